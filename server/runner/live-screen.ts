@@ -7,8 +7,6 @@ const SCROLLBACK_LINES = 200;
 // Parsing all of a flood would cut throughput to a third, and only its end stays on the screen.
 const BUDGET_BYTES = KEPT_BYTES;
 const BUDGET_INTERVAL_MS = 50;
-// While a flood lasts, its end is about to be skipped as well. Queries in it are still answered this often.
-const MAX_FLOOD_INTERVALS = 10;
 
 /** The screen of a live terminal, kept up to date at a bounded cost. It alone answers the program's queries. */
 export class LiveScreen {
@@ -16,7 +14,6 @@ export class LiveScreen {
   #backlog?: Backlog;
   #spentBytes = 0;
   #bytesInInterval = 0;
-  #floodIntervals = 0;
   #interval?: NodeJS.Timeout;
   /** The start of a character or sequence, if what was parsed stops in the middle of one. */
   #unfinished: Buffer = Buffer.alloc(0);
@@ -67,8 +64,8 @@ export class LiveScreen {
   #renewBudget(): void {
     const flooding = this.#backlog?.hasSkipped && this.#bytesInInterval > MAX_BACKLOG_BYTES;
     this.#bytesInInterval = 0;
-    this.#floodIntervals = flooding ? (this.#floodIntervals + 1) % MAX_FLOOD_INTERVALS : 0;
-    if (this.#floodIntervals > 0) return void this.#interval?.refresh();
+    // While a flood lasts, its end is about to be skipped as well, and parsing it would stall the program.
+    if (flooding && !this.#backlog?.hasSkippedQuery) return void this.#interval?.refresh();
 
     this.#interval = undefined;
     this.#spentBytes = 0;

@@ -8,7 +8,9 @@ const MB = KB * KB;
 export const LAG_BYTES = { most: 4 * MB, together: 32 * MB, least: 256 * KB };
 /** In a flood, viewers drift apart by as much as their sockets hold. One read is kept for each, up to this many. */
 const MAX_KEPT_READS = 32;
-export const MAX_FRAME_BYTES = 256 * KB;
+const MAX_FRAME_BYTES = 256 * KB;
+/** A terminal holds only about 12 KB, so its program stalls while a large frame has the server and the viewer busy. */
+const LIVE_FRAME_BYTES = 8 * KB;
 const MAX_SPARE_BUFFERS = 4;
 
 /** A new buffer for each frame of a flood brings on a full garbage collection every second. */
@@ -45,6 +47,13 @@ export class Audience {
   /** A viewer that wants the present, and is this far from it, is skipped ahead. A crowd takes longer to catch up. */
   get maxLagBytes(): number {
     return Math.min(LAG_BYTES.most, Math.max(LAG_BYTES.least, Math.floor(LAG_BYTES.together / this.#size)));
+  }
+
+  /** Large frames cost less, which matters to a crowd, to a viewer that is behind, and where a hub asks for each. */
+  frameBytes(offset: number, isRelayed: boolean): number {
+    const { terminal, end, outputEnd } = this.run.state;
+    const keepsUpAlone = this.#size === 1 && outputEnd - offset < LAG_BYTES.most / 2;
+    return terminal && !end && keepsUpAlone && !isRelayed ? LIVE_FRAME_BYTES : MAX_FRAME_BYTES;
   }
 
   /** Lends `send` up to `maxBytes` until it is done, and nothing only if nothing from there on is kept. */

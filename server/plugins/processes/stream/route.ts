@@ -38,7 +38,7 @@ export function streamRoute(processes: Processes, engine: Engine, writeTool: Too
       return (socket) => {
         const audience = Audience.join(run, () => processes.screen(run, "ansi"));
         socket.once("close", () => audience.leave());
-        const viewer = new Viewer(socket, run, query, audience, context.signal);
+        const viewer = new Viewer(socket, run, query, audience, context);
         const presence = rooms.enter(
           run.id,
           caller,

@@ -2,11 +2,12 @@ import { EventEmitter, once } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import type { WebSocket } from "ws";
 import type { PortholeError } from "../../../kernel/errors";
+import type { CallContext } from "../../../kernel/tool";
 import type { StreamName, TerminalSize } from "../../../output/format";
 import { type Chunk, endOf, type LogReader } from "../../../output/log-reader";
 import { lastChunks } from "../../../output/pages";
 import type { TrackedRun } from "../tracked-run";
-import { type Audience, LAG_BYTES, MAX_FRAME_BYTES } from "./audience";
+import { type Audience, LAG_BYTES } from "./audience";
 import type { PresenceFrame, ServerFrame, StreamQuery } from "./frames";
 
 const NORMAL_CLOSURE = 1000;
@@ -41,12 +42,13 @@ export class Viewer {
     private readonly run: TrackedRun,
     private readonly query: StreamQuery,
     private readonly audience: Audience,
-    private readonly signal: AbortSignal,
+    private readonly context: Pick<CallContext, "signal" | "host">,
   ) {}
 
   /** Sends the output until the run has ended and all of it is out. */
   async follow(): Promise<void> {
     const { offset, skip, leftovers } = this.query;
+    const { signal: closed } = this.context;
     const start = offset === undefined ? await this.#present() : this.#positionAt(this.run.log(), offset);
     this.#size = start;
     void this.#send({ type: "hello", offset: start.offset, cols: start.cols, rows: start.rows });
@@ -55,7 +57,7 @@ export class Viewer {
 
     let finalOffset: number | undefined;
     for (;;) {
-      this.signal.throwIfAborted();
+      closed.throwIfAborted();
       const { state } = this.run;
       // Leftovers may print for ever, so the output that belongs before `exit` is fixed once.
       if (state.end && (state.outputClosed || !leftovers)) finalOffset ??= state.outputEnd;
@@ -63,8 +65,8 @@ export class Viewer {
 
       if (lag <= 0 && finalOffset !== undefined) break;
       if (lag <= 0 && differ(this.#size, state)) await this.#announceSize(state);
-      else if (lag <= 0) await this.run.changed(this.signal);
-      else if (this.#room() === 0) await once(this.#acks, "ack", { signal: this.signal });
+      else if (lag <= 0) await this.run.changed(closed);
+      else if (this.#room() === 0) await once(this.#acks, "ack", { signal: closed });
       else if (lag > this.#maxLagBytes() && (offset === undefined || skip)) await this.#skipAhead();
       else await this.#sendNext();
     }
@@ -112,7 +114,8 @@ export class Viewer {
 
   #room(): number {
     const inFlight = this.#unacknowledged.reduce((sum, { from, to }) => sum + to - from, 0);
-    return Math.min(MAX_FRAME_BYTES, (this.query.window ?? Infinity) - inFlight);
+    const frameBytes = this.audience.frameBytes(this.#offset, this.context.host !== undefined);
+    return Math.min(frameBytes, (this.query.window ?? Infinity) - inFlight);
   }
 
   async #sendNext(): Promise<void> {
@@ -182,7 +185,7 @@ export class Viewer {
     return this.#send({ type: "resize", cols, rows });
   }
 
-  /** Resolves when the frame has left this process, or the socket has failed and is about to abort `signal`. */
+  /** Resolves when the frame has left this process, or the socket has failed and is about to abort its context. */
   #send(frame: ServerFrame | Buffer): Promise<void> {
     return new Promise((resolve) => {
       this.socket.send(Buffer.isBuffer(frame) ? frame : JSON.stringify(frame), (error) => {
