@@ -13,7 +13,9 @@ import { listMigrations } from "../server/store/migrate";
 
 const BINDINGS = "@prisma/schema-engine-wasm/schema_engine_bg";
 /** Prisma's schema cannot describe these. A migration that rebuilds Run must make their triggers again. */
-const FULL_TEXT_TABLES = ["", "_data", "_idx", "_docsize", "_config"].map((suffix) => `RunWords${suffix}`);
+const FULL_TEXT_TABLES = ["", "_data", "_idx", "_docsize", "_config", "_places"].map(
+  (suffix) => `RunWords${suffix}`,
+);
 
 interface Bindings extends WebAssembly.ModuleImports {
   SchemaEngine: typeof SchemaEngine;
