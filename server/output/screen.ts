@@ -16,6 +16,17 @@ const CURSOR_VISIBLE_MODE = 25;
 const MOUSE_ENCODING_MODES = new Set([1005, 1006, 1015, 1016]);
 // xterm lets other work run only between writes, and some sequences cost thousands of times their size.
 const SLICE_BYTES = 1024;
+/** Sequences that save the cursor, change tab stops or choose line drawing. No capture shows what they did. */
+const HIDDEN_STATE = {
+  escapes: [
+    { final: "7" },
+    { final: "H" },
+    { intermediates: "(", final: "0" },
+    { intermediates: ")", final: "0" },
+  ],
+  controls: [{ final: "s" }, { final: "g" }],
+  modes: new Set([1048, 1049]),
+};
 
 /** A terminal with no display, which can say what it shows. */
 export class Screen {
@@ -27,6 +38,7 @@ export class Screen {
   #cursorHidden = false;
   #mouseEncoding?: number;
   #scrollRegion?: string;
+  #hasHiddenState = false;
 
   constructor(size: TerminalSize, options: { scrollback: number; convertEol?: boolean }) {
     const { cols, rows } = size;
@@ -81,9 +93,32 @@ export class Screen {
     });
   }
 
+  /** What would make a new screen of this size go on as this one does, unless it has state that a capture lacks. */
+  replica(): string | undefined {
+    const { type, cursorX } = this.#terminal.buffer.active;
+    const isAboutToWrap = cursorX >= this.#terminal.cols;
+    const { originMode, wraparoundMode } = this.#terminal.modes;
+    const isPlain = type === "normal" && wraparoundMode && !originMode && !this.#hasHiddenState;
+    return isPlain && !isAboutToWrap && !this.#wrapsAtGap() ? this.#asAnsi() : undefined;
+  }
+
   /** Captures that were already asked for still arrive. */
   dispose(): void {
     this.#terminal.write("", () => setImmediate(() => this.#terminal.dispose()));
+  }
+
+  /** The serializer forces such a wrap with dashes, and does not always erase them. */
+  #wrapsAtGap(): boolean {
+    const buffer = this.#terminal.buffer.active;
+    const isGap = (row: number, column: number): boolean => {
+      const cell = buffer.getLine(row)?.getCell(column);
+      return cell?.getChars() === "" && cell.getWidth() > 0;
+    };
+    for (let row = 1; row < buffer.length; row += 1) {
+      if (buffer.getLine(row)?.isWrapped && (isGap(row - 1, this.#terminal.cols - 1) || isGap(row, 0)))
+        return true;
+    }
+    return false;
   }
 
   #asText(): string {
@@ -96,10 +131,12 @@ export class Screen {
 
   #asAnsi(): string {
     const { cursorX, cursorY } = this.#terminal.buffer.active;
+    const isAboutToWrap = cursorX >= this.#terminal.cols;
     return [
       this.#serializer.serialize(),
-      // Setting the region sends the cursor home.
-      this.#scrollRegion ? `\x1b[${this.#scrollRegion}r\x1b[${cursorY + 1};${cursorX + 1}H` : "",
+      this.#scrollRegion ? `\x1b[${this.#scrollRegion}r` : "",
+      // Setting the region sends the cursor home, and after a full line the serializer puts it a column short.
+      this.#scrollRegion || !isAboutToWrap ? `\x1b[${cursorY + 1};${cursorX + 1}H` : "",
       this.#mouseEncoding ? `\x1b[?${this.#mouseEncoding}h` : "",
       this.#cursorHidden ? `\x1b[?${CURSOR_VISIBLE_MODE}l` : "",
     ].join("");
@@ -112,6 +149,7 @@ export class Screen {
       for (const mode of modes.flat()) {
         if (mode === CURSOR_VISIBLE_MODE) this.#cursorHidden = !enabled;
         if (MOUSE_ENCODING_MODES.has(mode)) this.#mouseEncoding = enabled ? mode : undefined;
+        if (HIDDEN_STATE.modes.has(mode)) this.#hasHiddenState = true;
       }
       return false;
     };
@@ -127,5 +165,11 @@ export class Screen {
       this.#scrollRegion = undefined;
       return false;
     });
+    const noteHiddenState = (): boolean => {
+      this.#hasHiddenState = true;
+      return false;
+    };
+    for (const id of HIDDEN_STATE.escapes) parser.registerEscHandler(id, noteHiddenState);
+    for (const id of HIDDEN_STATE.controls) parser.registerCsiHandler(id, noteHiddenState);
   }
 }

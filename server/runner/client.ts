@@ -154,9 +154,9 @@ function startRunner(home: string, runnerPath: string, logPath: string): () => b
   // The tag would make this runner a part of the run that the server was started from.
   const { [RUN_TAG]: _tag, NODE_OPTIONS: _options, ...env } = process.env;
   const log = openSync(logPath, "a", 0o600);
-  // A small young generation and few threads keep the runner small, and a fork's time grows with its size.
-  const args = ["--max-semi-space-size=1", "--v8-pool-size=1", runnerPath, home];
-  const runner = spawn(process.execPath, args, {
+  // These keep the runner small, and a fork's time grows with its size.
+  const flags = ["--max-semi-space-size=1", "--heap-growing-percent=30", "--v8-pool-size=1"];
+  const runner = spawn(process.execPath, [...flags, runnerPath, home], {
     cwd: "/",
     env,
     detached: true,

@@ -43,6 +43,12 @@ export class LiveScreen {
     return this.#screen.capture(format, end - this.#unfinished.length);
   }
 
+  /** Calls back with what would rebuild this screen, or with nothing if it cannot be rebuilt just now. */
+  replicate(listener: (replica?: string) => void): void {
+    if (this.#backlog || this.#unfinished.length > 0) return listener();
+    this.#screen.whenDrawn(() => listener(this.#screen.replica()));
+  }
+
   dispose(): void {
     clearTimeout(this.#interval);
     this.#backlog = undefined;
