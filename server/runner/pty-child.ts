@@ -5,10 +5,10 @@ import { constants } from "node:os";
 import { dirname, join } from "node:path";
 import { ReadStream } from "node:tty";
 import type { TerminalSize } from "../output/format";
+import { ECHO_MS, isEchoDueElsewhere, noteKey } from "../output/typing";
 import { assertInputRoom, type Child, type ChildEvents, type Command, drain, readInto } from "./child";
 import { Reserve } from "./platform/descriptors";
 import { openTerminals } from "./platform/open-terminals";
-import { ECHO_MS, isEchoDueElsewhere, noteKey } from "./typing";
 
 /**
  * node-pty's native layer. Its public class drops the end of a quick program's output, and can write
@@ -93,7 +93,7 @@ export class PtyChild implements Child {
     if (!this.#isOpen()) throw new Error("The process's terminal is closed.");
     if (bytes.length === 0) return;
     assertInputRoom(this.#pendingBytes + bytes.length);
-    noteKey(this.#master);
+    noteKey(this);
     this.#input.push(bytes);
     this.#pendingBytes += bytes.length;
     this.#atLineStart = /[\r\n]/.test(bytes.subarray(-1).toString());
@@ -123,7 +123,7 @@ export class PtyChild implements Child {
 
   readonly #deliver = (bytes: Buffer): void => {
     this.events.onOutput("stdout", bytes);
-    if (bytes.length < MIN_FLOOD_READ_BYTES || !isEchoDueElsewhere(this.#master)) return;
+    if (bytes.length < MIN_FLOOD_READ_BYTES || !isEchoDueElsewhere(this)) return;
     // A flood keeps two cores busy, and the echo needs one.
     this.#reader.pause();
     setTimeout(() => this.#reader.resume(), ECHO_MS);

@@ -1,6 +1,7 @@
 import type { Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { setTimeout as delay } from "node:timers/promises";
+import { ECHO_MS, MAX_KEY_BYTES } from "../output/typing";
 import {
   DEFAULT_GRACE_MS,
   type Method,
@@ -12,7 +13,6 @@ import {
   type RunnerMessage,
 } from "./protocol";
 import { progressOf, Runs } from "./runs";
-import { ECHO_MS, MAX_KEY_BYTES } from "./typing";
 
 // On a busy box, a server takes a while to read the ends of hundreds of runs, and its answer comes last.
 const FLUSH_PATIENCE_MS = 15_000;

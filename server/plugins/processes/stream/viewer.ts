@@ -1,11 +1,12 @@
 import { EventEmitter, once } from "node:events";
-import { setImmediate } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import type { WebSocket } from "ws";
 import type { PortholeError } from "../../../kernel/errors";
 import type { CallContext } from "../../../kernel/tool";
 import type { StreamName, TerminalSize } from "../../../output/format";
 import { type Chunk, endOf, type LogReader } from "../../../output/log-reader";
 import { lastChunks } from "../../../output/pages";
+import { ECHO_MS, isEchoDueElsewhere, noteKey } from "../../../output/typing";
 import type { TrackedRun } from "../tracked-run";
 import { type Audience, LAG_BYTES } from "./audience";
 import type { PresenceFrame, ServerFrame, StreamQuery } from "./frames";
@@ -86,6 +87,7 @@ export class Viewer {
 
   /** Whoever presses Ctrl-C in a flood wants to see it act, and not the flood's last megabytes first. */
   noteInput(keys: Buffer): void {
+    noteKey(this.run);
     if (keys.includes(CTRL_C)) this.#hurriedUntil = performance.now() + HURRY_MS;
   }
 
@@ -125,7 +127,7 @@ export class Viewer {
       await flushed;
     });
     // A write that the kernel takes at once never yields, and other sockets need their turn.
-    await setImmediate();
+    await (isEchoDueElsewhere(this.run) ? setTimeout(ECHO_MS) : setImmediate());
   }
 
   #sendChunk(chunk: Chunk): Promise<void> {
