@@ -108,7 +108,7 @@ async function measure(workload: Workload): Promise<Finding[] | undefined> {
 function describe({ label, value, target, aim }: Finding): string {
   const verdict = target ? `  ${target.outcome.toUpperCase()}: ${target.text}` : "";
   const ambition = aim ? `  (aim ${aim.outcome}: ${aim.text})` : "";
-  return `  ${label.padEnd(34)}${value.padEnd(28)}${verdict}${ambition}`.trimEnd();
+  return `  ${label.padEnd(33)} ${value.padEnd(28)}${verdict}${ambition}`.trimEnd();
 }
 
 function parseCount(text: string): number {

@@ -1,6 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 import { compare } from "../comparison";
 import { createPayload, type PayloadStyle } from "../payload";
+import { bareTerminal } from "../peers/bare-terminal";
 import { portholeTerminal } from "../peers/porthole";
 import { ttyd } from "../peers/ttyd";
 import { wetty } from "../peers/wetty";
@@ -16,7 +17,7 @@ export function throughput(style: PayloadStyle): Workload {
     measure(bench) {
       const { command, expected } = floodCommand(createPayload(bench.scratch, style));
       return compare(bench, {
-        peers: [portholeTerminal, ttyd, wetty],
+        peers: [portholeTerminal, ttyd, wetty, bareTerminal],
         args: [command],
         goals: { ttyd: { must: 1, aim: 1.5 }, wetty: { must: 1.5 } },
         unit: "MB/s",
