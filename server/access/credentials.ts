@@ -2,8 +2,9 @@ import { createHash, randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import type { Caller, Resource, Role } from "../kernel/caller";
 import { newId } from "../kernel/ids";
-import { type CredentialRow, type Database, type UserRow, WRITE_RETRY_MS } from "../store/database";
+import type { CredentialRow, Database, UserRow } from "../store/database";
 import type { Home } from "../store/home";
+import { WriteQueue } from "../store/write-queue";
 import { asAgent } from "./can";
 
 const EXPIRY_CHECK_MS = 250;
@@ -47,6 +48,8 @@ export class Credentials {
   onChange = (_row: CredentialRow): void => {};
   readonly #byHash = new Map<string, Known>();
   readonly #byId = new Map<string, Known>();
+  readonly #undeleted: CredentialRow[] = [];
+  readonly #writes = new WriteQueue(() => this.#deleteRevoked());
   #nextExpiry = Infinity;
   // Watching the clock, unlike one long timer, also notices a box that has slept.
   readonly #expiryCheck = setInterval(() => this.#endExpired(), EXPIRY_CHECK_MS).unref();
@@ -135,19 +138,22 @@ export class Credentials {
     for (const { row, revocation } of ended) {
       this.#byHash.delete(row.hash);
       this.#byId.delete(row.id);
+      this.#undeleted.push(row);
       revocation.abort();
     }
-    await this.#delete(ended.map(({ row }) => row));
+    await this.#writes.flush();
   }
 
   /** A row that stayed would work again after a restart, so this keeps trying after it has thrown. */
-  async #delete(rows: CredentialRow[]): Promise<void> {
+  async #deleteRevoked(): Promise<void> {
+    const rows = [...this.#undeleted];
     try {
       await this.database.credential.deleteMany({ where: { id: { in: rows.map(({ id }) => id) } } });
     } catch (error) {
-      setTimeout(() => void this.#delete(rows).catch(() => {}), WRITE_RETRY_MS).unref();
+      this.#writes.flushLater();
       throw error;
     }
+    this.#undeleted.splice(0, rows.length);
     for (const row of rows) this.onChange(row);
   }
 

@@ -16,8 +16,6 @@ export type Database = PrismaClient & {
 };
 
 const FILE_NAME = "porthole.db";
-/** How soon a write that nobody waits for is tried again, when the disk was full or the database locked. */
-export const WRITE_RETRY_MS = 1000;
 
 type LibsqlClient = ReturnType<PrismaLibSql["createClient"]>;
 

@@ -1,6 +1,7 @@
 import { troubleIn } from "../../kernel/errors";
 import type { Logger } from "../../kernel/logger";
-import { type Database, WRITE_RETRY_MS } from "../../store/database";
+import type { Database } from "../../store/database";
+import { WriteQueue } from "../../store/write-queue";
 import type { ItemDraft, TimelineItem } from "./schemas";
 
 const WRITE_DELAY_MS = 50;
@@ -20,8 +21,7 @@ export class Timeline {
   #length: number;
   /** The item that more chunks of its kind go into. */
   #open?: { index: number; messageId?: string };
-  #writes: Promise<void> = Promise.resolve();
-  #timer?: NodeJS.Timeout;
+  readonly #writes = new WriteQueue(() => this.#write());
 
   private constructor(
     readonly items: TimelineItem[],
@@ -91,10 +91,7 @@ export class Timeline {
 
   /** Resolves once every change so far is stored. */
   flush(): Promise<void> {
-    clearTimeout(this.#timer);
-    this.#timer = undefined;
-    this.#writes = this.#writes.then(() => this.#write());
-    return this.#writes;
+    return this.#writes.flush();
   }
 
   #put(draft: TimelineItem, appended: boolean): void {
@@ -103,7 +100,7 @@ export class Timeline {
     this.#length += lengthOf(item) - (previous ? lengthOf(previous) : 0);
     this.items[item.index] = item;
     this.#unstored.add(item.index);
-    this.#timer ??= setTimeout(() => void this.flush(), WRITE_DELAY_MS);
+    this.#writes.flushLater(WRITE_DELAY_MS);
     this.onChange(item.index, appended);
   }
 
@@ -121,7 +118,7 @@ export class Timeline {
     } catch (error) {
       // Lower indexes go first, so what is stored has no hole.
       for (const index of indexes) this.#unstored.add(index);
-      if (troubleIn(error)) this.#timer ??= setTimeout(() => void this.flush(), WRITE_RETRY_MS).unref();
+      if (troubleIn(error)) this.#writes.flushLater();
       log.error({ code: (error as { code?: string }).code, chatId }, "A chat could not be stored");
     }
   }

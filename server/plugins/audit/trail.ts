@@ -4,7 +4,8 @@ import { RateLimit } from "../../access/rate-limit";
 import type { Activity } from "../../kernel/activity";
 import { troubleIn } from "../../kernel/errors";
 import type { Logger } from "../../kernel/logger";
-import { type Database, type Prisma, WRITE_RETRY_MS } from "../../store/database";
+import type { Database, Prisma } from "../../store/database";
+import { WriteQueue } from "../../store/write-queue";
 
 const MINUTE_MS = 60_000;
 const MAX_VALUE_LENGTH = 500;
@@ -42,8 +43,7 @@ export class Trail {
   // Whoever has no account must not be able to fill the disk.
   readonly #strangers = new RateLimit(300, MINUTE_MS);
   #batch: Prisma.AuditEntryCreateManyInput[] = [];
-  #writes: Promise<void> = Promise.resolve();
-  #retry?: NodeJS.Timeout;
+  readonly #writes = new WriteQueue(() => this.#write());
 
   constructor(
     private readonly database: Database,
@@ -74,17 +74,18 @@ export class Trail {
         ),
       ),
     });
-    if (this.#batch.length === 1) void this.#flush();
+    if (this.#batch.length === 1) void this.#writes.flush();
   }
 
   async close(): Promise<void> {
-    await this.#flush();
+    await this.#writes.flush();
+    await this.#writes.close();
     if (this.#batch.length > 0) this.log.error({ entries: this.#batch }, "Audit entries were not stored");
   }
 
   /** Newest first, from before the entry `before`. */
   async list(filter: AuditFilter, limit: number, before?: number): Promise<AuditEntry[]> {
-    await this.#flush();
+    await this.#writes.flush();
     const where: Prisma.AuditEntryWhereInput = {
       sequence: { lt: before },
       userName: { contains: filter.user },
@@ -120,13 +121,7 @@ export class Trail {
     await entries.deleteMany({ where: { time: { lt: time }, sequence: { lt: first?.sequence } } });
   }
 
-  #flush(): Promise<void> {
-    this.#writes = this.#writes.then(() => this.#write());
-    return this.#writes;
-  }
-
   async #write(): Promise<void> {
-    clearTimeout(this.#retry);
     if (this.#batch.length === 0) return;
     // The answer to the call goes first.
     await delay(1);
@@ -145,7 +140,7 @@ export class Trail {
       if (givenUp.length > 0)
         this.log.error({ err: error, entries: givenUp }, "Audit entries could not be stored");
       this.#batch = [...data, ...this.#batch];
-      this.#retry = setTimeout(() => void this.#flush(), WRITE_RETRY_MS).unref();
+      this.#writes.flushLater();
     }
   }
 }

@@ -2,15 +2,14 @@ import { PortholeError, troubleIn } from "../../kernel/errors";
 import type { Logger } from "../../kernel/logger";
 import { diskBytesOf } from "../../output/format";
 import { outputDirectory } from "../../runner/protocol";
-import { WRITE_RETRY_MS } from "../../store/database";
 import type { Home } from "../../store/home";
+import { WriteQueue } from "../../store/write-queue";
 import type { RunState } from "./run-state";
 import type { RunStore } from "./run-store";
 
 /** Stores the states of runs in order. While the database refuses, they wait, and are tried again. */
 export class RunWriter {
-  #queue: Promise<void> = Promise.resolve();
-  #retry?: NodeJS.Timeout;
+  readonly #writes = new WriteQueue(() => this.#saveUnstored().catch(this.#report));
   /** Why the database last refused a run. */
   #trouble = "";
 
@@ -22,25 +21,22 @@ export class RunWriter {
   ) {}
 
   enqueue(work: () => Promise<void>): void {
-    this.#queue = this.#queue
-      .then(work)
-      .catch((error: unknown) => this.log.error({ err: error }, "Could not store the state of a run"));
+    this.#writes.add(work).catch(this.#report);
   }
 
   /** Resolves once all that is queued so far is done. */
   drained(): Promise<void> {
-    return this.#queue;
+    return this.#writes.drained();
   }
 
   close(): Promise<void> {
-    clearTimeout(this.#retry);
-    return this.#queue;
+    return this.#writes.close();
   }
 
   /** For queued work. False if the state has to wait; until then the runner keeps it, and would tell a later server. */
   async save(state: RunState): Promise<boolean> {
     try {
-      if (!this.#retry) {
+      if (!this.#writes.isFlushDue) {
         const bytes = state.settled ? diskBytesOf(outputDirectory(this.home.root, state.id)) : 0;
         await this.store.save(state, bytes);
         this.store.unstored.delete(state.id);
@@ -51,7 +47,7 @@ export class RunWriter {
       if (!trouble) throw error;
       this.#trouble = trouble;
       if (this.store.unstored.size === 0) this.log.error({ err: error }, "Runs cannot be stored for now");
-      this.#retry = setTimeout(() => this.enqueue(() => this.#saveUnstored()), WRITE_RETRY_MS).unref();
+      this.#writes.flushLater();
     }
     this.store.unstored.set(state.id, state);
     return false;
@@ -60,14 +56,14 @@ export class RunWriter {
   /** A change to a row that is still to be written would miss it, or be undone by it. */
   async requireStored(id: string): Promise<void> {
     if (!this.store.unstored.has(id)) return;
-    this.enqueue(() => this.#saveUnstored());
-    await this.#queue;
+    await this.#writes.flush();
     if (this.store.unstored.has(id)) throw new PortholeError("unavailable", this.#trouble);
   }
 
+  readonly #report = (error: unknown): void =>
+    this.log.error({ err: error }, "Could not store the state of a run");
+
   async #saveUnstored(): Promise<void> {
-    clearTimeout(this.#retry);
-    this.#retry = undefined;
     for (const state of this.store.unstored.values()) {
       if (!(await this.save(state))) return;
       this.onStoredLate(state);

@@ -1,5 +1,6 @@
 /** What is stored of stacks, as JSON. Within a version, fields may only be added. */
 import type { Database } from "../../store/database";
+import { WriteQueue } from "../../store/write-queue";
 import type { Starter } from "../processes/plugin";
 import type { ServiceDefinition, StackSource } from "./definition";
 import type { ServiceState } from "./schemas";
@@ -42,7 +43,7 @@ export interface StoredStack {
 
 /** Writes happen in the order they were asked for. */
 export class StackStore {
-  #writes: Promise<unknown> = Promise.resolve();
+  readonly #writes = new WriteQueue();
 
   constructor(private readonly database: Database) {}
 
@@ -58,14 +59,14 @@ export class StackStore {
   saveStack(id: string, stack: StackRecord): Promise<void> {
     const record = JSON.stringify(stack);
     const create = { id, file: stack.source.file, record };
-    return this.#write(() =>
+    return this.#writes.add(() =>
       this.database.stack.upsert({ where: { id }, create, update: { record }, select: { id: true } }),
     );
   }
 
   saveService(stackId: string, service: ServiceRecord): Promise<void> {
     const [key, record] = [{ stackId, name: service.definition.name }, JSON.stringify(service)];
-    return this.#write(() =>
+    return this.#writes.add(() =>
       this.database.service.upsert({
         where: { stackId_name: key },
         create: { ...key, record },
@@ -76,12 +77,12 @@ export class StackStore {
   }
 
   removeService(stackId: string, name: string): Promise<void> {
-    return this.#write(() => this.database.service.deleteMany({ where: { stackId, name } }));
+    return this.#writes.add(() => this.database.service.deleteMany({ where: { stackId, name } }));
   }
 
   removeStack(id: string): Promise<void> {
     const { service, stack } = this.database;
-    return this.#write(() =>
+    return this.#writes.add(() =>
       this.database.$transaction([
         service.deleteMany({ where: { stackId: id } }),
         stack.deleteMany({ where: { id } }),
@@ -89,13 +90,7 @@ export class StackStore {
     );
   }
 
-  async flushed(): Promise<void> {
-    await this.#writes;
-  }
-
-  async #write(write: () => Promise<unknown>): Promise<void> {
-    const done = this.#writes.then(write);
-    this.#writes = done.catch(() => {});
-    await done;
+  flushed(): Promise<void> {
+    return this.#writes.drained();
   }
 }

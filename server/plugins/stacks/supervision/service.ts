@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { messageOf, PortholeError, troubleIn } from "../../../kernel/errors";
 import { newId } from "../../../kernel/ids";
 import type { Logger } from "../../../kernel/logger";
+import { WRITE_RETRY_MS } from "../../../store/write-queue";
 import type { Starter, TrackedRun } from "../../processes/plugin";
 import type { ServiceDefinition } from "../definition";
 import type { ServiceRecord } from "../records";
@@ -236,7 +237,7 @@ export class Service {
     this.#saved.catch(async (error: unknown) => {
       this.host.log.error({ err: error }, "Could not store the state of a service");
       if (!troubleIn(error)) return;
-      await setTimeout(RETRY_MS, undefined, { ref: false });
+      await setTimeout(WRITE_RETRY_MS, undefined, { ref: false });
       if (this.record === record && !this.#isReleased) this.#save();
     });
   }
