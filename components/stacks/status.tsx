@@ -16,6 +16,7 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ServiceInfo, ServiceState, StackInfo } from "@/server/plugins/stacks/schemas";
+import { isMoving } from "@/shared/service-states";
 
 interface Look {
   label: string;
@@ -69,7 +70,7 @@ const COLOURS = [
 export const isUp = ({ state }: ServiceInfo): boolean => state === "running" || state === "ready";
 
 export function isActive(service: ServiceInfo): boolean {
-  return isUp(service) || ["waiting", "starting", "restarting"].includes(service.state);
+  return isUp(service) || isMoving(service);
 }
 
 export function serviceLook(service: ServiceInfo): Look {

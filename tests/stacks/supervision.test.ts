@@ -326,3 +326,24 @@ test("an HTTP probe's timeout need not be a whole number of milliseconds", async
   );
   expect((await stack.services()).api).toMatchObject({ state: "ready" });
 });
+
+test("a wait for some services counts what they depend on, and no other", async () => {
+  await using stack = await upStack(
+    porthole,
+    `processes:
+      bad: {command: exit 1, availability: {restart: always}}
+      db: {command: "sleep 1; echo open; sleep 300", ready_log_line: open}
+      api: {command: sleep 300, replicas: 2, depends_on: {db: {condition: process_log_ready}}}`,
+    { services: ["bad"] },
+  );
+  await stack.until({ bad: { crash_loop: true } });
+  const chosen = { services: ["api"], wait: true };
+  const up = await porthole.call("stack_up", { file: stack.file, ...chosen });
+  const { services } = await porthole.call("stack_status", { stack_id: stack.id, ...chosen });
+  expect(services.map(({ name, state }) => [name, state])).toEqual([
+    ["db", "ready"],
+    ["api-0", "running"],
+    ["api-1", "running"],
+  ]);
+  expect(up.services.slice(1)).toEqual(services);
+});

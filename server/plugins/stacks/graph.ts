@@ -45,7 +45,10 @@ export interface Selection {
 }
 
 /** The services to bring up. Naming one also brings what it depends on, disabled or not. */
-export function select(stack: StackDefinition, selection: Selection): Set<string> {
+export function select(
+  stack: Pick<StackDefinition, "services" | "defaultServices">,
+  selection: Selection,
+): Set<string> {
   const { namespaces = [] } = selection;
   const unknown = namespaces.find(
     (name) => !stack.services.some((service) => service.namespaces.includes(name)),

@@ -2,6 +2,7 @@ import { EventEmitter, once } from "node:events";
 import { basename } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
+import { isMoving } from "../../../shared/service-states";
 import type { Logger } from "../../kernel/logger";
 import type { Processes, Starter } from "../processes/plugin";
 import { folderOf, type StackFormat, type StackSource } from "./definition";
@@ -159,13 +160,18 @@ export class Stack {
     }
   }
 
-  /** Resolves once each service is up, has ended or is in a crash loop, or at the time limit. */
-  async settled(maxWaitSeconds: number, signal: AbortSignal): Promise<void> {
+  /** The named services or their replicas, and what they depend on. With no name it is undefined, for all. */
+  withDependencies(names: string[] = []): Set<string> | undefined {
+    const services = [...this.services.values()].map(({ record }) => record.definition);
+    return names.length > 0 ? select({ services }, { services: names }) : undefined;
+  }
+
+  /** Resolves once each service is up or has ended, or one is in a crash loop, or at the time limit. */
+  async settled(maxWaitSeconds: number, signal: AbortSignal, only?: Set<string>): Promise<void> {
     const deadline = performance.now() + maxWaitSeconds * 1000;
-    const records = (): ServiceRecord[] => [...this.services.values()].map(({ record }) => record);
-    const isMoving = (): boolean =>
-      records().some(({ state }) => ["waiting", "starting", "restarting"].includes(state));
-    const isSettled = (): boolean => !isMoving() || records().some(isInCrashLoop);
+    const records = (): ServiceRecord[] =>
+      [...this.services].filter(([name]) => only?.has(name) ?? true).map(([, { record }]) => record);
+    const isSettled = (): boolean => !records().some(isMoving) || records().some(isInCrashLoop);
     do {
       await this.until(isSettled, Math.max(0, deadline - performance.now()) / 1000, signal);
       if (records().some(({ state }) => state === "running"))

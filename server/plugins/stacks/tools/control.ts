@@ -11,6 +11,7 @@ import { sourceFields } from "./files";
 const reads = { toolset: "stack", effect: "read", role: "viewer" } as const;
 const writes = { toolset: "stack", effect: "write", role: "operator" } as const;
 const oneStack = z.strictObject({ stack_id: stackId });
+const someServices = z.array(serviceName).optional().describe("Only these, and what they depend on.");
 const waiting = {
   wait: z.boolean().default(false).describe("Wait until each service is up or has ended."),
   max_wait_seconds: maxWaitSeconds,
@@ -32,14 +33,15 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
     secretFields: ["environment"],
     input: z.strictObject({
       ...sourceFields,
-      services: z.array(serviceName).optional().describe("Only these, and what they depend on."),
+      services: someServices,
       namespaces: z.array(serviceName).optional(),
       ...waiting,
     }),
     output: stackInfo,
     async run(input, { caller, project, signal }) {
       const stack = await stacks.up(stacks.sourceOf(input, project), input, starterOf(caller));
-      if (input.wait) await stack.settled(input.max_wait_seconds, signal);
+      if (input.wait)
+        await stack.settled(input.max_wait_seconds, signal, stack.withDependencies(input.services));
       return stack.info();
     },
   }),
@@ -48,13 +50,15 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
     ...reads,
     name: "stack_status",
     description: "Get each service's state, and why it waits or failed.",
-    input: oneStack.extend(waiting),
+    input: oneStack.extend({ services: someServices, ...waiting }),
     output: stackInfo,
     resources: namedStack,
-    async run({ stack_id, wait, max_wait_seconds }, { caller, signal }) {
+    async run({ stack_id, services, wait, max_wait_seconds }, { caller, signal }) {
       const stack = stacks.get(stack_id);
-      if (wait) await stack.settled(max_wait_seconds, signal);
-      return infoFor(caller, stack, can);
+      const only = stack.withDependencies(services);
+      if (wait) await stack.settled(max_wait_seconds, signal, only);
+      const info = await infoFor(caller, stack, can);
+      return { ...info, services: info.services.filter(({ name }) => only?.has(name) ?? true) };
     },
   }),
 
