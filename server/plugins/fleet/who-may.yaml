@@ -1,0 +1,6 @@
+# Each tool, under its rule in tests/team/who-may.ts. Only the tests read this.
+reads_of_the_box:
+  - host_list
+  - host_list_processes
+administration:
+  - host_forget
