@@ -1,4 +1,4 @@
-import { quoteForShell } from "../ui/text";
+import { quote } from "shlex";
 
 export type Endpoint =
   { transport: "http"; url: string; token: string } | { transport: "stdio"; command: string[] };
@@ -16,9 +16,9 @@ export const MCP_CLIENTS = {
     destination: "Run in a terminal",
     settings: (endpoint) => {
       const add = `claude mcp add --scope user --transport ${endpoint.transport} porthole`;
-      if (endpoint.transport === "stdio") return `${add} -- ${endpoint.command.map(quoteForShell).join(" ")}`;
+      if (endpoint.transport === "stdio") return `${add} -- ${endpoint.command.map(quote).join(" ")}`;
       const header = `Authorization: Bearer ${endpoint.token}`;
-      return `${add} ${quoteForShell(endpoint.url)} \\\n  --header ${quoteForShell(header)}`;
+      return `${add} ${quote(endpoint.url)} \\\n  --header ${quote(header)}`;
     },
   },
   cursor: {

@@ -3,11 +3,11 @@
 import { useMutation } from "@tanstack/react-query";
 import { Plus, SquareTerminal } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { quote } from "shlex";
 import { toast } from "sonner";
 import { useMay } from "../api/caller";
 import { useClient } from "../api/provider";
 import { useCommands } from "../shell/commands";
-import { quoteForShell } from "../ui/text";
 import { LaunchDialog } from "./launch-dialog";
 import { useLaunch } from "./use-launch";
 
@@ -25,7 +25,7 @@ function LaunchCommands(): ReactNode {
   const openTerminal = useMutation({
     async mutationFn() {
       const { shell } = await cache.fetchQuery(tools.host_get_info.queryOptions({}));
-      await launch.mutateAsync({ command: `${quoteForShell(shell)} -l`, show_in_terminal: true });
+      await launch.mutateAsync({ command: `${quote(shell)} -l`, show_in_terminal: true });
     },
     onError: (error) => toast.error(error.message),
   });

@@ -1,4 +1,4 @@
-import { quoteForShell } from "../ui/text";
+import { quote } from "shlex";
 
 interface Recipe {
   summary: string;
@@ -18,7 +18,7 @@ export function remoteRecipes(localUrl: string, boxName: string): Record<Way, Re
       steps: [
         {
           caption: "On your own machine",
-          text: `ssh -L ${quoteForShell(`${port}:${hostname}:${port}`)} ${quoteForShell(boxName)}`,
+          text: `ssh -L ${quote(`${port}:${hostname}:${port}`)} ${quote(boxName)}`,
         },
         { caption: "Then on the box, for a sign-in link", text: "porthole open --print" },
       ],
