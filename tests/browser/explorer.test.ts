@@ -139,6 +139,10 @@ test("dependencies are a tree and a graph, and a cycle ends", async ({ page, por
   await graph.getByRole("link", { name: /Lint/ }).click();
   await expect(current(page)).toContainText("Lint");
   await expect(graph).toContainText("absent missing");
+  await page.getByRole("button", { name: "Zoom in" }).click({ clickCount: 3 });
+  await graph.evaluate((pane) => pane.scrollTo(0, 0));
+  await page.setViewportSize({ width: 900, height: 720 });
+  await expect.poll(() => graph.evaluate((pane) => pane.scrollLeft)).toBeGreaterThan(0);
 
   await page.getByRole("tree").focus();
   await press(page, ...Array<string>(6).fill("ArrowRight"));

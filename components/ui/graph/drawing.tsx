@@ -48,8 +48,13 @@ export function Drawing({ label, nodes, edges: allEdges, centreId }: GraphProps)
   useLayoutEffect(() => setZoom(Math.max(ZOOM.leastReadable, zoomToFit(layout, scroller.current))), [layout]);
   useLayoutEffect(() => {
     const pane = scroller.current;
-    if (!pane || !centre) return;
-    pane.scrollTo(centre.x * zoom - pane.clientWidth / 2, centre.y * zoom - pane.clientHeight / 2);
+    if (!pane || !centre) return undefined;
+    // It reports the first size too.
+    const observer = new ResizeObserver(() =>
+      pane.scrollTo(centre.x * zoom - pane.clientWidth / 2, centre.y * zoom - pane.clientHeight / 2),
+    );
+    observer.observe(pane);
+    return () => observer.disconnect();
   }, [centre, zoom]);
 
   const zoomTo = (next: number): void => setZoom(Math.max(ZOOM.least, Math.min(ZOOM.greatest, next)));
