@@ -11,7 +11,11 @@ export function LinkEnded(): ReactNode {
         icon={Link2Off}
         title="This link has ended"
         description="It has expired or been revoked, or this browser has not opened it. Ask whoever sent it for a new one."
-      />
+      >
+        <Link href="/signin" className={buttonClass("ghost")}>
+          Sign in with an account
+        </Link>
+      </EmptyState>
     </main>
   );
 }

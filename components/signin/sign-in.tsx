@@ -8,7 +8,6 @@ import { Field, FormError, Input } from "../ui/field";
 import { useHydrated } from "../ui/use-hydrated";
 import { Entrance } from "./entrance";
 
-/** A dead share link leads here too, and its guest has no account to sign in to. */
 const LINK_ENDED = "This link has ended: it has been used, has expired or was revoked. Get a new one.";
 
 /** Stands in for any page that was asked for without a credential, so it relies on no route and no tool. */

@@ -12,7 +12,7 @@ import {
   Trash2,
   X,
 } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { toast } from "sonner";
 import type { ViewInfo } from "@/server/plugins/sharing/schemas";
 import { useCaller } from "../api/caller";
@@ -38,6 +38,7 @@ export function ViewPane({
 }): ReactNode {
   const { tools } = useClient();
   const caller = useCaller();
+  const actions = useRef<HTMLDivElement>(null);
   const isOwn = caller?.user_id === view.owner.user_id;
   const [arranging, setArranging] = useState(false);
   const [dialog, setDialog] = useState<"add" | "settings" | "copy" | "remove">();
@@ -87,18 +88,25 @@ export function ViewPane({
     },
     { id: "view.remove", group, label: "Remove this view…", icon: Trash2, run: () => setDialog("remove") },
   ];
-  useCommands(
-    isOwn
-      ? ownActions
-      : [{ id: "view.copy", group, label: "Save a copy…", icon: Copy, run: () => setDialog("copy") }],
-  );
+  const copy: Command = {
+    id: "view.copy",
+    group,
+    label: "Save a copy…",
+    icon: Copy,
+    run: () => setDialog("copy"),
+  };
+  const focus = (): void => actions.current?.querySelector("button")?.focus();
+  useCommands([
+    ...(isOwn ? ownActions : [copy]),
+    { id: "view.focus", group: "Go to", label: "The open view", icon: LayoutGrid, run: focus },
+  ]);
 
   return (
     <section aria-label="View" aria-busy={saving.isPending} className="flex h-full flex-col">
       <header className="flex shrink-0 flex-wrap items-center gap-1.5 border-b py-2 pr-2 pl-4 max-md:pl-1.5">
         <BackButton onClick={() => onSelect(null)} />
         <h2 className="min-w-0 grow basis-56 truncate text-[15px] font-semibold">{name}</h2>
-        <div className="flex items-center gap-1.5">
+        <div ref={actions} className="flex items-center gap-1.5">
           {isOwn ? (
             <>
               <Button icon={Plus} onClick={() => setDialog("add")}>

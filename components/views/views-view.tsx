@@ -1,16 +1,16 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { LayoutGrid, Lock, Plus, SearchX, Users } from "lucide-react";
+import { LayoutGrid, Plus, SearchX } from "lucide-react";
 import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { useClient } from "../api/provider";
 import { runCommand } from "../shell/commands";
 import { Button } from "../ui/button";
-import { formatCount } from "../ui/format";
-import { EmptyList, ListDetail } from "../ui/list-detail";
+import { ListDetail } from "../ui/list-detail";
 import { EmptyState, ErrorState, LoadingState } from "../ui/states";
 import { UnderTitle, ViewHeader } from "../ui/view-header";
+import { ViewList } from "./view-list";
 import { ViewPane } from "./view-pane";
 
 export function ViewsView(): ReactNode {
@@ -35,34 +35,13 @@ export function ViewsView(): ReactNode {
           New view
         </Button>
       </ViewHeader>
-      {data.views.length === 0 ? (
-        <div className="grow border-t">
-          <EmptyList
-            icon={LayoutGrid}
-            title="No views yet"
-            description="Make one to watch several runs side by side."
-          />
-        </div>
-      ) : (
-        <ul aria-label="Saved views" className="overflow-y-auto border-t p-1.5">
-          {data.views.map(({ view_id, name, shared, owner, tiles }) => (
-            <li key={view_id}>
-              <button
-                type="button"
-                aria-current={view_id === selectedId || undefined}
-                onClick={() => select(view_id)}
-                className="grid w-full cursor-pointer grid-cols-[auto_minmax(0,1fr)] items-center gap-x-2 rounded-md px-2 py-1.5 text-left hover:bg-hover aria-[current]:bg-selected [&>svg]:size-3.5 [&>svg]:text-muted"
-              >
-                {shared ? <Users /> : <Lock />}
-                <span className="truncate font-medium">{name}</span>
-                <span className="col-start-2 truncate text-xs text-muted">
-                  {formatCount(tiles.length, "tile")} · {shared ? `Shared by ${owner.name}` : "Private"}
-                </span>
-              </button>
-            </li>
-          ))}
-        </ul>
-      )}
+      <div className="min-h-0 grow border-t">
+        <ViewList
+          views={data.views}
+          selectedId={selectedId}
+          onSelect={(id, history) => void setSelectedId(id, { history })}
+        />
+      </div>
     </div>
   );
   const nothing = selectedId ? (

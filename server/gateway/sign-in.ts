@@ -81,7 +81,8 @@ export class SignIn {
     if (isSignedIn) return redirect(response, LOCAL_PATH.test(next) ? next : HOME_PAGE);
     const refusal = this.#refuse(request, "link", "");
     if (refusal.code === "rate_limited") throw refusal;
-    redirect(response, "/signin?error=link");
+    // The links that are handed out with a token are share links, whose guests have no account to sign in to.
+    redirect(response, token === undefined ? "/signin?error=link" : `${SHARED_PAGE}?share=ended`);
   }
 
   /** `POST /login`, with `{token}` or `{name, password}`. */

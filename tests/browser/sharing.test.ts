@@ -16,7 +16,7 @@ const COUNTING_WORKER = { Procfile: "worker: echo >> starts; echo start $(wc -l 
 
 const tile = (page, name) => page.getByRole("region", { name, exact: true });
 const worker = (page) => page.getByRole("region", { name: /^worker.*, terminal/ });
-const savedViews = (page) => page.getByRole("list", { name: "Saved views" }).getByRole("button");
+const savedViews = (page) => page.getByRole("listbox", { name: "Saved views" }).getByRole("option");
 
 async function createLink(page, label) {
   await button(page, label).click();
@@ -93,7 +93,9 @@ test("a guest is led back to what was shared, until the link is revoked", async 
   await expect(guest.getByText("This link has ended")).toBeVisible();
   await expectAccessible(guest);
   await guest.goto(url);
-  await expect(guest.getByText("This link has ended")).toBeVisible();
+  await expect(guest.getByRole("heading", { name: "This link has ended" })).toBeVisible();
+  await guest.getByRole("link", { name: "Sign in with an account" }).click();
+  await expect(guest.getByLabel("Password")).toBeVisible();
 });
 
 test("a view is built and arranged, and its tiles send nothing", async ({ page, porthole }) => {
@@ -207,6 +209,12 @@ test("a view is private until it is shared, and a teammate can only copy it", as
   await showTo("Private");
   await expect(savedViews(teammate)).toHaveText([/Mine.*1 tile · Private/]);
   await expect(savedViews(page).filter({ hasText: "Mine" })).toHaveCount(0);
+
+  await teammate.goto("/views");
+  await expect(savedViews(teammate)).toHaveCount(1);
+  for (const key of ["l", "ArrowDown", "Enter"]) await teammate.keyboard.press(key);
+  await expect(tile(teammate, "View")).toContainText("Mine");
+  await expect(tile(teammate, "View").locator(":focus")).toHaveCount(1);
 });
 
 test("a tile shows the top of a full-screen program, and the end of any other", async ({
