@@ -6,6 +6,7 @@ import { expect, test } from "vitest";
 import { type Porthole, startPorthole } from "../support/porthole";
 import { upStack } from "../support/stacks";
 import { isAlive, runnerPid } from "../support/system";
+import { IS_LONG } from "./support";
 
 function openDatabase(porthole: Porthole) {
   const database = new Sqlite(join(porthole.home, "porthole.db"));
@@ -91,6 +92,24 @@ test("runs that wait for the database are paged in order, searched, pinned and r
     database.prepare(`SELECT id FROM Run WHERE ${condition} ORDER BY sequence`).pluck().all();
   await expect.poll(() => idsWhere("NOT alive")).toEqual([oldest, stored, first, pinned]);
   expect(idsWhere("pinTime IS NOT NULL")).toEqual([pinned]);
+});
+
+test.runIf(IS_LONG)("audit entries beyond the 10,000 that wait for the database go to the log", async () => {
+  await using porthole = await startPorthole();
+  using database = openDatabase(porthole);
+  database.exec("BEGIN IMMEDIATE");
+  const [callers, callsEach] = [50, 201];
+  await Promise.all(
+    Array.from({ length: callers }, async () => {
+      for (let call = 0; call < callsEach; call++) await porthole.tryCall("kill_process");
+    }),
+  );
+  const logged = () => porthole.read("logs/server.log").split('"action":"kill_process"').length - 1;
+  await expect.poll(logged).toBe(callers * callsEach - 10_000);
+
+  database.exec("ROLLBACK");
+  const stored = database.prepare("SELECT count(*) FROM AuditEntry WHERE action = 'kill_process'").pluck();
+  await expect.poll(() => stored.all()).toEqual([10_000]);
 });
 
 test("a damaged database is refused and kept as it is, and the processes outlast it", async () => {
