@@ -2,6 +2,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, loadavg, release, tmpdir, totalmem, type } from "node:os";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { Argument, Command, InvalidArgumentError } from "commander";
 import { messageOf } from "../../server/kernel/errors";
 import type { Finding, Workload } from "./workload";
@@ -55,6 +56,9 @@ const WORKLOADS = [
   fleetHosts,
 ];
 
+/** A workload that waits for something that never comes fails, and the others still run. */
+const MAX_MINUTES_A_ROUND = 2;
+
 const program = new Command("npm run bench --")
   .addArgument(new Argument("[workload...]", "all by default").choices(WORKLOADS.map(({ name }) => name)))
   .option("--runs <count>", "samples of each timed figure", parseCount, 7)
@@ -96,13 +100,19 @@ async function measure(workload: Workload): Promise<Finding[] | undefined> {
     return resource;
   };
   try {
-    return await Promise.race([interrupted, workload.measure({ runs, scratch, own })]);
+    return await Promise.race([interrupted, overdue(), workload.measure({ runs, scratch, own })]);
   } finally {
     for (let resource = resources.pop(); resource; resource = resources.pop()) {
       await resource[Symbol.asyncDispose]().then(undefined, (error) => console.error(messageOf(error)));
     }
     rmSync(scratch, { recursive: true, force: true });
   }
+}
+
+async function overdue(): Promise<never> {
+  const minutes = MAX_MINUTES_A_ROUND * (runs + 1);
+  await setTimeout(minutes * 60_000);
+  throw new Error(`It did not finish in ${minutes} minutes.`);
 }
 
 function describe({ label, value, target, aim }: Finding): string {

@@ -47,5 +47,6 @@ export function tryInstallingHeadlessShell() {
 
 export function launchChromium(args: string[] = []) {
   const executablePath = process.env.PORTHOLE_CHROMIUM ?? findProgram(HEADLESS_SHELL) ?? findChromium();
-  return chromium.launch({ executablePath, args: [...QUIET, ...args] });
+  // At Ctrl-C Playwright would end this process, before the benchmark has shut its servers down.
+  return chromium.launch({ executablePath, args: [...QUIET, ...args], handleSIGINT: false });
 }

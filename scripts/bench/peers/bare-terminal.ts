@@ -1,7 +1,7 @@
 import { spawn } from "node-pty";
 import { TERMINAL_SIZE, type WebTerminalPeer } from "./web-terminal";
 
-/** No server, socket or log: the benchmark reads the terminal itself. It shows how fast the kernel can go. */
+/** No server, socket or log: the benchmark reads the terminal itself, through node-pty. */
 export const bareTerminal: WebTerminalPeer = {
   name: "bare",
   start: async (_bench, command) => ({

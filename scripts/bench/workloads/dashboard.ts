@@ -9,6 +9,8 @@ import type { Bench, Finding, Workload } from "../workload";
 
 const RUNNING = 1000;
 const WATCH_MS = 3000;
+/** Ctrl-C can cut the output just after an ESC. With the echo's `^` that hides all text until the next sequence. */
+const ON_INTERRUPT = String.raw`printf "\033[m\nINTERRUPTED\n"; exec sleep 3600`;
 
 // These run in the page, and are text because tsx adds calls of its own to compiled functions.
 
@@ -79,7 +81,7 @@ export const busyDashboard: Workload = {
 
     const samples = { task: [] as number[], frames: [] as number[], interrupt: [] as number[] };
     while (samples.task.length < bench.runs) {
-      const command = `trap 'echo; echo INTERRUPTED; exec sleep 3600' INT; while :; do ${print}; done`;
+      const command = `trap '${ON_INTERRUPT}' INT; while :; do ${print}; done`;
       const process_id = await server.launch(command, { show_in_terminal: true });
       await page.goto(`/processes?id=${process_id}`);
       await page.locator(".xterm-rows", { hasText: "long build" }).waitFor();
