@@ -3,12 +3,12 @@ import type { Server } from "node:http";
 import type { Server as TlsServer } from "node:https";
 import { hostname } from "node:os";
 import { createSecureContext } from "node:tls";
+import { isLoopbackHost } from "../../shared/loopback";
 import { messageOf, PortholeError } from "../kernel/errors";
 import type { Release } from "../kernel/extensions";
 import { isWildcard } from "./guard";
 import { listen, type TlsFiles } from "./listen";
 
-const LOOPBACK = /^(127\.\d+\.\d+\.\d+|::1|localhost)$/i;
 const CERTIFICATE_CHECK_MS = 1000;
 
 export interface EndpointOptions {
@@ -47,8 +47,8 @@ export async function openEndpoints(
   onStop(() => void local.server.close());
   if (paths) onStop(followRenewals(main.server as TlsServer, paths));
 
-  const isExposed = !paths && !LOOPBACK.test(host);
-  const isPlainInPublic = publicUrl?.protocol === "http:" && !LOOPBACK.test(publicUrl.hostname);
+  const isExposed = !paths && !isLoopbackHost(host);
+  const isPlainInPublic = publicUrl?.protocol === "http:" && !isLoopbackHost(publicUrl.hostname);
   const risk =
     "so tokens, passwords and output cross the network unencrypted. Use --tls-cert, a TLS proxy or a VPN.";
   const where = isWildcard(host) ? `every address of ${hostname()}` : host;

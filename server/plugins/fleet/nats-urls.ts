@@ -1,7 +1,7 @@
+import { isLoopbackHost } from "../../../shared/loopback";
 import { PortholeError } from "../../kernel/errors";
 
 const DEFAULT_PORT = 4222;
-const LOOPBACK = /^(127(\.\d{1,3}){3}|\[::1\]|localhost)$/;
 
 export interface NatsAddress {
   url: string;
@@ -32,6 +32,6 @@ function parseNatsUrl(typed: string): NatsAddress {
     hostname,
     port,
     isTls: url.protocol === "tls:",
-    isLoopback: LOOPBACK.test(hostname),
+    isLoopback: isLoopbackHost(hostname),
   };
 }
