@@ -4,8 +4,8 @@ import { type ReactNode, type SubmitEvent, useState } from "react";
 import type { ToolOutputs } from "../api/client";
 import { useClient } from "../api/provider";
 import { Button } from "../ui/button";
-import { CodeBlock } from "../ui/code";
 import { Field, Input } from "../ui/field";
+import { ShownOnce } from "../ui/shown-once";
 
 export type NewToken = ToolOutputs["token_create"];
 
@@ -52,5 +52,5 @@ export function TokenForm({ agent, suggestedLabel, onCreated }: TokenFormProps):
 }
 
 export function CreatedToken({ token: { token } }: { token: NewToken }): ReactNode {
-  return <CodeBlock label="Token" caption="Copy it now: it is shown only this once" text={token} />;
+  return <ShownOnce label="Token" text={token} />;
 }

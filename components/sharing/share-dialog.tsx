@@ -2,14 +2,13 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useClient } from "../api/provider";
 import { Button } from "../ui/button";
-import { Code, CodeBlock } from "../ui/code";
 import { Dialog } from "../ui/dialog";
 import { Field, FormError, Select } from "../ui/field";
+import { LinkToSend } from "../ui/shown-once";
 import { RelativeTime } from "../ui/time";
 import { Expiry } from "./expiry";
 import { RevokeDialog, type Share } from "./revoke-dialog";
 
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 const HOUR = 3600;
 const DAY = 24 * HOUR;
 const LIFETIMES = {
@@ -83,15 +82,7 @@ export function ShareDialog({ title, target, onClose }: ShareDialogProps): React
           </Button>
         </div>
         {error && <FormError>{error.message}</FormError>}
-        {created && (
-          <CodeBlock label="Share link" caption="Copy it now. It is shown only once." text={created.url} />
-        )}
-        {created && LOOPBACK.test(new URL(created.url).hostname) && (
-          <p className="text-xs text-muted">
-            This address works only on this box, or through an SSH forward of the same port. For one that
-            others can reach, start the server with <Code>--public-url</Code>.
-          </p>
-        )}
+        {created && <LinkToSend label="Share link" url={created.url} />}
         {links.length > 0 && (
           <ul aria-label="Live links" className="divide-y rounded-lg border">
             {links.map((link) => (

@@ -74,7 +74,7 @@ export function FormError({ children }: { children: string }): ReactNode {
   );
 }
 
-export function FormWarning({ children }: { children: string }): ReactNode {
+export function FormWarning({ children }: { children: ReactNode }): ReactNode {
   return (
     <p className="flex gap-2 rounded-md border border-warning/30 bg-warning/5 px-2.5 py-2 text-warning">
       <TriangleAlert className="mt-0.75 size-3.5 shrink-0" />

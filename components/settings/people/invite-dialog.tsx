@@ -1,10 +1,7 @@
 import type { ReactNode } from "react";
 import { Button } from "../../ui/button";
-import { CodeBlock } from "../../ui/code";
 import { Dialog, DialogFooter } from "../../ui/dialog";
-import { FormWarning } from "../../ui/field";
-
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+import { LinkToSend } from "../../ui/shown-once";
 
 export interface NewInvite {
   name: string;
@@ -25,13 +22,7 @@ export function InviteDialog({
           Whoever opens it sets the password, so send it privately. It works once, within a week, and replaces
           any earlier invite.
         </p>
-        <CodeBlock label="Invite link" caption="Copy it now: it is shown only this once" text={url} />
-        {LOOPBACK.test(new URL(url).hostname) && (
-          <FormWarning>
-            This address works only on the box, or through a tunnel to it. See Remote access for one that
-            others can reach.
-          </FormWarning>
-        )}
+        <LinkToSend label="Invite link" url={url} />
       </div>
       <DialogFooter>
         <Button onClick={onClose}>Done</Button>
