@@ -40,22 +40,22 @@ export function Browse({ ide, outline }: BrowseProps): ReactNode {
 
 const Details = memo(function Details({ ide, outline }: BrowseProps): ReactNode {
   const { place, go } = usePlace();
-  const gone = (what: string): ReactNode => (
-    <EmptyState icon={SearchX} title="It is not here" description={`${ide.name} has no ${what}.`}>
+  const gone = (kind: string, name: string): ReactNode => (
+    <EmptyState icon={SearchX} title={`No such ${kind}`} description={`“${name}” is not in ${ide.name}.`}>
       <Button onClick={() => go(NO_SELECTION)}>Close</Button>
     </EmptyState>
   );
   if (place.extension) {
     const extension = findExtension(outline, place);
-    return extension ? <ExtensionDetails extension={extension} /> : gone(`extension ${place.extension}`);
+    return extension ? <ExtensionDetails extension={extension} /> : gone("extension", place.extension);
   }
   if (place.point) {
     const point = outline.points.get(place.point);
-    return point ? <PointDetails point={point} /> : gone(`extension point ${place.point}`);
+    return point ? <PointDetails point={point} /> : gone("extension point", place.point);
   }
   if (place.plugin) {
     const plugin = outline.plugins.get(place.plugin);
-    return plugin ? <PluginDetails ide={ide} plugin={plugin} /> : gone(`plugin ${place.plugin}`);
+    return plugin ? <PluginDetails ide={ide} plugin={plugin} /> : gone("plugin", place.plugin);
   }
   return <IdeSummary ide={ide} outline={outline} />;
 });

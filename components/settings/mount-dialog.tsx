@@ -88,9 +88,9 @@ export function MountDialog({ editing, takenNames, onClose }: MountDialogProps):
             <>
               {textField(
                 "command",
-                "Program",
+                "Command",
                 "npx",
-                "Its name or path alone. It runs on this box, as the server's account.",
+                "The program's name or path alone. It runs on this box, as the server's account.",
               )}
               <Field label="Arguments" hint="Quote as in a shell. Nothing is expanded.">
                 {(control) => (

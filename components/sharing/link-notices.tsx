@@ -12,7 +12,7 @@ export function LinkEnded(): ReactNode {
         title="This link has ended"
         description="It has expired or been revoked, or this browser has not opened it. Ask whoever sent it for a new one."
       >
-        <Link href="/signin" className={buttonClass("ghost")}>
+        <Link href="/signin" className={buttonClass("secondary")}>
           Sign in with an account
         </Link>
       </EmptyState>

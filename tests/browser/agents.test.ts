@@ -27,6 +27,7 @@ test("an agent is set up, chatted with, and answered after its tab has gone", as
   await expect(page.getByRole("dialog")).toContainText("npm install -g @agentclientprotocol/codex-acp");
   await expectPresentable(page);
   await button(page, "Add a custom agent").click();
+  await expect(field(page, "Display name")).toBeFocused();
   const { command, args } = scriptedAgent("resume");
   const values = {
     "Display name": "Scripted",

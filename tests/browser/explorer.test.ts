@@ -183,7 +183,7 @@ test("Porthole's own tree follows its registry", async ({ page, porthole }) => {
   await rows(page).filter({ hasText: "hello__greet" }).click();
   await expect(details(page)).toContainText("Greet someone.");
   rmSync(module);
-  await expect(title(page)).toHaveText("It is not here");
+  await expect(title(page)).toHaveText("No such extension");
 });
 
 test.for([

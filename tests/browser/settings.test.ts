@@ -41,7 +41,7 @@ test("the reference server is mounted through the form and called, and its secre
   await page.goto("/settings?section=mcp");
   await button(page, "Add a server").click();
   await field(page, "Name").fill("everything");
-  await field(page, "Program").fill(process.execPath);
+  await field(page, "Command").fill(process.execPath);
   await field(page, "Arguments").fill(`'${EVERYTHING}' stdio`);
   await button(page, "Add a variable").click();
   await page.evaluate(() =>

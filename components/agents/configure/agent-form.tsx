@@ -59,7 +59,7 @@ export function AgentForm({ draft, takenKeys, onDone }: AgentFormProps): ReactNo
           />
         )}
       </Field>
-      <Field label="Arguments" hint="Quote an argument that has spaces. No shell runs this line.">
+      <Field label="Arguments" hint="Quote as in a shell. Nothing is expanded.">
         {(control) => (
           <Input {...control} name="args" defaultValue={draft.args} className="font-mono text-xs" />
         )}

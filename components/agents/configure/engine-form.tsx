@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { CircleCheck } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { useClient } from "../../api/provider";
 import { Button } from "../../ui/button";
 import { DialogFooter } from "../../ui/dialog";
@@ -24,6 +24,9 @@ export function EngineForm({ save, onDone, children }: EngineFormProps): ReactNo
     },
   });
   const test = submit.data;
+  const fields = useRef<HTMLDivElement>(null);
+  // The form takes the place of the button that opened it.
+  useEffect(() => fields.current?.querySelector<HTMLElement>("input, select")?.focus(), []);
 
   return (
     <form
@@ -32,7 +35,7 @@ export function EngineForm({ save, onDone, children }: EngineFormProps): ReactNo
         submit.mutate({ form: event.currentTarget, tests: false });
       }}
     >
-      <div className="flex flex-col gap-3 p-4">
+      <div ref={fields} className="flex flex-col gap-3 p-4">
         {children}
         <label className="flex items-center gap-2 text-xs">
           <input type="checkbox" name="make_default" />
