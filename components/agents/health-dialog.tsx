@@ -64,7 +64,7 @@ export function HealthDialog({
         )}
       </div>
       <DialogFooter>
-        <p className="mr-auto text-xs text-muted">It starts again at the next message.</p>
+        <p className="mr-auto text-xs text-muted">A restart ends the agent. The next message starts it.</p>
         <Button icon={RotateCw} disabled={restart.isPending} onClick={() => restart.mutate({ chat_id })}>
           Restart
         </Button>
