@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { Argument, Command, InvalidArgumentError } from "commander";
 import { messageOf } from "../../server/kernel/errors";
+import { watchStolenTime } from "./system";
 import type { Finding, Workload } from "./workload";
 import { authorisation } from "./workloads/authorisation";
 import { capture } from "./workloads/capture";
@@ -80,9 +81,11 @@ let allMet = true;
 for (const workload of chosen) {
   console.log(`\n${workload.title} (${workload.name}; load average ${loadavg()[0]?.toFixed(1)})`);
   try {
+    const percentStolen = watchStolenTime();
     const findings = await measure(workload);
     if (!findings) process.exit(130);
     for (const finding of findings) console.log(describe(finding));
+    console.log(describe({ label: "CPU time stolen by the host", value: `${percentStolen().toFixed(0)}%` }));
     allMet &&= findings.every(({ target }) => !target || target.outcome === "met");
   } catch (error) {
     console.log(`  FAILED: ${messageOf(error)}`);

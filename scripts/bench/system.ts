@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { processTable } from "../../server/runner/platform/process-table";
 import { MB } from "./workload";
@@ -20,6 +21,21 @@ export async function percentOfCore(pids: (number | undefined)[], windowMs: numb
   await setTimeout(windowMs);
   const seconds = (performance.now() - start) / 1000;
   return cpuSeconds().map((after, index) => (100 * (after - (before[index] ?? NaN))) / seconds);
+}
+
+/** Starts to count the share of the CPUs' time that a virtual machine's host gives to its other guests. */
+export function watchStolenTime(): () => number {
+  const before = cpuTicks();
+  return () => {
+    const after = cpuTicks();
+    return (100 * (after.stolen - before.stolen)) / (after.total - before.total);
+  };
+}
+
+function cpuTicks(): { stolen: number; total: number } {
+  // The first line's columns are user, nice, system, idle, iowait, irq, softirq and steal.
+  const ticks = readFileSync("/proc/stat", "utf8").split(/\s+/, 9).slice(1).map(Number);
+  return { stolen: ticks.at(-1) ?? NaN, total: ticks.reduce((sum, count) => sum + count) };
 }
 
 export async function pollUntil(what: string, condition: () => boolean): Promise<void> {
