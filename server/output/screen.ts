@@ -28,16 +28,24 @@ const HIDDEN_STATE = {
   modes: new Set([1048, 1049]),
 };
 
+const PARSER_GROUND_STATE = 0;
+
+/** xterm's private core. The serializer leaves this state out, and a full-screen program sets it only once. */
+interface Core {
+  buffer: { scrollTop: number; scrollBottom: number };
+  coreService: { isCursorHidden: boolean };
+  _inputHandler: { _parser: { currentState: number } };
+}
+
 /** A terminal with no display, which can say what it shows. */
 export class Screen {
   readonly #terminal: Terminal;
   readonly #serializer = new serializeAddon.SerializeAddon();
   // xterm's own decoder loses a character that is split after a 0x80 byte.
   readonly #decoder = new TextDecoder();
-  // The serializer leaves these three out, and a full-screen program sets them only once.
-  #cursorHidden = false;
+  readonly #core: Core;
+  /** xterm knows only some of the encodings, and a viewer's own terminal may know the rest. */
   #mouseEncoding?: number;
-  #scrollRegion?: string;
   #hasHiddenState = false;
 
   constructor(size: TerminalSize, options: { scrollback: number; convertEol?: boolean }) {
@@ -49,6 +57,7 @@ export class Screen {
       allowProposedApi: true,
       logLevel: "off",
     });
+    ({ _core: this.#core } = this.#terminal as unknown as { _core: Core });
     this.#terminal.loadAddon(this.#serializer);
     this.#terminal.loadAddon(new unicodeAddon.Unicode11Addon());
     this.#terminal.unicode.activeVersion = "11";
@@ -76,11 +85,7 @@ export class Screen {
 
   /** Takes effect after what was written before it. */
   resize({ cols, rows }: TerminalSize): void {
-    this.#terminal.write("", () => {
-      if (cols === this.#terminal.cols && rows === this.#terminal.rows) return;
-      this.#terminal.resize(cols, rows);
-      this.#scrollRegion = undefined;
-    });
+    this.#terminal.write("", () => this.#terminal.resize(cols, rows));
   }
 
   /** The screen after what was written before this call, and nothing that is written later. */
@@ -98,8 +103,13 @@ export class Screen {
     const { type, cursorX } = this.#terminal.buffer.active;
     const isAboutToWrap = cursorX >= this.#terminal.cols;
     const { originMode, wraparoundMode } = this.#terminal.modes;
-    const isPlain = type === "normal" && wraparoundMode && !originMode && !this.#hasHiddenState;
-    return isPlain && !isAboutToWrap && !this.#wrapsAtGap() ? this.#asAnsi() : undefined;
+    const hasOddMode = !wraparoundMode || originMode || this.#terminal.options.convertEol;
+    const {
+      _inputHandler: { _parser: parser },
+    } = this.#core;
+    if (type !== "normal" || hasOddMode || this.#hasHiddenState) return undefined;
+    if (isAboutToWrap || parser.currentState !== PARSER_GROUND_STATE) return undefined;
+    return this.#wrapsAtGap() || this.#overhangsEdge() ? undefined : this.#asAnsi();
   }
 
   /** Captures that were already asked for still arrive. */
@@ -121,6 +131,21 @@ export class Screen {
     return false;
   }
 
+  /** A resize does not reflow the cursor's line, and may cut a wide character there. Written again, it would wrap. */
+  #overhangsEdge(): boolean {
+    const buffer = this.#terminal.buffer.active;
+    for (let row = 0; row < buffer.length; row += 1) {
+      if (
+        buffer
+          .getLine(row)
+          ?.getCell(this.#terminal.cols - 1)
+          ?.getWidth() === 2
+      )
+        return true;
+    }
+    return false;
+  }
+
   #asText(): string {
     const buffer = this.#terminal.buffer.active;
     const lines = Array.from({ length: this.#terminal.rows }, (_, row) =>
@@ -132,13 +157,15 @@ export class Screen {
   #asAnsi(): string {
     const { cursorX, cursorY } = this.#terminal.buffer.active;
     const isAboutToWrap = cursorX >= this.#terminal.cols;
+    const { scrollTop, scrollBottom } = this.#core.buffer;
+    const hasRegion = scrollTop > 0 || scrollBottom < this.#terminal.rows - 1;
     return [
       this.#serializer.serialize(),
-      this.#scrollRegion ? `\x1b[${this.#scrollRegion}r` : "",
+      hasRegion ? `\x1b[${scrollTop + 1};${scrollBottom + 1}r` : "",
       // Setting the region sends the cursor home, and after a full line the serializer puts it a column short.
-      this.#scrollRegion || !isAboutToWrap ? `\x1b[${cursorY + 1};${cursorX + 1}H` : "",
+      hasRegion || !isAboutToWrap ? `\x1b[${cursorY + 1};${cursorX + 1}H` : "",
       this.#mouseEncoding ? `\x1b[?${this.#mouseEncoding}h` : "",
-      this.#cursorHidden ? `\x1b[?${CURSOR_VISIBLE_MODE}l` : "",
+      this.#core.coreService.isCursorHidden ? `\x1b[?${CURSOR_VISIBLE_MODE}l` : "",
     ].join("");
   }
 
@@ -147,7 +174,6 @@ export class Screen {
     const { parser } = this.#terminal;
     const setModes = (enabled: boolean) => (modes: (number | number[])[]) => {
       for (const mode of modes.flat()) {
-        if (mode === CURSOR_VISIBLE_MODE) this.#cursorHidden = !enabled;
         if (MOUSE_ENCODING_MODES.has(mode)) this.#mouseEncoding = enabled ? mode : undefined;
         if (HIDDEN_STATE.modes.has(mode)) this.#hasHiddenState = true;
       }
@@ -155,14 +181,8 @@ export class Screen {
     };
     parser.registerCsiHandler({ prefix: "?", final: "h" }, setModes(true));
     parser.registerCsiHandler({ prefix: "?", final: "l" }, setModes(false));
-    parser.registerCsiHandler({ final: "r" }, (margins) => {
-      this.#scrollRegion = margins.some(Boolean) ? margins.join(";") : undefined;
-      return false;
-    });
     parser.registerEscHandler({ final: "c" }, () => {
-      this.#cursorHidden = false;
       this.#mouseEncoding = undefined;
-      this.#scrollRegion = undefined;
       return false;
     });
     const noteHiddenState = (): boolean => {

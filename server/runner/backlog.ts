@@ -12,7 +12,7 @@ const CANCEL_SEQUENCE = "\x18";
 
 // oxlint-disable no-control-regex
 /** What outlasts the text around it: modes, the scroll region, resets and the keypad. */
-const MODE_CHANGE = /\x1b(?:\[\?[\d;]+[hl]|\[[\d;]*r|[c=>])/y;
+const MODE_CHANGE = /\x1b(?:\[\??[\d;]+[hl]|\[[\d;]*r|\[!p|[c=>])/y;
 /** What a program may be waiting on: the cursor's place, and what kind of terminal this is. */
 const QUERY = /\x1b\[[?>]?\d*[nc]/y;
 // oxlint-enable no-control-regex
