@@ -347,3 +347,15 @@ test("a wait for some services counts what they depend on, and no other", async 
   ]);
   expect(up.services.slice(1)).toEqual(services);
 });
+
+test("a wait covers a dependency that a running service has gained in its file", async () => {
+  await using stack = await upStack(porthole, "processes: {api: {command: sleep 300}}", { wait: true });
+  stack.write(
+    "process-compose.yaml",
+    `processes:
+      db: {command: "sleep 1; echo open; sleep 300", ready_log_line: open}
+      api: {command: sleep 300, depends_on: {db: {condition: process_log_ready}}}`,
+  );
+  const { services } = await stack.up({ services: ["api"], wait: true });
+  expect(services.find(({ name }) => name === "db").state).toBe("ready");
+});

@@ -162,8 +162,14 @@ export class Stack {
 
   /** The named services or their replicas, and what they depend on. With no name it is undefined, for all. */
   withDependencies(names: string[] = []): Set<string> | undefined {
-    const services = [...this.services.values()].map(({ record }) => record.definition);
-    return names.length > 0 ? select({ services }, { services: names }) : undefined;
+    if (names.length === 0) return undefined;
+    const inFile = new Map(this.#file.loaded?.services.map((definition) => [definition.name, definition]));
+    // `up` starts what the file now asks for, even beside a service that still runs as it was defined before.
+    const services = [...this.services.values()].map(({ record: { definition } }) => ({
+      ...definition,
+      dependsOn: [...definition.dependsOn, ...(inFile.get(definition.name)?.dependsOn ?? [])],
+    }));
+    return select({ services }, { services: names });
   }
 
   /** Resolves once each service is up or has ended, or one is in a crash loop, or at the time limit. */
