@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { listMigrations } from "../../server/store/migrate";
 import { TestChat } from "../support/chats";
 import { ask, HOMES, restoreHome } from "../support/homes";
 import { Porthole, ROOT } from "../support/porthole";
@@ -8,8 +9,11 @@ import { bearer } from "../support/team";
 
 const versions = readdirSync(HOMES).filter((name) => /^\d/.test(name));
 
-test("this version's home is kept (if not, run `npm run keep-home`)", () => {
-  expect(versions).toContain(JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8")).version);
+test("this version's home is kept, with every migration (if not, run `npm run keep-home`)", () => {
+  const { version } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+  const kept = readFileSync(join(HOMES, version, "porthole.sql"), "utf8");
+  const migrations = listMigrations(join(ROOT, "prisma", "migrations"));
+  expect(migrations.map(({ name }) => name).filter((name) => !kept.includes(name))).toEqual([]);
 });
 
 describe.each(versions)("a home from %s", (version) => {

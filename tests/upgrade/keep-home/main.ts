@@ -28,14 +28,21 @@ function withDatabase<Result>(home: string, use: (database: Sqlite.Database) => 
 
 function dump(database: Sqlite.Database): string {
   const column = (query: string): string[] => database.prepare(query).pluck().all() as string[];
-  const schema = column("SELECT sql FROM sqlite_master WHERE sql NOT NULL AND name != 'sqlite_sequence'");
-  const tables = column("SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'sqlite_sequence'");
+  // A virtual table makes its own shadow tables, which hold its rows.
+  const schema = `SELECT sql FROM sqlite_master WHERE sql NOT NULL AND name != 'sqlite_sequence'
+    AND name NOT IN (SELECT name FROM pragma_table_list WHERE type = 'shadow')`;
+  const tables = column(
+    "SELECT name FROM pragma_table_list WHERE type IN ('table', 'shadow') AND name NOT GLOB 'sqlite_*' ORDER BY name",
+  );
   const rows = tables.flatMap((table) => {
     const fields = column(`SELECT name FROM pragma_table_info('${table}')`).map((name) => `quote("${name}")`);
     const values = column(`SELECT ${fields.join(" || ',' || ")} FROM "${table}"`);
-    return values.map((row) => `INSERT INTO "${table}" VALUES(${row})`);
+    return values.map((row) => `REPLACE INTO "${table}" VALUES(${row})`);
   });
-  return [...schema, ...rows].map((statement) => `${statement};\n`).join("");
+  const triggers = column(`${schema} AND type = 'trigger'`);
+  return [...column(`${schema} AND type != 'trigger'`), ...rows, ...triggers]
+    .map((statement) => `${statement};\n`)
+    .join("");
 }
 
 await using porthole = new Porthole({ config: CONFIG });
