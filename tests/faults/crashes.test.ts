@@ -160,7 +160,10 @@ test("a torn last write in the log, its index and the journal leaves the rest re
   });
 });
 
-test("a stranger that has a lost run's pid is neither claimed nor signalled", async () => {
+test.each([
+  ["a later start", { leaderStart: "1" }],
+  ["the same start after a reboot", { bootId: "an earlier boot" }],
+])("a stranger that has a lost run's pid, and %s, is neither claimed nor signalled", async (_, recorded) => {
   await using porthole = await startPorthole();
   // Without the tag, and with another start in the journal, it is what a process that reused the pid would be.
   const process_id = await porthole.launch("exec env -i sh -c 'echo up; exec sleep 600'", {
@@ -169,7 +172,7 @@ test("a stranger that has a lost run's pid is neither claimed nor signalled", as
   const { pid } = await porthole.call("get_process", { process_id });
   using _stranger = { [Symbol.dispose]: () => process.kill(pid) };
   const { journal, lines } = await crashUnder(porthole, process_id);
-  writeFileSync(journal, JSON.stringify({ ...JSON.parse(lines.at(-1)), leaderStart: "1" }));
+  writeFileSync(journal, JSON.stringify({ ...JSON.parse(lines.at(-1)), ...recorded }));
 
   await porthole.start();
   expect(await porthole.call("list_processes")).toEqual({ processes: [] });

@@ -3,10 +3,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
+import { createPipeDecoder } from "../../components/terminal/output-decoder";
 import { diskBytesOf, segmentPath } from "../../server/output/format";
+import { readHistory } from "../../server/output/history";
 import { bytesOf, LogReader } from "../../server/output/log-reader";
 import { LogWriter } from "../../server/output/log-writer";
-import { readPage } from "../../server/output/pages";
+import { readPage, readTail } from "../../server/output/pages";
 import { renderText } from "../../server/output/text";
 import { Matcher } from "../../server/plugins/search/matcher";
 
@@ -54,38 +56,86 @@ test("any range of a log reads back as it was written, less what its limit dropp
   fc.assert(property);
 });
 
-test("pages of any size add up to each stream's text, however its characters were split", () => {
-  const text = fc.string({ unit: fc.constantFrom("a", "\n", "é", "…", "😀"), maxLength: 60, size: "max" });
+/** A text for each stream, and the writes of a process that prints both a few bytes at a time. */
+function interleaved(pieces: string[]) {
+  const text = fc.string({ unit: fc.constantFrom(...pieces), maxLength: 60, size: "max" });
   const cuts = fc.infiniteStream(fc.tuple(stream, fc.integer({ min: 1, max: 5 })));
-  const property = fc.property(
-    text,
-    text,
-    cuts,
-    fc.integer({ min: 1, max: 40 }),
-    (out, err, next, maxBytes) => {
-      const left = { stdout: Buffer.from(out), stderr: Buffer.from(err) };
-      const parts = [];
-      while (left.stdout.length + left.stderr.length > 0) {
-        const [name, length] = next.next().value;
-        parts.push([name, left[name].subarray(0, length)]);
-        left[name] = left[name].subarray(length);
-      }
+  return fc.tuple(text, text, cuts).map(([stdout, stderr, next]) => {
+    const left = { stdout: Buffer.from(stdout), stderr: Buffer.from(stderr) };
+    const parts = [];
+    while (left.stdout.length + left.stderr.length > 0) {
+      const [name, length] = next.next().value;
+      parts.push([name, left[name].subarray(0, length)]);
+      left[name] = left[name].subarray(length);
+    }
+    return { texts: { stdout, stderr }, parts };
+  });
+}
 
-      const log = record(parts).open();
-      const read = { stdout: "", stderr: "" };
-      for (let page = { has_more: true, next_offset: 0 }; page.has_more;) {
-        page = readPage(log, {
-          offset: page.next_offset,
-          maxBytes,
-          format: "raw",
-          streams: ["stdout", "stderr"],
-        });
-        read.stdout += page.stdout;
-        read.stderr += page.stderr;
-      }
-      expect(read).toEqual({ stdout: out, stderr: err });
-    },
-  );
+const LETTERS = ["a", "\n", "é", "…", "😀"];
+const BOTH_RAW = { format: "raw", streams: ["stdout", "stderr"] };
+const pageSize = fc.integer({ min: 1, max: 40 });
+
+test("pages of any size add up to each stream's text, however its characters were split", () => {
+  const property = fc.property(interleaved(LETTERS), pageSize, ({ texts, parts }, maxBytes) => {
+    const log = record(parts).open();
+    const read = { stdout: "", stderr: "" };
+    for (let page = { has_more: true, next_offset: 0 }; page.has_more;) {
+      page = readPage(log, { offset: page.next_offset, maxBytes, ...BOTH_RAW });
+      read.stdout += page.stdout;
+      read.stderr += page.stderr;
+    }
+    expect(read).toEqual(texts);
+  });
+  fc.assert(property);
+});
+
+test.each(["forward", "backward"])("so do the pages of its history, read %s", (direction) => {
+  const property = fc.property(interleaved(LETTERS), pageSize, ({ texts, parts }, maxBytes) => {
+    const log = record(parts).open();
+    const isForward = direction === "forward";
+    const [first, last] = isForward ? [log.start, log.end] : [log.end, log.start];
+    let blocks = [];
+    for (let offset = first; offset !== last;) {
+      const page = readHistory(log, { direction, offset, maxBytes });
+      expect(page.to).toBeGreaterThan(page.from);
+      blocks = isForward ? [...blocks, ...page.blocks] : [...page.blocks, ...blocks];
+      offset = isForward ? page.to : page.from;
+    }
+    const read = { stdout: "", stderr: "" };
+    for (const block of blocks) read[block.stream] += block.text;
+    expect(read).toEqual(texts);
+  });
+  fc.assert(property);
+});
+
+test("a tail of any size is the end of each stream's text", () => {
+  const property = fc.property(interleaved(LETTERS), pageSize, ({ texts, parts }, maxBytes) => {
+    const log = record(parts).open();
+    const tail = readTail(log, { maxBytes, ...BOTH_RAW }, 1000);
+    expect(texts.stdout.endsWith(tail.stdout) && texts.stderr.endsWith(tail.stderr)).toBe(true);
+    expect(readTail(log, { maxBytes: 1000, ...BOTH_RAW }, 1000)).toMatchObject(texts);
+  });
+  fc.assert(property);
+});
+
+test("the dashboard keeps each stream's characters and sequences whole, and tags them as its own", () => {
+  const [STDOUT_TAG, STDERR_TAG] = ["\x1b[25m", "\x1b[5m"];
+  const sequences = ["\x1b[31m", "\x1b[0m", "\x1b[2K", "\x1b]0;title\x07", "\x1b]8;;link\x1b\\"];
+  const property = fc.property(interleaved([...LETTERS, ...sequences]), ({ texts, parts }) => {
+    const decoder = createPipeDecoder();
+    const read = { stdout: "", stderr: "" };
+    for (const [name, bytes] of parts) {
+      const [before, ...tagged] = decoder
+        .decode(bytes, name)
+        .split(name === "stdout" ? STDOUT_TAG : STDERR_TAG);
+      const text = tagged.join("");
+      expect(before).toBe("");
+      expect(sequences.reduce((rest, sequence) => rest.replaceAll(sequence, ""), text)).not.toContain("\x1b");
+      read[name] += text;
+    }
+    expect(read).toEqual(texts);
+  });
   fc.assert(property);
 });
 

@@ -1,5 +1,15 @@
-import { appendFileSync, cpSync, existsSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
+import Sqlite from "libsql";
 import { expect, test } from "vitest";
 import { Porthole, ROOT, startPorthole } from "../support/porthole";
 import { openStream } from "../support/stream";
@@ -127,7 +137,7 @@ test("shutdown ends the processes, the runner and the server, and viewers see th
   await expect.poll(() => [pid, runnerPid(porthole), porthole.server.pid].some(isAlive)).toBe(false);
 });
 
-test("an upgraded server keeps the old runner until it is idle, then replaces it", async () => {
+test("an upgraded server migrates under a live run, and replaces the old runner once it is idle", async () => {
   await using installation = new Porthole();
   for (const part of ["bin", "dist", "prisma", "package.json"]) {
     cpSync(join(ROOT, part), join(installation.project, part), { recursive: true });
@@ -139,9 +149,17 @@ test("an upgraded server keeps the old runner until it is idle, then replaces it
   const oldRunner = runnerPid(porthole);
 
   appendFileSync(join(installation.project, "dist", "server", "runner.js"), "\n// A later release.\n");
+  const migration = join(installation.project, "prisma", "migrations", "9999_later");
+  mkdirSync(migration);
+  writeFileSync(join(migration, "migration.sql"), "ALTER TABLE Run ADD later TEXT");
   await porthole.start();
+  expect(await porthole.call("get_process", { process_id })).toMatchObject({ status: "RUNNING" });
   await porthole.call("write_process_input", { process_id, input_data: "still here", close_stdin: true });
   expect((await porthole.call("wait_for_process", { process_id })).process.status).toBe("COMPLETED");
+
+  const later = new Sqlite(join(porthole.home, "porthole.db"));
+  expect(later.prepare("SELECT id, later FROM Run").all()).toEqual([{ id: process_id, later: null }]);
+  later.close();
 
   await expect.poll(() => isAlive(oldRunner)).toBe(false);
   expect((await porthole.run("echo new")).stdout).toBe("new\n");

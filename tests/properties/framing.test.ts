@@ -45,6 +45,19 @@ test("the runner's notices arrive whole and in order however they are cut, and a
   await fc.assert(property).finally(() => runner.close());
 });
 
+test("a runner from a newer release is refused", async () => {
+  const home = dirname(write("config.yaml", ""));
+  mkdirSync(runnerDirectory(home), { recursive: true });
+  const result = { protocol: PROTOCOL_VERSION + 1 };
+  await using runner = createServer((socket) =>
+    createInterface({ input: socket }).once("line", (request) =>
+      socket.write(`${JSON.stringify({ type: "reply", id: JSON.parse(request).id, result })}\n`),
+    ),
+  ).listen(join(runnerDirectory(home), SOCKET_NAME));
+  await once(runner, "listening");
+  await expect(RunnerClient.open(home, "never started")).rejects.toThrow("from a newer release");
+});
+
 test("a fleet message gives back its head and any bytes, and one that is cut short in its head is no message", () => {
   const property = fc.property(text, fc.uint8Array(), fc.nat(), (problem, bytes, place) => {
     const head = boxReply.parse({ problem });
