@@ -16,12 +16,11 @@ export function ExplainButton({ processId }: { processId: string }): ReactNode {
   const explain = useMutation({
     async mutationFn() {
       const engine = (await rpc.agent_list_engines.query({})).engines.find((candidate) => candidate.default);
-      return engine
-        ? (await rpc.agent_explain_failure.mutate({ process_id: processId, engine_id: engine.engine_id }))
-            .chat_id
-        : "new";
+      if (!engine) return urls.explainPath(processId);
+      const request = { process_id: processId, engine_id: engine.engine_id };
+      return urls.chatPath((await rpc.agent_explain_failure.mutate(request)).chat_id);
     },
-    onSuccess: (chatId) => navigate(urls.chatPath(chatId)),
+    onSuccess: (path) => navigate(path),
     onError: ({ message }) => toast.error(message),
   });
   const run = (): void => explain.mutate();

@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Bot } from "lucide-react";
+import { useQueryState } from "nuqs";
 import { type ReactNode, useState } from "react";
 import { useClient } from "../api/provider";
 import { BackButton } from "../ui/back-button";
@@ -9,6 +10,7 @@ import { EmptyState } from "../ui/states";
 import { Composer } from "./composer";
 import { useConfiguring } from "./configure/use-configuring";
 import { EngineSelector, useEngines } from "./engine-selector";
+import { ExplainButton } from "./explain-button";
 
 /** A chat comes to be with its first message, so that none is left empty. */
 export function NewChat({
@@ -24,6 +26,7 @@ export function NewChat({
   const [chosen, setChosen] = useState<string>();
   const [directory, setDirectory] = useState("");
   const [, setConfiguring] = useConfiguring();
+  const [failedRun] = useQueryState("explain");
   const engine =
     engines?.find(({ engine_id }) => engine_id === chosen) ?? engines?.find((candidate) => candidate.default);
 
@@ -55,7 +58,9 @@ export function NewChat({
             icon={Bot}
             title="Start a chat"
             description="It runs on the box, so it goes on when you close this tab. Only you can see it until you share it."
-          />
+          >
+            {failedRun && <ExplainButton processId={failedRun} />}
+          </EmptyState>
         )}
       </div>
       <div className="mx-auto w-full max-w-3xl p-3">

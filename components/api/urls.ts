@@ -37,6 +37,8 @@ export function createUrls(place: Place) {
     inspectorPath: (query: Record<string, string>) => at(place, "/inspector", query),
     hostsPath: (show: string) => at(place, "/hosts", { show }),
     chatPath: (chatId: string) => at(place, "/agents", { chat: chatId }),
+    /** Where an engine is set up, with the run that is to be explained kept at hand. */
+    explainPath: (processId: string) => at(place, "/agents", { chat: "new", explain: processId }),
     chatSocket: (chatId: string) => socketUrl(place, "/chat", { id: chatId }),
     stackPath: (query: { id: string; service?: string; show?: string }) => at(place, "/stacks", query),
     stackLog: (query: URLSearchParams) => socketUrl(place, "/stack-log", query),

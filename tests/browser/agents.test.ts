@@ -21,7 +21,9 @@ test("an agent is set up, chatted with, and answered after its tab has gone", as
   porthole,
 }) => {
   writeFileSync(join(porthole.project, "notes.md"), "");
-  await page.goto("/agents");
+  const { process_id } = await porthole.run("exit 7");
+  await page.goto(`/processes?id=${process_id}`);
+  await button(page, "Explain this failure").click();
   await button(page, "Engine: No engine").click();
   await page.getByRole("menuitem", { name: "Configure ACP…" }).click();
   await expect(page.getByRole("dialog")).toContainText("npm install -g @agentclientprotocol/codex-acp");
@@ -45,6 +47,11 @@ test("an agent is set up, chatted with, and answered after its tab has gone", as
   await button(page, "Close").click();
   expect(porthole.read("config.yaml")).toMatch(/^acpAgents:\n {2}scripted:\n[^]*env: KEY=s3cret\n$/);
 
+  await expect(page.getByText("Start a chat")).toBeVisible();
+  await button(page, "Explain this failure").click();
+  await expect(timeline(page)).toContainText(/You said:[^]*exit 7/);
+  await button(page, "New chat").click();
+  await expect(page.getByText("Start a chat")).toBeVisible();
   await send(page, "tour");
   await timeline(page).getByRole("button", { name: "Edit a.txt" }).click();
   await expect(timeline(page).getByRole("figure", { name: "/a.txt" })).toContainText("+1 −1");
