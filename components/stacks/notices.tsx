@@ -44,9 +44,9 @@ export function FileNotice({ stack }: { stack: StackInfo }): ReactNode {
       <FilePen className="size-3.5 shrink-0 text-accent" />
       <p className="grow text-xs wrap-anywhere">
         {edited.length > 0
-          ? `The file has changed for ${edited.slice(0, MAX_NAMED).join(", ")}${more}.`
+          ? `The file or a variable has changed for ${edited.slice(0, MAX_NAMED).join(", ")}${more}.`
           : "The file has new services."}{" "}
-        <span className="text-muted">The edit is not yet in force.</span>
+        <span className="text-muted">That is not yet in force.</span>
       </p>
       {may("stack_apply") && (
         <Button

@@ -2,11 +2,11 @@ import { useMutation } from "@tanstack/react-query";
 import { CircleStop, Play, RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ServiceInfo } from "@/server/plugins/stacks/schemas";
+import { isActive } from "@/shared/service-states";
 import { useMay } from "../api/caller";
 import { useClient } from "../api/provider";
 import { useCommands } from "../shell/commands";
 import { Button } from "../ui/button";
-import { isActive } from "./status";
 import { showError } from "./use-starts";
 
 const START = { action: "start", verb: "Start", icon: Play } as const;

@@ -2,11 +2,11 @@ import { useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import type { ServiceInfo } from "@/server/plugins/stacks/schemas";
+import { isUp } from "@/shared/service-states";
 import { RUN_RECENT } from "../api/metrics-cache";
 import { useClient } from "../api/provider";
 import { formatCount } from "../ui/format";
 import { revealBidi } from "../ui/reveal";
-import { isUp } from "./status";
 
 /** A service's colour in the merged log. */
 export function Swatch({ colour }: { colour: string }): ReactNode {

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { ArrowLeft, ExternalLink, SquareTerminal } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { ServiceInfo, StackInfo } from "@/server/plugins/stacks/schemas";
+import { isUp } from "@/shared/service-states";
 import { ExplainButton } from "../agents/explain-button";
 import { useMay } from "../api/caller";
 import { errorCode } from "../api/client";
@@ -19,7 +20,7 @@ import { useServiceSelection, useStackPlace } from "./selection";
 import { ServiceActions } from "./service-actions";
 import { ServiceBadges } from "./service-facts";
 import { ServiceRuns } from "./service-runs";
-import { isFailing, isUp, serviceLook, Status } from "./status";
+import { isFailing, serviceLook, Status } from "./status";
 
 const SHOW_OPTIONS = { output: "Latest run", runs: "All runs" };
 

@@ -2,12 +2,12 @@ import { useMutation } from "@tanstack/react-query";
 import { CircleStop, Play, RotateCw, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { StackInfo } from "@/server/plugins/stacks/schemas";
+import { isActive } from "@/shared/service-states";
 import { useClient } from "../api/provider";
 import { useCommands } from "../shell/commands";
 import { Button } from "../ui/button";
 import { IconButton } from "../ui/icon-button";
 import { useOpenStack } from "./selection";
-import { isActive } from "./status";
 import { showError, useStackUp } from "./use-starts";
 
 export function StackActions({ stack }: { stack: StackInfo }): ReactNode {

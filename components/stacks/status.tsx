@@ -16,7 +16,7 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ServiceInfo, ServiceState, StackInfo } from "@/server/plugins/stacks/schemas";
-import { isMoving } from "@/shared/service-states";
+import { isActive, isUp } from "@/shared/service-states";
 
 interface Look {
   label: string;
@@ -66,12 +66,6 @@ const COLOURS = [
   "text-service-7",
   "text-service-8",
 ];
-
-export const isUp = ({ state }: ServiceInfo): boolean => state === "running" || state === "ready";
-
-export function isActive(service: ServiceInfo): boolean {
-  return isUp(service) || isMoving(service);
-}
 
 export function serviceLook(service: ServiceInfo): Look {
   if (service.stopping) return STOPPING;

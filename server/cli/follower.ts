@@ -120,6 +120,6 @@ export class Follower {
   }
 }
 
-function notify(message: string): void {
+export function notify(message: string): void {
   process.stderr.write(`[porthole: ${message}]${process.stderr.isTTY ? "\r" : ""}\n`);
 }

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import { Client } from "./client";
-import { defineCommand, homeOf, parseNumber } from "./command";
+import { defineCommand, homeOf, parseCount } from "./command";
 import { findRun, RUN_ARGUMENT } from "./find-run";
-import { Follower } from "./follower";
+import { Follower, notify } from "./follower";
+import { asPlainText } from "./print";
 
 const TAIL_BYTES = 4 * 1024 * 1024;
 
@@ -21,11 +22,12 @@ export function logsCommand(): Command {
     .option(
       "-n, --lines <count>",
       "start with only the last lines of each stream, as plain text",
-      parseNumber,
+      parseCount(0, TAIL_BYTES),
     )
     .action(async (reference: string, { follow, lines }: LogsFlags, command: Command) => {
       const client = new Client(homeOf(command));
-      const { process_id } = await findRun(client, reference);
+      const found = await findRun(client, reference);
+      const { process_id } = found;
       const request = { process_id, tail_lines: lines || 1, max_bytes: lines ? TAIL_BYTES : 1 };
       const { stdout, stderr, next_offset: end } = await client.call("read_process_output", request);
       if (lines) {
@@ -33,6 +35,10 @@ export function logsCommand(): Command {
         process.stderr.write(stderr);
       }
       const range = { offset: lines === undefined ? 0 : end, until: follow ? undefined : end };
-      await new Follower(client, process_id, range).follow();
+      const hasEnded = await new Follower(client, process_id, range).follow();
+      const run = follow && hasEnded ? await client.call("get_process", { process_id }) : found;
+      if (run.stop_cause) notify(asPlainText(`it was stopped. ${run.stop_cause}`));
+      if (follow && run.managed_by?.type === "stack")
+        notify("this run of the service has ended. `porthole ps` says whether it restarts");
     });
 }

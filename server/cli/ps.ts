@@ -1,10 +1,12 @@
 import type { Command } from "commander";
 import { hasFailed } from "../../shared/run-filter";
+import { isActive } from "../../shared/service-states";
 import type { ProcessInfo } from "../plugins/processes/schemas";
 import { Client } from "./client";
-import { defineCommand, homeOf, parseNumber } from "./command";
-import { type Cell, printJson, printTable, type Tone } from "./print";
+import { defineCommand, homeOf, parseCount } from "./command";
+import { asPlainText, type Cell, printJson, printTable, type Tone } from "./print";
 
+const HEADINGS = ["ID", "NAME", "STATE", "PID", "TIME", "BY", "COMMAND"];
 const SHORT_ID_LENGTH = 8;
 const DURATION_UNITS = [
   ["d", 86_400],
@@ -25,17 +27,30 @@ export function psCommand(): Command {
     ["ps --json", "for a script"],
   ])
     .option("-a, --all", "include past runs")
-    .option("-n, --limit <count>", "list at most this many", parseNumber, 100)
+    .option("-n, --limit <count>", "list at most this many", parseCount(1, 1000), 100)
     .option("--json", "print JSON")
     .action(async ({ all = false, limit, json }: PsFlags, command: Command) => {
       const client = new Client(homeOf(command));
       const listing = await client.call("list_processes", { include_terminated: all, max_results: limit });
       if (json) return printJson(listing);
-      if (listing.processes.length === 0)
-        return console.log("Nothing is running. Try `porthole run COMMAND`.");
-      printTable([["ID", "NAME", "STATE", "PID", "TIME", "BY", "COMMAND"], ...listing.processes.map(toRow)]);
+      if (listing.processes.length === 0) console.log("Nothing is running. Try `porthole run COMMAND`.");
+      else printTable([HEADINGS, ...listing.processes.map(toRow)]);
       if (listing.next_cursor) console.error("There are more. Raise --limit to see them.");
+      for (const line of await troubledServices(client)) console.error(asPlainText(line));
     });
+}
+
+/** A service between two runs is in no row, and one that fails its probe looks well in its own. */
+async function troubledServices(client: Client): Promise<string[]> {
+  // The stacks plugin may be disabled.
+  const { stacks } = await client.call("stack_list", {}).catch(() => ({ stacks: [] }));
+  return stacks
+    .filter(({ services }) => services.some(isActive))
+    .flatMap((stack) =>
+      stack.services
+        .filter((service) => service.reason && (isActive(service) || service.state === "failed"))
+        .map(({ name, state, reason }) => `${name} in ${stack.name} (${state}): ${reason}`),
+    );
 }
 
 function toRow(run: ProcessInfo): Cell[] {

@@ -56,7 +56,9 @@ export function upCommand(): Command {
       const stack = await showProgress(client, started, settling);
       warn(stack.warnings.filter((warning) => !started.warnings.includes(warning)));
       if (stack.pending)
-        console.error("The file has changed since some services started. Restart them to use it.");
+        console.error(
+          "Some services still run as they were started, though the file or a variable has changed. Restart them.",
+        );
       const down = flags.wait ? stack.services.filter(isDown).map(({ name }) => name) : [];
       if (down.length > 0)
         throw new Error(

@@ -181,6 +181,33 @@ describe.concurrent("probes and restarts", () => {
     expect(processes.length).toBeGreaterThanOrEqual(3);
   });
 
+  test("a run that never gets ready counts towards a crash loop, however long it lasts", async () => {
+    const file = `processes:
+      api:
+        command: "echo x >> starts; test $$(wc -l < starts) = 3 || exit 1; sleep 10.5; exit 2"
+        ready_log_line: never
+        availability: {restart: always, backoff_seconds: 0.5}`;
+    await using stack = await upStack(porthole, file, { wait: true });
+    expect((await stack.services()).api).toMatchObject({ crash_loop: true, ...saying("code 2") });
+  });
+
+  test("between two runs, stopping the last one stops the service, and up takes an edit", async () => {
+    const fileWith = (command: string) => `processes:
+      api: {command: ${command}, ready_log_line: open, availability: {restart: always, backoff_seconds: 300}}`;
+    await using stack = await upStack(porthole, fileWith("exit 1"));
+    await stack.until({ api: "restarting" });
+    const { process_id: first } = await stack.runOf("api");
+    expect((await porthole.cli(["ps"])).stderr).toMatch(/^api in \S+ \(restarting\): Exited with code 1/m);
+
+    stack.write("process-compose.yaml", fileWith("exit 2"));
+    await stack.up();
+    await stack.until({ api: { state: "restarting", ...saying("code 2") } });
+    expect(await porthole.call("kill_process", { process_id: first })).toMatchObject({ success: false });
+    const { process_id } = await stack.runOf("api");
+    expect(await porthole.call("kill_process", { process_id })).toEqual({ success: true });
+    expect((await stack.services()).api).toMatchObject({ state: "stopped", reason: "Stopped by owner." });
+  });
+
   test("exit_on_failure stops the rest, and says why", async () => {
     await using stack = await upStack(
       porthole,

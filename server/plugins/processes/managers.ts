@@ -8,6 +8,8 @@ export interface RunManager {
   type: string;
   /** Stands in for `restart_process`, so that the new run is supervised too. */
   restart(managedBy: ManagedBy, caller: Caller): Promise<TrackedRun>;
+  /** For `kill_process` of a run that has ended. True if it was about to be replaced, and now will not be. */
+  cancelRestart(managedBy: ManagedBy, runId: string, caller: Caller): Promise<boolean>;
   /** Called when Porthole shuts down, before the runner stops whatever is left. */
   stopAll(caller: Caller): Promise<void>;
 }

@@ -137,6 +137,18 @@ export class Processes {
     };
   }
 
+  /** As `stop`, but a supervised run that has ended by itself is not replaced either. */
+  async stopForGood(run: TrackedRun, manner: StopManner, caller: Caller): Promise<ActionOutcome> {
+    const {
+      end,
+      label: { managedBy },
+    } = run.state;
+    const outcome = await this.stop(run, manner, caller);
+    if (!managedBy || !run.state.end || (outcome.success && !end)) return outcome;
+    const wasDue = await this.#managerOf(run)?.cancelRestart(managedBy, run.id, caller);
+    return wasDue && run.state.leftoverPids.length === 0 ? { success: true } : outcome;
+  }
+
   /** Restarts that arrive together share one new run. */
   restart(run: TrackedRun, caller: Caller): Promise<TrackedRun> {
     const restart =
@@ -240,9 +252,13 @@ export class Processes {
     return this.tracker.get(id);
   }
 
+  #managerOf({ state: { label } }: TrackedRun): RunManager | undefined {
+    return this.managers().find(({ type }) => type === label.managedBy?.type);
+  }
+
   async #stopAndLaunch(run: TrackedRun, caller: Caller): Promise<TrackedRun> {
     const { command, directory, terminal, cols, rows, label } = run.state;
-    const manager = this.managers().find(({ type }) => type === label.managedBy?.type);
+    const manager = this.#managerOf(run);
     if (manager && label.managedBy) return manager.restart(label.managedBy, caller);
 
     if (label.shownCommand !== undefined) {

@@ -5,7 +5,7 @@ import type { Stacks } from "./stacks";
 
 const RESTART_WAIT_SECONDS = 50;
 
-/** Makes `restart_process` and a shutdown treat a service's run as the service. */
+/** Makes `restart_process`, `kill_process` and a shutdown treat a service's run as the service. */
 export function stackRunManager(stacks: Stacks, processes: Processes): RunManager {
   return {
     type: MANAGER_TYPE,
@@ -20,6 +20,17 @@ export function stackRunManager(stacks: Stacks, processes: Processes): RunManage
       const { runId, progress, state, reason = "" } = service?.record ?? {};
       if (runId && progress !== "none") return processes.get(runId);
       throw new PortholeError("conflict", `The service ${name} is ${state}, and has no new run. ${reason}`);
+    },
+
+    async cancelRestart({ id, part: name }, runId, caller) {
+      const service = stacks
+        .all()
+        .find((stack) => stack.id === id)
+        ?.services.get(name);
+      // A daemon's run ends as soon as it has launched the daemon.
+      if (!service?.isActive || service.record.runId !== runId || service.record.daemon) return false;
+      await service.stop({ by: caller.name });
+      return true;
     },
 
     async stopAll({ name: by }) {

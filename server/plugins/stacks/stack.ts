@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from "node:util";
 import { isMoving } from "../../../shared/service-states";
 import type { Logger } from "../../kernel/logger";
 import type { Processes, Starter } from "../processes/plugin";
-import { folderOf, type StackFormat, type StackSource } from "./definition";
+import { folderOf, type ServiceDefinition, type StackFormat, type StackSource } from "./definition";
 import { named, select, type Selection } from "./graph";
 import type { LoadedStack } from "./loading";
 import type { ServiceRecord, StackRecord, StackStore, StoredStack } from "./records";
@@ -97,7 +97,7 @@ export class Stack {
       const service = this.services.get(definition.name);
       const isAsWanted =
         service?.record.wantedBy && (service.isActive || (isUp && service.record.state === "completed"));
-      if (!isAsWanted) service?.start(definition, starter);
+      if (!isAsWanted || isStuckOnOld(service.record, definition)) service?.start(definition, starter);
     }
     await Promise.all([saved, this.#dropGone(starter)]);
   }
@@ -303,4 +303,10 @@ export class Stack {
     if (data.warnings.length > 0 || data.file_error)
       this.environment.publish({ ...change, audience: { role: "operator" }, data });
   }
+}
+
+/** Such a service has nothing running to disturb, and its edit may be what mends it. */
+function isStuckOnOld(record: ServiceRecord, inFile: ServiceDefinition): boolean {
+  const isStuck = record.state === "waiting" || record.state === "restarting" || isInCrashLoop(record);
+  return isStuck && !isDeepStrictEqual(record.definition, inFile);
 }

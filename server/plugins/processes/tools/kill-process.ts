@@ -20,5 +20,5 @@ export const killProcess = (processes: Processes) =>
     output: actionOutcome,
     resources: namedProcess,
     run: async ({ process_id, force, grace_seconds }, { caller }) =>
-      processes.stop(await processes.get(process_id), { force, graceSeconds: grace_seconds }, caller),
+      processes.stopForGood(await processes.get(process_id), { force, graceSeconds: grace_seconds }, caller),
   });

@@ -27,9 +27,7 @@ export function afterEnding(record: ServiceRecord, { kind, reason }: Ending): De
   const delaySeconds =
     fixedDelay ?? Math.min(LONGEST_DELAY_SECONDS, 2 ** Math.max(0, quickEnds - ENDS_BEFORE_SLOWING));
   const loop =
-    quickEnds >= CRASH_LOOP_ENDS
-      ? ` It is in a crash loop: ${quickEnds} runs in a row failed soon after starting.`
-      : "";
+    quickEnds >= CRASH_LOOP_ENDS ? ` It is in a crash loop: ${quickEnds} runs in a row did not stay up.` : "";
   return {
     changes: {
       state: "restarting",

@@ -11,7 +11,7 @@ import { pacedChecks, type ProbeKind, type ProbeResult } from "./probes";
  * got such a signal, it was meant for the service alone.
  */
 const SHUTDOWN_DOUBT_MS = 1000;
-/** A run that lasts this long has not crashed at its start. */
+/** A run that lasts this long, and has got ready, has not crashed at its start. */
 const QUICK_END_MS = 10_000;
 const SHUTDOWN_SIGNALS = ["SIGTERM", "SIGHUP"] as const;
 const SIGNAL_EXIT_CODE_BASE = 128;
@@ -39,7 +39,12 @@ export interface Watch {
 export async function watchRun(given: Watch): Promise<Ending> {
   if (given.adopted && wasInterrupted(given)) return { kind: "interrupted", reason: "" };
   const over = new AbortController();
-  const watch = { ...given, signal: AbortSignal.any([given.signal, over.signal]) };
+  let hasLasted = false;
+  const update = (changes: Partial<ServiceRecord>): void => {
+    const { state } = { ...given.record(), ...changes };
+    given.update(hasLasted && state !== "starting" ? { ...changes, quickEnds: 0 } : changes);
+  };
+  const watch = { ...given, update, signal: AbortSignal.any([given.signal, over.signal]) };
   const { readiness, readyPattern, liveness, daemon } = watch.record().definition;
   if (watch.record().progress === "none") {
     const isStarting = readiness !== undefined || readyPattern !== undefined || daemon;
@@ -49,7 +54,10 @@ export async function watchRun(given: Watch): Promise<Ending> {
   try {
     const endings = [watchEnd(watch)];
     setTimeout(QUICK_END_MS, undefined, watch)
-      .then(() => watch.update({ quickEnds: 0 }))
+      .then(() => {
+        hasLasted = true;
+        return update({});
+      })
       .catch(() => {});
     if (readiness) endings.push(watchReadiness(watch, readiness));
     if (liveness && !daemon) endings.push(watchLiveness(watch, liveness));
