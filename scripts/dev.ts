@@ -4,6 +4,7 @@ import { createRequire } from "node:module";
 import type createNext from "next";
 import { serveCommand } from "../server/cli/serve";
 import { OPEN_PAGES, type Pages, SIGN_IN_PAGE } from "../server/gateway/pages";
+import { messageOf } from "../server/kernel/errors";
 import { PACKAGE_ROOT } from "../server/store/installation";
 
 process.env.NEXT_TELEMETRY_DISABLED = "1";
@@ -29,4 +30,10 @@ async function developmentPages(): Promise<Pages> {
   };
 }
 
-await serveCommand(developmentPages).parseAsync();
+try {
+  await serveCommand(developmentPages).parseAsync();
+} catch (error) {
+  console.error(messageOf(error));
+  // Next's own handlers would keep the process alive.
+  process.exit(1);
+}

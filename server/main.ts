@@ -69,7 +69,7 @@ export interface ServerOptions extends EndpointOptions, FleetFlags {
   pages?: Pages;
   /** Called when a tool asks the server to end. */
   onStopRequest: () => void;
-  onWarning: (message: string) => void;
+  onNews: (message: string) => void;
 }
 
 export interface RunningServer {
@@ -140,7 +140,7 @@ async function start(
     ...access,
     network,
     fleet,
-    warn: options.onWarning,
+    tell: options.onNews,
     stopServer: options.onStopRequest,
   };
   const kernel = new Kernel({ services, can, log, version: VERSION });
@@ -175,6 +175,8 @@ function lockHome(home: Home): Release {
   }
   const other = home.serverAddress();
   const where = other ? `at ${other.url} (pid ${other.pid})` : "and is still starting";
-  const fix = "Run `porthole open` to use it, or give this one another --home.";
+  const fix =
+    "`porthole open` signs you in to it. To serve with other flags, end that server first: its processes keep " +
+    "running. A second server needs another --home.";
   throw new PortholeError("conflict", `A server is already running on ${home.root} ${where}. ${fix}`);
 }

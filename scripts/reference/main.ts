@@ -15,7 +15,7 @@ const SNAPSHOT = join(PACKAGE_ROOT, "tests", "fixtures", "published-tools.jsonl"
 async function registeredTools(): Promise<ToolDescription[]> {
   const home = new Home(mkdtempSync(join(tmpdir(), "porthole-docs-")));
   const options = { home, host: "127.0.0.1", port: 0, project: home.root, logLevel: "silent" };
-  const server = await startServer({ ...options, onStopRequest: () => {}, onWarning: console.warn });
+  const server = await startServer({ ...options, onStopRequest: () => {}, onNews: console.warn });
   const client = new Client(home);
   try {
     return ((await client.get("/api/tools")) as { tools: ToolDescription[] }).tools;

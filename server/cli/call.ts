@@ -4,7 +4,9 @@ import type { Command } from "commander";
 import { toPortholeError } from "../kernel/errors";
 import { Client } from "./client";
 import { defineCommand, homeOf } from "./command";
-import { printJson } from "./print";
+import { printJson, withNotice } from "./print";
+
+const STILL_WAITING = "Still waiting. If the call needs an approval, `porthole open` shows it.";
 
 export function callCommand(): Command {
   return defineCommand("call", "Call any tool, and print its output as JSON.", [
@@ -23,7 +25,7 @@ export function callCommand(): Command {
         });
         const input = json === "-" ? await text(process.stdin) : json;
         try {
-          printJson(await client.callUntyped(tool, input));
+          printJson(await withNotice(client.callUntyped(tool, input), STILL_WAITING));
         } catch (thrown) {
           const { code, message } = toPortholeError(thrown);
           console.error(JSON.stringify({ error: { code, message } }, undefined, 2));

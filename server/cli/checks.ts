@@ -83,7 +83,7 @@ function checkHome(home: Home): Verdict {
     if (!statSync(nearest).isDirectory()) throw new Error("It is a file.");
     accessSync(nearest, constants.R_OK | constants.W_OK | constants.X_OK);
   } catch {
-    const fix = "Make it a directory of your own, or choose another with --home.";
+    const fix = `Make ${home.root} a directory of your own, or choose another with --home.`;
     return { status: "failed", detail: `${nearest} is not a directory that you can write.`, fix };
   }
   checkDatabase(home);

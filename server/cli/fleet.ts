@@ -1,7 +1,7 @@
 import { X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { Command } from "commander";
+import type { Command } from "commander";
 import { join as shellWords } from "shlex";
 import { messageOf, PortholeError } from "../kernel/errors";
 import type { FleetDirectory } from "../plugins/fleet/setup/directory";
@@ -18,8 +18,10 @@ interface InitFlags {
 }
 
 export function fleetCommand(): Command {
-  return new Command("fleet")
-    .description("Set up NATS and the credentials with which boxes join a hub.")
+  return defineCommand("fleet", "Set up NATS and the credentials with which boxes join a hub.", [
+    ["fleet init", "to try it on one machine"],
+    ["fleet add build-1", "for each box"],
+  ])
     .addCommand(
       subcommand("init", "Write a nats-server configuration and the hub's credentials.", [
         ["fleet init --url nats://hub.example:4222", "on the box that will be the hub"],
@@ -66,6 +68,7 @@ async function init(flags: InitFlags, command: Command): Promise<void> {
   ${shellWords([natsServer(), "-c", directory.configPath])}
   ${shellWords(["porthole", "serve", "--hub", "--nats", url, "--credentials", directory.hubPath])}
 
+If Porthole is already serving, end that server first: its processes keep running.
 Then add each box with \`porthole fleet add NAME\`.`);
 }
 
@@ -77,7 +80,9 @@ async function add(typedName: string, _flags: object, command: Command): Promise
 
 Copy ${path} to the box, and keep it secret. Then run there, with the path of the copy:
 
-  ${shellWords(["porthole", "serve", "--nats", url, "--name", name, "--credentials", path])}`);
+  ${shellWords(["porthole", "serve", "--nats", url, "--name", name, "--credentials", path])}
+
+If Porthole is already serving there, end that server first: its processes keep running.`);
 }
 
 async function remove(name: string, _flags: object, command: Command): Promise<void> {

@@ -3,6 +3,7 @@ import { messageOf } from "../kernel/errors";
 import { Client } from "./client";
 import { defineCommand, homeOf, parseNumber } from "./command";
 import { findRun, RUN_ARGUMENT } from "./find-run";
+import { withNotice } from "./print";
 
 interface KillFlags {
   force?: boolean;
@@ -30,6 +31,6 @@ export function killCommand(): Command {
           process.exitCode = 1;
         }
       };
-      await Promise.all(references.map(stop));
+      await withNotice(Promise.all(references.map(stop)), "Waiting for it to stop…");
     });
 }

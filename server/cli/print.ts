@@ -1,11 +1,19 @@
 import { styleText } from "node:util";
 
+const SLOW_MS = 1500;
+
 export type Tone = "green" | "yellow" | "red" | "dim";
 export type Cell = string | { text: string; tone?: Tone };
 
 /** Node's own check honours NO_COLOR, FORCE_COLOR and TERM. */
 export function coloured(text: string, tone: Tone | undefined): string {
   return tone && process.stdout.isTTY && process.stdout.hasColors() ? styleText(tone, text) : text;
+}
+
+/** Says on a terminal why `work` takes so long, if it does. */
+export function withNotice<Result>(work: Promise<Result>, notice: string): Promise<Result> {
+  const timer = setTimeout(() => process.stderr.isTTY && console.error(notice), SLOW_MS);
+  return work.finally(() => clearTimeout(timer));
 }
 
 export function printJson(value: unknown): void {

@@ -1,14 +1,16 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { ROLES } from "../kernel/caller";
 import { PortholeError } from "../kernel/errors";
 import type { ServerOptions } from "../main";
 import type { FleetFlags } from "../plugins/fleet/settings";
-import { defineCommand, homeOf } from "./command";
+import { defineCommand, homeOf, parseCount } from "./command";
 
 export const DEFAULT_PORT = 7680;
 export const DEFAULT_HOST = "127.0.0.1";
+
+export const parsePort = parseCount(0, 65_535);
 
 interface ServeFlags extends FleetFlags {
   port: number;
@@ -56,7 +58,7 @@ export function serveCommand(createPages?: () => Promise<ServerOptions["pages"]>
     });
 }
 
-async function serve(options: Omit<ServerOptions, "onStopRequest" | "onWarning">): Promise<void> {
+async function serve(options: Omit<ServerOptions, "onStopRequest" | "onNews">): Promise<void> {
   let onStopRequest = (): void => {};
   const farewell = new Promise<string>((resolveWith) => {
     // The pause lets the answer, and each viewer's last frames, get out first.
@@ -70,11 +72,11 @@ async function serve(options: Omit<ServerOptions, "onStopRequest" | "onWarning">
   // It may be a file on a full disk, which must not end the server.
   process.stderr.on("error", () => {});
   const { startServer } = await import("../main");
-  const server = await startServer({ ...options, onStopRequest, onWarning });
+  const server = await startServer({ ...options, onStopRequest, onNews: console.warn });
   process.on("unhandledRejection", (error) =>
     server.log.error({ err: error }, "An operation failed unnoticed"),
   );
-  for (const warning of server.warnings) onWarning(warning);
+  for (const warning of server.warnings) console.warn(`Warning: ${warning}`);
   console.log(`Porthole is serving ${options.project}. Sign in with this link, which works once:\n`);
   console.log(`  ${server.signInUrl}\n`);
 
@@ -82,15 +84,6 @@ async function serve(options: Omit<ServerOptions, "onStopRequest" | "onWarning">
   await server.stop();
   console.log(message);
   process.exit(0);
-}
-
-function onWarning(message: string): void {
-  console.warn(`Warning: ${message}`);
-}
-
-export function parsePort(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Expected 0 to 65535.");
-  return Number(text);
 }
 
 function projectDirectory(typed = "."): string {

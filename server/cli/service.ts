@@ -2,15 +2,19 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { CLI_PATH } from "../store/installation";
 import { defineCommand, homeOf } from "./command";
+import { serveCommand } from "./serve";
 
 export function serviceCommand(): Command {
   return defineCommand("service", "Print a systemd user unit that serves this home from this directory.", [
-    ["service > ~/.config/systemd/user/porthole.service", "start with the box"],
+    ["service | install -Dm644 /dev/stdin ~/.config/systemd/user/porthole.service", "start with the box"],
     ["service --port 8000", "with flags for `serve`"],
   ])
     .argument("[flags...]", "flags for `serve`, such as --port 8000")
     .allowUnknownOption()
     .action((flags: string[], _options: object, command: Command) => {
+      const { operands, unknown } = serveCommand().parseOptions(flags);
+      const [stray] = [...operands, ...unknown];
+      if (stray) throw new Error(`\`serve\` does not take "${stray}". See \`porthole serve --help\`.`);
       const words = [process.execPath, CLI_PATH, "serve", "--home", homeOf(command).root, ...flags];
       console.log(`# Save this as ~/.config/systemd/user/porthole.service, then run:
 #   systemctl --user enable --now porthole

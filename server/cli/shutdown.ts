@@ -9,6 +9,7 @@ import { RUNNER_PATH } from "../store/installation";
 import { tryLock } from "../store/lock";
 import { Client } from "./client";
 import { defineCommand, homeOf } from "./command";
+import { withNotice } from "./print";
 
 const SERVER_WAIT_MS = 20_000;
 const POLL_MS = 20;
@@ -22,7 +23,7 @@ export function shutdownCommand(): Command {
     const home = homeOf(command);
     if (!existsSync(home.path("server.lock"))) return console.log(`Porthole has never run on ${home.root}.`);
 
-    const { stopped, survivors } = await shutDown(home);
+    const { stopped, survivors } = await withNotice(shutDown(home), "Waiting for the processes to stop…");
     console.log(`Porthole has shut down. It stopped ${stopped} ${stopped === 1 ? "process" : "processes"}.`);
     if (survivors.length > 0) throw new Error(`These pids could not be ended: ${survivors.join(", ")}.`);
   });

@@ -83,7 +83,10 @@ export class Engine {
     const found = this.extensions.find(toolsPoint, name.replaceAll(".", "_"));
     if (found) return found.value;
     const quoted = JSON.stringify(name.slice(0, 100));
-    throw new PortholeError("not_found", `There is no tool named ${quoted}. GET /api/tools lists them.`);
+    throw new PortholeError(
+      "not_found",
+      `There is no tool named ${quoted}. \`porthole tools\` and GET /api/tools list them.`,
+    );
   }
 
   #record(tool: Tool, context: CallContext, call: FinishedCall): void {

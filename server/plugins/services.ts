@@ -31,7 +31,7 @@ export interface Services {
   network: Network;
   fleet: FleetSettings;
   /** Tells whoever runs the server, on its terminal. */
-  warn: (message: string) => void;
+  tell: (message: string) => void;
   /** Ends the server once the current calls have been answered. */
   stopServer: () => void;
 }

@@ -147,8 +147,31 @@ test("restart launches a past run again, and tools lists and describes the tools
 test("a name that runs in two projects means the one in this directory", async () => {
   const elsewhere = { "x-porthole-project": porthole.userHome };
   const here = await porthole.launch("sleep 300", { name: "twin" });
-  await porthole.call("launch_process", { command: "sleep 300", name: "twin" }, elsewhere);
+  const other = await porthole.call("launch_process", { command: "sleep 300", name: "twin" }, elsewhere);
   expect((await porthole.cli(["kill", "twin"])).stdout).toBe(`Stopped ${here}.\n`);
+  expect((await porthole.cli(["kill", "twin"])).stderr).toContain("already ended");
+  expect((await porthole.call("get_process", { process_id: other.process_id })).status).toBe("RUNNING");
+});
+
+test("logs says why a service's run ended", async () => {
+  const probe = "{exec: {command: 'false'}, period_seconds: 0.1, failure_threshold: 1}";
+  const file = `processes: {deaf: {command: sleep 300, readiness_probe: ${probe}}}`;
+  await using _stack = await upStack(porthole, file, { wait: true });
+  expect((await porthole.cli(["logs", "-f", "deaf"])).stderr).toMatch(/readiness probe[^]*has ended/);
+});
+
+test("a long wait is explained on a terminal", async () => {
+  const input = `'{"command": "sleep 2", "wait_for_completion": true}'`;
+  const command = `'${process.execPath}' '${CLI}' call launch_process ${input}`;
+  expect((await porthole.run(command, { show_in_terminal: true })).stdout).toContain("Still waiting.");
+});
+
+test.each([
+  [["service", "--prot", "8000"], 'does not take "--prot"'],
+  [["ps", "-n", "5000"], "--limit <count>' argument '5000' is invalid"],
+  [["logs", "-n", "1.5", "web"], "Expected a whole number"],
+])("%j is refused in its own terms", async (args, message) => {
+  expect(await porthole.cli(args)).toEqual({ stdout: "", stderr: expect.stringContaining(message), code: 1 });
 });
 
 test("up with a service is not failed by another", async () => {

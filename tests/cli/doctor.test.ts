@@ -54,7 +54,7 @@ test("every command's help has examples, and colour needs a terminal without NO_
   const commands = [
     ...help.slice(help.indexOf("Commands:"), help.indexOf("Examples:")).matchAll(/^ {2}(\w+)/gm),
   ]
-    .map(([, name]) => (name === "fleet" ? "fleet add" : name))
+    .flatMap(([, name]) => (name === "fleet" ? [name, "fleet add"] : name))
     .filter((name) => name !== "help");
   expect(commands).toContain("doctor");
   for (const name of commands)

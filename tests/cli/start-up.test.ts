@@ -29,7 +29,7 @@ test("a second server on a home, or a taken port, is refused and harms nothing",
 });
 
 test.each([
-  [["--port", "http"], "Expected 0 to 65535"],
+  [["--port", "http"], "from 0 to 65535"],
   [["--project", "missing"], "is not a directory"],
   [["--home", "/dev/null/home"], "as the home directory"],
   [["strat"], 'no command "strat"'],

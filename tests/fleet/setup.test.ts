@@ -153,6 +153,7 @@ test("a NATS without authentication serves on loopback, with a warning", async (
   const box = await fleet.server({ args: ["--nats", `localhost:${port}`, "--name", "ada"] }).start();
   expect((await hub.call("whoami", {}, on("ada"))).project).toBe(box.project);
   expect(box.printed).toContain("any account on this machine can act as the hub");
+  expect(box.printed).toContain("Connected to NATS as ");
   await expect(
     fleet.server({ args: ["--nats", `localhost:${port}`, "--name", "front"] }).start(),
   ).rejects.toThrow("The hub itself is named front");

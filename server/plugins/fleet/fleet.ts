@@ -28,10 +28,11 @@ export class Fleet {
   async join(): Promise<void> {
     if (this.role === "alone") return;
     const { context, settings } = this;
-    for (const risk of risksOf(settings)) context.services.warn(risk);
+    for (const risk of risksOf(settings)) context.services.tell(`Warning: ${risk}`);
     // The NATS client is loaded only now, which keeps a lone server's start quick.
     const link = new (await import("./link")).Link(settings);
     this.#link = link.on("change", () => this.#onLinkChange(link));
+    link.on("up", () => context.services.tell(`Connected to NATS as ${settings.name}.`));
     if (!settings.isHub)
       return new (await import("./box/box")).Box(context, settings, link, this.#reporter).start();
 
@@ -62,7 +63,7 @@ export class Fleet {
     this.#announce("fleet.changed");
     if (!problem) return;
     this.context.log.warn({ problem }, "The link to the fleet has a problem");
-    this.context.services.warn(problem);
+    this.context.services.tell(`Warning: ${problem}`);
   }
 
   #announce(type: FleetEvent["type"]): void {

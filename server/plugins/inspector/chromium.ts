@@ -1,4 +1,5 @@
 import type { Browser, BrowserContext, BrowserContextOptions } from "playwright-core";
+import manifest from "../../../package.json" with { type: "json" };
 import { PortholeError } from "../../kernel/errors";
 import type { Logger } from "../../kernel/logger";
 import { findProgram } from "../../runner/platform/find-program";
@@ -6,6 +7,8 @@ import type { ConfigFile } from "../../store/config-file";
 import { reasonOf } from "./failures";
 import { DEAD_END, proxyAllowing } from "./hosts";
 
+/** Each release looks for a build of its own. */
+const PLAYWRIGHT_VERSION = manifest.dependencies["playwright-core"];
 const PROGRAMS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge"];
 const MAC_APPS = ["Chromium", "Google Chrome"].map((app) => `/Applications/${app}.app/Contents/MacOS/${app}`);
 const LAUNCH_TIMEOUT_MS = 60_000;
@@ -107,7 +110,7 @@ export class Chromium {
     throw new PortholeError(
       "unavailable",
       `The Inspector needs Chromium, and ${chosen ? `${chosen} is not a program` : "this box has none"}. ` +
-        "Install it with `sudo apt-get install chromium` or `npx playwright-core install chromium`, " +
+        `Install it with \`sudo apt-get install chromium\` or \`npx playwright-core@${PLAYWRIGHT_VERSION} install chromium\`, ` +
         "or set inspector.chromium in config.yaml to its path.",
     );
   }

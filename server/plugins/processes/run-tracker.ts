@@ -73,9 +73,11 @@ export class RunTracker {
     if (live) return live;
     const state = await this.store.find(id);
     if (state) return this.#track(state);
-    const meant = this.live().find(({ info }) => info.name === id || String(info.pid) === id);
+    const meant = this.live().find(
+      ({ info }) => info.name === id || String(info.pid) === id || info.process_id.startsWith(id),
+    );
     const fix = meant
-      ? `That is the name or pid of the process ${meant.id}. Use that id.`
+      ? `That is the name, pid or short id of the process ${meant.id}. Use that id.`
       : "list_processes with include_terminated shows the ids.";
     throw new PortholeError("not_found", `There is no process with the id ${JSON.stringify(id)}. ${fix}`);
   }
