@@ -49,7 +49,10 @@ async function troubledServices(client: Client): Promise<string[]> {
     .flatMap((stack) =>
       stack.services
         .filter((service) => service.reason && (isActive(service) || service.state === "failed"))
-        .map(({ name, state, reason }) => `${name} in ${stack.name} (${state}): ${reason}`),
+        .map(
+          ({ name, state, crash_loop, reason }) =>
+            `${name} in ${stack.name} (${crash_loop ? "crash loop" : state}): ${reason}`,
+        ),
     );
 }
 
