@@ -53,14 +53,18 @@ export function bodyTooLarge(maxBytes: number): PortholeError {
   );
 }
 
-/** Undefined for an empty body. */
-export async function readJson(request: IncomingMessage, maxBytes = MAX_BODY_BYTES): Promise<unknown> {
-  const text = await readRawBody(request, { limit: maxBytes, encoding: "utf8" }).catch((error: unknown) => {
+export function readText(request: IncomingMessage, maxBytes = MAX_BODY_BYTES): Promise<string> {
+  return readRawBody(request, { limit: maxBytes, encoding: "utf8" }).catch((error: unknown) => {
     // The rest is thrown away, since a client that cannot finish sending may never read the refusal.
     request.resume();
     if ((error as readRawBody.RawBodyError).type === "entity.too.large") throw bodyTooLarge(maxBytes);
     throw new PortholeError("invalid_input", `The request body could not be read: ${messageOf(error)}.`);
   });
+}
+
+/** Undefined for an empty body. */
+export async function readJson(request: IncomingMessage, maxBytes = MAX_BODY_BYTES): Promise<unknown> {
+  const text = await readText(request, maxBytes);
   if (text.trim() === "") return undefined;
   try {
     return JSON.parse(text);

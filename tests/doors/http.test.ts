@@ -1,9 +1,11 @@
 import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { request } from "node:http";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { Readable } from "node:stream";
-import { json } from "node:stream/consumers";
+import { json, text } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
 import { createTRPCClient, httpBatchLink } from "@trpc/client";
 import { expect, test } from "vitest";
 import { subscribe } from "../support/events";
@@ -51,6 +53,25 @@ test.each(["/api/tools/launch_process", "/mcp", "/trpc/launch_process"])(
     expect((await post(path, Buffer.concat(chunks), headers)).status).toBe(413);
     expect((await post(path, Readable.from(chunks), headers)).status).toBe(413);
     expect((await porthole.fetch("/healthz")).status).toBe(200);
+  },
+);
+
+test.each(["/api/tools/launch_process", "/mcp", "/trpc/launch_process"])(
+  "%s lets a client finish sending a body that is too large, and then read the refusal",
+  async (path) => {
+    // Node's own clients stop sending once they have an answer.
+    const { host, hostname, port } = new URL(porthole.url);
+    const socket = connect(Number(port), hostname);
+    const head = [
+      `POST ${path} HTTP/1.1`,
+      `Host: ${host}`,
+      `Authorization: Bearer ${porthole.token}`,
+      "Content-Type: application/json",
+      "Transfer-Encoding: chunked",
+    ];
+    const megabytes = Array.from({ length: 50 }, () => `100000\r\n${" ".repeat(0x10_00_00)}\r\n`);
+    await pipeline([`${head.join("\r\n")}\r\n\r\n`, ...megabytes, "0\r\n\r\n"], socket);
+    expect(await text(socket)).toMatch(/^HTTP\/1.1 413 /);
   },
 );
 
