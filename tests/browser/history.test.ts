@@ -31,15 +31,19 @@ test("a hit opens its very line, and any line can be linked to", async ({ page, 
   await hit.click();
   await expect(marked(page)).toHaveText("the Needle <b>");
   await expect(marked(page)).toBeInViewport();
-  const hitAddress = page.url();
+  const [progressLine, hitLine, nextLine] = [168_907, 168_916, 168_939].map(
+    (offset) => `${porthole.url}/processes?id=${process_id}&line=${offset}`,
+  );
+  await expect(page).toHaveURL(hitLine);
   await page.getByLabel("Output history").getByText("100%", { exact: true }).click();
   await expect(marked(page)).toHaveText("100%");
+  await expect(page).toHaveURL(progressLine);
   await page.keyboard.press("j");
-  await expect(page).toHaveURL(hitAddress);
+  await expect(page).toHaveURL(hitLine);
   await page.keyboard.press("j");
-  await expect(page).not.toHaveURL(hitAddress);
+  await expect(page).toHaveURL(nextLine);
   await button(page, "Copy link to this line").click();
-  await expectClipboard(page, page.url());
+  await expectClipboard(page, nextLine);
   await page.reload();
   await expect(marked(page)).toHaveText("after");
   await expect(marked(page)).toBeInViewport();
