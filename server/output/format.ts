@@ -58,9 +58,7 @@ export function segmentPath(directory: string, start: number, extension: "log" |
 
 /** The start offsets of a log's segments, oldest first. */
 export function listSegments(directory: string): number[] {
-  // Many runs print nothing, and an exception costs ten times as much as this look.
-  if (!statSync(directory, { throwIfNoEntry: false })) return [];
-  return (unlessMissing(() => readdirSync(directory)) ?? [])
+  return filesIn(directory)
     .filter((name) => /^\d{16}\.log$/.test(name))
     .map((name) => Number.parseInt(name, 10))
     .toSorted((a, b) => a - b);
@@ -84,9 +82,14 @@ export function unlessMissing<Result>(read: () => Result): Result | undefined {
 
 /** The bytes that a log takes, its indexes included. */
 export function diskBytesOf(directory: string): number {
-  const names = unlessMissing(() => readdirSync(directory)) ?? [];
-  return names.reduce(
+  return filesIn(directory).reduce(
     (sum, name) => sum + (statSync(join(directory, name), { throwIfNoEntry: false })?.size ?? 0),
     0,
   );
+}
+
+function filesIn(directory: string): string[] {
+  // Many runs print nothing, and an exception costs ten times as much as this look.
+  if (!statSync(directory, { throwIfNoEntry: false })) return [];
+  return unlessMissing(() => readdirSync(directory)) ?? [];
 }

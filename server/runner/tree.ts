@@ -1,6 +1,11 @@
 import { basename } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { type ProcessEntry, type ProcessIdentity, processTable } from "./platform/process-table";
+import {
+  possibleHeirs,
+  type ProcessEntry,
+  type ProcessIdentity,
+  processTable,
+} from "./platform/process-table";
 import { RUN_TAG, RUNNER_TITLE } from "./protocol";
 
 export interface TreeRoot {
@@ -18,10 +23,11 @@ class Census {
   readonly bySession = new Map<number, ProcessEntry[]>();
   readonly byTag = new Map<string, ProcessEntry[]>();
 
-  constructor() {
+  /** Knows the tags of these leaders' runs. Reading every environment on the box would hold up all output. */
+  constructor(leaders: readonly ProcessIdentity[]) {
     const entries = processTable.list();
     const tags = processTable.variableOf(
-      entries.map(({ pid }) => pid),
+      possibleHeirs(entries, leaders).map(({ pid }) => pid),
       RUN_TAG,
     );
     for (const entry of entries) {
@@ -35,12 +41,14 @@ class Census {
 }
 
 let nextCensus: Promise<Census> | undefined;
+const askingLeaders: ProcessIdentity[] = [];
 
 /** Everyone who asks in one turn of the event loop shares a census, taken after they asked. */
-function takeCensus(): Promise<Census> {
+function takeCensus(leader: ProcessIdentity): Promise<Census> {
+  askingLeaders.push(leader);
   nextCensus ??= setImmediate().then(() => {
     nextCensus = undefined;
-    return new Census();
+    return new Census(askingLeaders.splice(0));
   });
   return nextCensus;
 }
@@ -53,7 +61,7 @@ export async function findMembers(
   root: TreeRoot,
   known: readonly ProcessIdentity[],
 ): Promise<ProcessEntry[]> {
-  const census = await takeCensus();
+  const census = await takeCensus(root.leader);
   const pidHolder = census.byPid.get(root.leader.pid);
   const sessionIsOurs = pidHolder ? pidHolder.start === root.leader.start : root.trustSession;
   const members = new Set([

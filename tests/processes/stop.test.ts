@@ -1,7 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { describe, expect, test } from "vitest";
-import { procTable, psTable, readProc } from "../../server/runner/platform/process-table";
+import { procTable, psTable, readProc, startedBefore } from "../../server/runner/platform/process-table";
+import { RUN_TAG } from "../../server/runner/protocol";
+import { findMembers } from "../../server/runner/tree";
 import { CLI, Porthole } from "../support/porthole";
 import { isAlive, MODES, pidsIn, sharedPorthole } from "../support/system";
 
@@ -162,4 +164,29 @@ test("where there is no /proc, ps gives the same facts", async () => {
   }
   await once(child, "exit");
   expect([procTable.find(child.pid), psTable.find(child.pid)]).toEqual([undefined, undefined]);
+});
+
+test("runs of different ages that are looked for at once each find what has only their tag", async () => {
+  const children = [];
+  const start = (runId = "") => {
+    const child = spawn("sleep", ["300"], { detached: true, env: { ...process.env, [RUN_TAG]: runId } });
+    children.push(child);
+    return procTable.find(child.pid);
+  };
+  const runWithDaemon = (runId: string) => ({
+    root: { runId, leader: start(), trustSession: false, spare: [] },
+    daemon: start(runId),
+  });
+  try {
+    const older = runWithDaemon(`older-${process.pid}`);
+    await expect.poll(() => startedBefore(older.daemon, start())).toBe(true);
+    const runs = [runWithDaemon(`newer-${process.pid}`), older, runWithDaemon(`newest-${process.pid}`)];
+
+    const found = await Promise.all(runs.map(({ root }) => findMembers(root, [])));
+    expect(found.map((members) => members.map(({ pid }) => pid))).toEqual(
+      runs.map(({ root, daemon }) => [root.leader.pid, daemon.pid]),
+    );
+  } finally {
+    for (const child of children) child.kill();
+  }
 });

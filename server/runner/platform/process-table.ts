@@ -170,6 +170,17 @@ export function startedBefore(one: ProcessIdentity, other: ProcessIdentity): boo
   return order(one) < order(other);
 }
 
+/** The entries that are young enough to descend from one of `ancestors`. An unknown start rules none out. */
+export function possibleHeirs(
+  entries: ProcessEntry[],
+  ancestors: readonly ProcessIdentity[],
+): ProcessEntry[] {
+  // `ps` tells a start by the wall clock, which may have gone back.
+  if (!HAS_PROC) return entries;
+  const earliest = Math.min(...ancestors.map(({ start }) => Number(start)));
+  return entries.filter(({ start }) => Number(start) >= earliest);
+}
+
 export function isAlive({ pid, start }: ProcessIdentity): boolean {
   return processTable.find(pid)?.start === start;
 }
