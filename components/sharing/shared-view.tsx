@@ -3,7 +3,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { ArrowLeft, LayoutGrid } from "lucide-react";
 import { parseAsString, useQueryState, useQueryStates } from "nuqs";
-import { NuqsAdapter } from "nuqs/adapters/next/app";
 import { Tooltip } from "radix-ui";
 import { type ReactNode, useEffect, useState } from "react";
 import { errorCode } from "../api/client";
@@ -12,6 +11,7 @@ import { ClientProvider, useClient } from "../api/provider";
 import { RunPane } from "../processes/run-pane";
 import { ReconnectingNotice } from "../shell/reconnecting-notice";
 import { Toasts } from "../shell/toasts";
+import { UrlStateProvider } from "../shell/url-state";
 import { Button } from "../ui/button";
 import { Logo } from "../ui/logo";
 import { revealBidi } from "../ui/reveal";
@@ -27,9 +27,9 @@ const PLACE = { id: parseAsString, line: parseAsString, history: parseAsString, 
 export function SharedView(): ReactNode {
   if (!useHydrated()) return <Loading />;
   return (
-    <NuqsAdapter>
+    <UrlStateProvider>
       <AsLink />
-    </NuqsAdapter>
+    </UrlStateProvider>
   );
 }
 

@@ -1,7 +1,6 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { NuqsAdapter } from "nuqs/adapters/next/app";
 import { Tooltip } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { CALLER } from "../api/events";
@@ -19,6 +18,7 @@ import { ReconnectingNotice } from "./reconnecting-notice";
 import { RecordingNotice } from "./recording-notice";
 import { StatusBar } from "./status-bar";
 import { Toasts } from "./toasts";
+import { UrlStateProvider } from "./url-state";
 
 /** The frame around every view, and all that a view may rely on. */
 export function Dashboard({ children }: { children: ReactNode }): ReactNode {
@@ -29,7 +29,7 @@ export function Dashboard({ children }: { children: ReactNode }): ReactNode {
   if (!hydrated) return <Loading />;
 
   return (
-    <NuqsAdapter>
+    <UrlStateProvider>
       <ClientProvider onSignedOut={() => setSignedOut(true)}>
         <OnChosenHost onSignedOut={() => setSignedOut(true)}>
           <OnceCallerIsKnown>
@@ -53,7 +53,7 @@ export function Dashboard({ children }: { children: ReactNode }): ReactNode {
           </OnceCallerIsKnown>
         </OnChosenHost>
       </ClientProvider>
-    </NuqsAdapter>
+    </UrlStateProvider>
   );
 }
 

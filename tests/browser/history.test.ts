@@ -49,6 +49,34 @@ test("a hit opens its very line, and any line can be linked to", async ({ page, 
   await expect(marked(page)).toBeInViewport();
 });
 
+test("the address never goes back to an earlier line while a slow page catches up", async ({
+  page,
+  porthole,
+}) => {
+  const { process_id } = await porthole.run("seq 60000");
+  await page.goto(`/processes?id=${process_id}&line=168894`);
+  await expect(marked(page)).toHaveText("30001");
+  await page.getByLabel("Output history").focus();
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Emulation.setCPUThrottlingRate", { rate: 4 });
+
+  const lines = await page.evaluate(async () => {
+    const seen = [];
+    const lineNow = () => Number(new URLSearchParams(location.search).get("line"));
+    navigation.addEventListener("currententrychange", () => seen.push(lineNow()));
+    for (let step = 0; step < 40; step += 1) {
+      const changed = new Promise((resolve) => navigation.addEventListener("currententrychange", resolve));
+      document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key: "j", bubbles: true }));
+      await changed;
+      // Each next key comes at another point in the drawing of the last.
+      for (let frame = 0; frame < step % 4; frame += 1) await new Promise(requestAnimationFrame);
+    }
+    return seen;
+  });
+  expect(new Set(lines).size).toBeGreaterThan(10);
+  expect(lines).toEqual(lines.toSorted((a, b) => a - b));
+});
+
 test("a run is pinned, unpinned and removed", async ({ page, porthole }) => {
   const process_id = await porthole.launch("echo kept", { name: "keeper" });
   await page.goto(`/processes?id=${process_id}&show=pinned&line=0`);
