@@ -3,12 +3,14 @@ import { LogWriter } from "../output/log-writer";
 import type { ScreenCapture, ScreenFormat } from "../output/screen";
 import type { Child, ChildEvents } from "./child";
 import { DormantScreen } from "./dormant-screen";
-import { spawnOnPipes } from "./pipe-child";
+import { childOnPipes } from "./pipe-child";
+import { spawnLeader } from "./pipe-leader";
 import { Reserve } from "./platform/descriptors";
 import { findShell } from "./platform/find-program";
 import { PipeMaker } from "./platform/pipe-maker";
 import { type LaunchSpec, RUN_TAG } from "./protocol";
 import { PtyChild } from "./pty-child";
+import { Standby } from "./standby";
 
 // A key's echo is announced at once, and further output at this interval.
 const ANNOUNCE_INTERVAL_MS = 4;
@@ -22,6 +24,7 @@ const MAX_ECHO_BYTES = 256;
 const LOG_DESCRIPTORS = 2;
 
 const pipeMaker = new PipeMaker();
+const standby = new Standby(pipeMaker);
 const shell = findShell();
 
 export interface CaptureEvents extends Omit<ChildEvents, "onOutput"> {
@@ -79,7 +82,8 @@ export class Capture {
       this.#child = new PtyChild(command, events);
       this.#screen = new DormantScreen(this.log.size, (reply) => this.#answerQuery(reply));
     } else {
-      this.#child = await spawnOnPipes(command, await pipeMaker.take(), events);
+      const leader = standby.run(command) ?? (await spawnLeader(command, await pipeMaker.take()));
+      this.#child = childOnPipes(leader, events);
     }
     return this.#child.pid;
   }

@@ -8,21 +8,23 @@ export interface Pipe {
   write: number;
 }
 
-export type StdioPipes = [stdin: Pipe, stdout: Pipe, stderr: Pipe];
-
+const STDIO_PIPES = 3;
+const FIRST_FD = 3;
 // One set is made ahead for the next launch, once this one is out of the way.
 const MAKE_AHEAD_AFTER_MS = 10;
 
-// For each line that it reads, the shell makes three empty here-documents, which are pipes, and answers.
+// For each line that it reads, the shell makes four empty here-documents, which are pipes, and answers.
 const SCRIPT = [
   "while read -r request; do",
-  "exec 3<<A 4<<B 5<<C",
+  "exec 3<<A 4<<B 5<<C 6<<D",
   "",
   "A",
   "",
   "B",
   "",
   "C",
+  "",
+  "D",
   "echo",
   "done",
 ];
@@ -35,26 +37,28 @@ const SCRIPT = [
 export class PipeMaker {
   #shell?: ChildProcess;
   /** The shell makes one set at a time. */
-  #latest: Promise<StdioPipes | undefined> = Promise.resolve(undefined);
-  #isLatestSpare = false;
+  #latest: Promise<unknown> = Promise.resolve();
+  #spare?: Promise<Pipe[] | undefined>;
   #makeAhead?: NodeJS.Timeout;
 
-  /** Undefined where real pipes cannot be had. */
-  take(): Promise<StdioPipes | undefined> {
-    if (!HAS_PROC) return Promise.resolve(undefined);
-    if (!this.#isLatestSpare) this.#order();
-    this.#isLatestSpare = false;
+  /** For stdin, stdout and stderr. Undefined where real pipes cannot be had. */
+  take(): Promise<Pipe[] | undefined> {
+    const pipes = this.#spare ?? this.make(STDIO_PIPES);
+    this.#spare = undefined;
     clearTimeout(this.#makeAhead);
-    this.#makeAhead = setTimeout(() => this.#order(), MAKE_AHEAD_AFTER_MS);
-    return this.#latest;
+    this.#makeAhead = setTimeout(() => void (this.#spare = this.make(STDIO_PIPES)), MAKE_AHEAD_AFTER_MS);
+    return pipes;
   }
 
-  #order(): void {
-    this.#latest = this.#latest.then(() => this.#make());
-    this.#isLatestSpare = true;
+  /** Up to four, made now. */
+  make(count: number): Promise<Pipe[] | undefined> {
+    if (!HAS_PROC) return Promise.resolve(undefined);
+    const pipes = this.#latest.then(() => this.#make(count));
+    this.#latest = pipes;
+    return pipes;
   }
 
-  async #make(): Promise<StdioPipes | undefined> {
+  async #make(count: number): Promise<Pipe[] | undefined> {
     const opened: number[] = [];
     try {
       const pid = await this.#ask().catch(() => this.#ask());
@@ -69,7 +73,7 @@ export class PipeMaker {
         readSync(read, Buffer.alloc(1));
         return { read, write };
       };
-      return [reopen(3), reopen(4), reopen(5)];
+      return Array.from({ length: count }, (_, position) => reopen(FIRST_FD + position));
     } catch (error) {
       for (const fd of opened) closeSync(fd);
       console.error("Could not make pipes, so a run gets sockets instead:", error);
@@ -77,7 +81,7 @@ export class PipeMaker {
     }
   }
 
-  /** Resolves with the shell's pid once it holds three new pipes. */
+  /** Resolves with the shell's pid once it holds new pipes. */
   #ask(): Promise<number | undefined> {
     const shell = (this.#shell ??= this.#startShell());
     return new Promise((resolve, reject) => {
