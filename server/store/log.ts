@@ -25,7 +25,7 @@ export function openServerLog(home: Home, level: string): ServerLog {
 
   // An error, as from a full disk, ends the stream for good.
   const write = (line: string): void => {
-    if (failedAt === undefined) return void file.write(line);
+    if (failedAt === undefined) return writeAfterThisTurn(file, line);
     if (performance.now() - failedAt < REOPEN_AFTER_MS) return;
     failedAt = undefined;
     file = open();
@@ -43,4 +43,13 @@ export function openServerLog(home: Home, level: string): ServerLog {
     { write },
   );
   return { log, close: () => new Promise((resolve) => file.end(() => resolve())) };
+}
+
+/** The answer to the call that is logged goes first. */
+function writeAfterThisTurn(file: RotatingFileStream, line: string): void {
+  if (!file.writableCorked) {
+    file.cork();
+    setImmediate(() => file.uncork());
+  }
+  file.write(line);
 }

@@ -14,6 +14,13 @@ const MAX_FIELDS = 30;
 const MAX_UNSTORED = 10_000;
 const REFUSALS = ["forbidden", "unauthenticated", "rate_limited"];
 
+// Prisma would compile a query for each batch, which takes longer than the call that is audited.
+const INSERT_BATCH = `
+  INSERT INTO AuditEntry (time, userName, userId, kind, credentialId, action, door, outcome, details)
+  SELECT value ->> 'time', value ->> 'userName', value ->> 'userId', value ->> 'kind',
+    value ->> 'credentialId', value ->> 'action', value ->> 'door', value ->> 'outcome', value ->> 'details'
+  FROM json_each(?)`;
+
 export const auditFilter = z.strictObject({
   user: z.string().max(200).optional().describe("Part of a person's or an agent's name."),
   tool: z.string().max(200).optional().describe("Part of a tool's name."),
@@ -128,12 +135,7 @@ export class Trail {
     const data = this.#batch;
     this.#batch = [];
     try {
-      // Prisma would compile a query for each batch, which takes longer than the call that is audited.
-      await this.database.$executeRaw`
-        INSERT INTO AuditEntry (time, userName, userId, kind, credentialId, action, door, outcome, details)
-        SELECT value ->> 'time', value ->> 'userName', value ->> 'userId', value ->> 'kind',
-          value ->> 'credentialId', value ->> 'action', value ->> 'door', value ->> 'outcome', value ->> 'details'
-        FROM json_each(${JSON.stringify(data)})`;
+      await this.database.write(INSERT_BATCH, [JSON.stringify(data)]);
       this.onWrite();
     } catch (error) {
       const givenUp = data.splice(troubleIn(error) ? MAX_UNSTORED : 0);

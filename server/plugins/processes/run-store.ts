@@ -10,6 +10,7 @@ export class RunStore {
   /** States that the database has not taken yet, oldest first. Reads give these in place of its rows. */
   readonly unstored = new Map<string, RunState>();
   readonly listing: RunListing;
+  #upsert?: string;
 
   constructor(private readonly database: Database) {
     this.listing = new RunListing(database, this.unstored);
@@ -18,15 +19,8 @@ export class RunStore {
   /** A launch waits for this twice, and Prisma's own upsert takes several times as long. */
   async save(state: RunState, diskBytes: number): Promise<void> {
     const columns = { ...toColumns(state), diskBytes };
-    const names = Object.keys(columns);
-    const places = names.map(() => "?");
-    const updates = names
-      .filter((name) => !FIXED_AT_LAUNCH.has(name))
-      .map((name) => `${name} = excluded.${name}`);
-    await this.database.write(
-      `INSERT INTO Run (${names.join()}) VALUES (${places.join()}) ON CONFLICT (id) DO UPDATE SET ${updates.join()}`,
-      Object.values(columns),
-    );
+    this.#upsert ??= upsertOf(Object.keys(columns));
+    await this.database.write(this.#upsert, Object.values(columns));
   }
 
   async find(id: string): Promise<RunState | undefined> {
@@ -91,4 +85,12 @@ export class RunStore {
   async markLogsRemoved(ids: string[]): Promise<void> {
     await this.database.run.updateMany({ where: { id: { in: ids } }, data: { diskBytes: 0 } });
   }
+}
+
+function upsertOf(columns: string[]): string {
+  const places = columns.map(() => "?");
+  const updates = columns
+    .filter((name) => !FIXED_AT_LAUNCH.has(name))
+    .map((name) => `${name} = excluded.${name}`);
+  return `INSERT INTO Run (${columns.join()}) VALUES (${places.join()}) ON CONFLICT (id) DO UPDATE SET ${updates.join()}`;
 }

@@ -7,6 +7,8 @@ import type { TrackedRun } from "./tracked-run";
 
 // Even a call that will not wait gets long enough to see a condition that is already met.
 const MIN_WAIT_MS = 20;
+// Without a reason, each abort would make an error of its own, stack trace and all.
+const WAIT_IS_OVER = new Error("The wait is over.");
 
 export interface WaitConditions {
   pattern?: string;
@@ -24,7 +26,7 @@ export async function waitFor(
 ): Promise<WaitOutcome> {
   cancelled.throwIfAborted();
   const over = new AbortController();
-  const end = (): void => over.abort();
+  const end = (): void => over.abort(WAIT_IS_OVER);
   const timer = setTimeout(end, Math.max(MIN_WAIT_MS, conditions.maxWaitSeconds * 1000));
   cancelled.addEventListener("abort", end);
 
