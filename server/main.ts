@@ -31,6 +31,7 @@ import { sharingPlugin } from "./plugins/sharing/plugin";
 import { stacksPlugin } from "./plugins/stacks/plugin";
 import { teamPlugin } from "./plugins/team/plugin";
 import { vscodePlugin } from "./plugins/vscode/plugin";
+import { optimiseSooner } from "./runner/optimise-sooner";
 import { createRouter } from "./router";
 import { ConfigFile } from "./store/config-file";
 import { checkDatabase, openDatabase } from "./store/database";
@@ -163,6 +164,7 @@ async function start(
   const warnings = [...config.warnings, ...endpoints.warnings];
   log.info({ url, version: VERSION, warnings }, "Ready");
   onStop(() => log.info({}, "Stopping"));
+  optimiseSooner();
   return { url, signInUrl: url + access.loginCodes.createPath(credentials.ownerTokenId), warnings, log };
 }
 

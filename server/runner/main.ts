@@ -4,6 +4,7 @@ import { rmSync } from "node:fs";
 import { connect, createServer, type Server } from "node:net";
 import { fileURLToPath } from "node:url";
 import { buildIdOf } from "./build-id";
+import { optimiseSooner } from "./optimise-sooner";
 import { RUNNER_TITLE, runnerDirectory, SOCKET_NAME } from "./protocol";
 import { Service } from "./service";
 
@@ -19,6 +20,7 @@ if (!(await claimSocket(server))) process.exit(0);
 
 const service = new Service(home, buildIdOf(fileURLToPath(import.meta.url)), () => server.close());
 server.on("connection", (client) => service.accept(client));
+optimiseSooner();
 process.on("SIGTERM", () => service.onTerminate());
 process.on("SIGINT", () => service.onTerminate());
 process.on("SIGHUP", () => {});
