@@ -4,8 +4,8 @@ import { closeSync, mkdirSync, mkdtempSync, openSync, rmSync, symlinkSync } from
 import { connect, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers/promises";
+import { readLines } from "./lines";
 import {
   type Hello,
   type Method,
@@ -49,9 +49,7 @@ export class RunnerClient {
   private constructor(private readonly socket: Socket) {
     // Whatever the error, `close` follows.
     socket.on("error", () => {});
-    createInterface({ input: socket })
-      .on("line", (line) => this.#receive(line))
-      .on("error", () => {});
+    readLines(socket, (line) => this.#receive(line));
     this.closed = new Promise((resolve) => {
       socket.once("close", () => {
         for (const { reject } of this.#pending.values()) reject(new Error("The runner ended unexpectedly."));
@@ -101,6 +99,14 @@ export class RunnerClient {
     });
   }
 
+  /** Writes to a process without waiting for a reply. False, with nothing sent, while the runner is behind. */
+  type(id: string, key: Buffer): boolean {
+    if (this.socket.writableNeedDrain || this.socket.destroyed) return false;
+    const params = { id, data: key.toString("base64"), close: false };
+    this.socket.write(`${JSON.stringify({ method: "write", params })}\n`);
+    return true;
+  }
+
   close(): void {
     this.socket.destroy();
   }
@@ -131,13 +137,7 @@ export class RunnerClient {
   }
 
   #receive(line: string): void {
-    let message: RunnerMessage;
-    try {
-      message = JSON.parse(line) as RunnerMessage;
-    } catch {
-      // The runner was killed in the middle of a line.
-      return this.close();
-    }
+    const message = JSON.parse(line) as RunnerMessage;
     if (message.type !== "reply") return this.#listener?.onNotice(message);
     const pending = this.#pending.get(message.id);
     this.#pending.delete(message.id);

@@ -5,7 +5,7 @@ import { constants } from "node:os";
 import { dirname, join } from "node:path";
 import { ReadStream } from "node:tty";
 import type { TerminalSize } from "../output/format";
-import { ECHO_MS, isEchoDueElsewhere, noteKey } from "../output/typing";
+import { giveWayMs, MIN_FLOOD_BYTES, noteKey } from "../output/typing";
 import { assertInputRoom, type Child, type ChildEvents, type Command, drain, readInto } from "./child";
 import { Reserve } from "./platform/descriptors";
 import { openTerminals } from "./platform/open-terminals";
@@ -38,9 +38,8 @@ const MAC_HELPER_PATH = join(packageDirectory, "prebuilds", `darwin-${process.ar
 
 const SAME_ID = -1;
 const END_OF_FILE = "\x04";
+const LINE_ENDS = [0x0a, 0x0d];
 const MAX_INPUT_RETRY_MS = 50;
-// A terminal hands over 4 KB at most.
-const MIN_FLOOD_READ_BYTES = 2048;
 
 export class PtyChild implements Child {
   readonly pid: number;
@@ -96,7 +95,7 @@ export class PtyChild implements Child {
     noteKey(this);
     this.#input.push(bytes);
     this.#pendingBytes += bytes.length;
-    this.#atLineStart = /[\r\n]/.test(bytes.subarray(-1).toString());
+    this.#atLineStart = LINE_ENDS.includes(bytes[bytes.length - 1] ?? 0);
     if (!this.#retry) this.#flushInput();
   }
 
@@ -123,10 +122,11 @@ export class PtyChild implements Child {
 
   readonly #deliver = (bytes: Buffer): void => {
     this.events.onOutput("stdout", bytes);
-    if (bytes.length < MIN_FLOOD_READ_BYTES || !isEchoDueElsewhere(this)) return;
+    const waitMs = bytes.length < MIN_FLOOD_BYTES ? 0 : giveWayMs(this);
+    if (waitMs === 0) return;
     // A flood keeps two cores busy, and the echo needs one.
     this.#reader.pause();
-    setTimeout(() => this.#reader.resume(), ECHO_MS);
+    setTimeout(() => this.#reader.resume(), waitMs);
   };
 
   /** Once the reader is destroyed, the descriptor's number may belong to any other file. */

@@ -1,7 +1,5 @@
 import type { Socket } from "node:net";
-import { createInterface } from "node:readline";
-import { setTimeout as delay } from "node:timers/promises";
-import { ECHO_MS, MAX_KEY_BYTES } from "../output/typing";
+import { readLines } from "./lines";
 import {
   DEFAULT_GRACE_MS,
   type Method,
@@ -35,13 +33,10 @@ export class Service {
       runs: this.#runs.records(),
     }),
     launch: (spec) => this.#runs.launch(spec),
-    write: async ({ id, data, close }) => {
+    write: ({ id, data, close }) => {
       const capture = this.#runs.captureOf(id);
       if (!capture) throw new Error("The process has ended.");
-      const bytes = Buffer.from(data, "base64");
-      capture.write(bytes, close);
-      // Nobody waits for the reply to a key, and it would get in the way of the echo.
-      if (bytes.length <= MAX_KEY_BYTES) await delay(2 * ECHO_MS);
+      capture.write(Buffer.from(data, "base64"), close);
     },
     resize: ({ id, cols, rows }) => this.#runs.captureOf(id)?.resize({ cols, rows }),
     capture: ({ id, format }) => this.#runs.captureOf(id)?.captureScreen(format) ?? null,
@@ -74,11 +69,9 @@ export class Service {
       const lines = this.#runs.records().map((record) => JSON.stringify(progressOf(record)));
       if (this.#behind.delete(client) && lines.length > 0) client.write(`${lines.join("\n")}\n`);
     });
-    createInterface({ input: client })
-      .on("line", (line) => void this.#answer(client, line))
-      // A server that is killed resets the connection, and `close` follows.
-      .on("error", () => {});
+    // A server that is killed resets the connection, and `close` follows.
     client.on("error", () => {});
+    void this.#recovered.then(() => readLines(client, (line) => this.#receive(client, line)));
   }
 
   /** The system is going down, or someone ended the runner. Nobody asked for these runs to stop. */
@@ -86,23 +79,27 @@ export class Service {
     void this.#close({ force: false, graceMs: DEFAULT_GRACE_MS }, "lost");
   }
 
-  async #answer(client: Socket, line: string): Promise<void> {
-    await this.#recovered;
-    let request: Request;
+  #receive(client: Socket, line: string): void {
+    const { id, method, params } = JSON.parse(line) as Request;
+    if (id === undefined) this.#type(client, params as Params<"write">);
+    else void this.#answer(client, { id, method, params });
+  }
+
+  #type(client: Socket, key: Params<"write">): void {
     try {
-      request = JSON.parse(line) as Request;
-    } catch {
-      // A server was killed in the middle of a line.
-      client.destroy();
-      return;
-    }
-    try {
-      if (!Object.hasOwn(this.#handlers, request.method))
-        throw new Error(`Unknown method ${request.method}.`);
-      const handler = this.#handlers[request.method] as (params: unknown) => unknown;
-      send(client, { type: "reply", id: request.id, result: await handler(request.params) });
+      void this.#handlers.write(key);
     } catch (error) {
-      send(client, { type: "reply", id: request.id, error: (error as Error).message });
+      send(client, { type: "refusal", id: key.id, message: (error as Error).message });
+    }
+  }
+
+  async #answer(client: Socket, { id, method, params }: Required<Request>): Promise<void> {
+    try {
+      if (!Object.hasOwn(this.#handlers, method)) throw new Error(`Unknown method ${method}.`);
+      const handler = this.#handlers[method] as (params: unknown) => unknown;
+      send(client, { type: "reply", id, result: await handler(params) });
+    } catch (error) {
+      send(client, { type: "reply", id, error: (error as Error).message });
     }
   }
 

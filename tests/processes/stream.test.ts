@@ -249,6 +249,36 @@ test.each([
   expect(viewer.text).toBe("fine\n");
 });
 
+test("keys and pastes arrive in the order in which they were sent", async () => {
+  const pieces = Array.from({ length: 3000 }, (_, count) =>
+    count % 50 === 49 ? `a paste ${count},` : `${count},`,
+  );
+  const process_id = await onTerminal("stty raw -echo; printf ready; cat", "ready");
+  using viewer = await openStream(porthole, process_id, "&offset=5");
+  // Each burst waits for its echo, so that it starts with nothing in flight.
+  for (let sent = 0; sent < pieces.length; sent += 100) {
+    for (const piece of pieces.slice(sent, sent + 100)) viewer.type(piece);
+    await viewer.untilText(` ${sent + 99},`);
+  }
+  expect(viewer.text).toBe(pieces.join(""));
+  await porthole.call("kill_process", { process_id });
+});
+
+test("each key that the process cannot take is refused, the first after one that it took too", async () => {
+  const process_id = await porthole.launch("read -n 1; exec <&-; echo closed; sleep 300");
+  using viewer = await openStream(porthole, process_id, "&offset=0");
+  viewer.send({ type: "keyboard", action: "take" });
+  viewer.type("a");
+  await viewer.untilText("closed");
+  for (const count of [1, 2]) {
+    viewer.type("b");
+    await viewer.until(() => viewer.frames("error").length === count);
+  }
+  const refusal = { type: "error", code: "conflict", message: expect.stringContaining("stdin") };
+  expect(viewer.frames("error")).toEqual([refusal, refusal]);
+  await porthole.call("kill_process", { process_id });
+});
+
 test("an oversized frame closes only its own socket", async () => {
   const process_id = await porthole.launch("cat");
   using viewer = await openStream(porthole, process_id);

@@ -169,6 +169,12 @@ export class Processes {
     }
   }
 
+  /** The short way for a key, whose refusal comes later if at all. False if it has to go by `write`. */
+  type(run: TrackedRun, key: Buffer, onRefusal: (message: string) => void): boolean {
+    run.onKeyRefused = onRefusal;
+    return this.tracker.runner.type(run.id, key);
+  }
+
   async resize(run: TrackedRun, { cols, rows }: TerminalSize): Promise<void> {
     await this.tracker.runner.request("resize", { id: run.id, cols, rows });
   }

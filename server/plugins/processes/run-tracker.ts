@@ -144,6 +144,7 @@ export class RunTracker {
     if (notice.type === "run") return this.#accept(notice.run as RunState);
     const run = this.#live.get(notice.id);
     if (!run) return;
+    if (notice.type === "refusal") return run.onKeyRefused?.(notice.message);
     const { end, cols, rows, echo } = notice;
     if (echo) {
       const bytes = Buffer.from(echo, "base64");

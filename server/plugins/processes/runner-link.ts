@@ -42,6 +42,11 @@ export class RunnerLink {
     }
   }
 
+  /** False if the key has to go by `request`. */
+  type(id: string, key: Buffer): boolean {
+    return this.#client?.type(id, key) ?? false;
+  }
+
   /** Replaces a runner of another build, if it has nothing left to run. */
   retireIfOutdated(): void {
     const client = this.#client;

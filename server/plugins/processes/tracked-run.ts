@@ -9,6 +9,8 @@ import type { ProcessInfo } from "./schemas";
 export class TrackedRun {
   /** The latest few bytes of a terminal, which are in the log too. */
   echo?: Chunk;
+  /** Tells whoever typed last. */
+  onKeyRefused?: (message: string) => void;
   readonly #changes = new EventEmitter().setMaxListeners(0);
   #state: RunState;
 
@@ -49,6 +51,12 @@ export class TrackedRun {
   /** Resolves at the next output, resize or change of state. */
   async changed(signal?: AbortSignal): Promise<void> {
     await once(this.#changes, "change", { signal });
+  }
+
+  /** Calls back at each of those, until the function that it returns is called. */
+  onChange(listener: () => void): () => void {
+    this.#changes.on("change", listener);
+    return () => void this.#changes.off("change", listener);
   }
 
   async ended(): Promise<void> {

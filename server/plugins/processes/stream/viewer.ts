@@ -1,4 +1,3 @@
-import { EventEmitter, once } from "node:events";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import type { WebSocket } from "ws";
 import type { PortholeError } from "../../../kernel/errors";
@@ -6,7 +5,7 @@ import type { CallContext } from "../../../kernel/tool";
 import type { StreamName, TerminalSize } from "../../../output/format";
 import { type Chunk, endOf, type LogReader } from "../../../output/log-reader";
 import { lastChunks } from "../../../output/pages";
-import { ECHO_MS, isEchoDueElsewhere, noteKey } from "../../../output/typing";
+import { giveWayMs, MIN_FLOOD_BYTES, noteKey } from "../../../output/typing";
 import type { TrackedRun } from "../tracked-run";
 import { type Audience, LAG_BYTES } from "./audience";
 import type { PresenceFrame, ServerFrame, StreamQuery } from "./frames";
@@ -31,7 +30,8 @@ export class Viewer {
   #size: TerminalSize = { cols: 0, rows: 0 };
   /** Sent and not yet acknowledged, oldest first. A gap takes none of the window. */
   readonly #unacknowledged: { from: number; to: number }[] = [];
-  readonly #acks = new EventEmitter();
+  /** Ends the wait for output or an acknowledgement. */
+  #wake = (): void => {};
   /** Only the latest is worth sending, so a peer that is not reading holds one. */
   #presence?: PresenceFrame;
   #isQuiet = true;
@@ -48,6 +48,14 @@ export class Viewer {
 
   /** Sends the output until the run has ended and all of it is out. */
   async follow(): Promise<void> {
+    // Listening anew for each wait would be a good part of a key's echo.
+    const wake = (): void => this.#wake();
+    const stopListening = this.run.onChange(wake);
+    this.context.signal.addEventListener("abort", wake);
+    await this.#sendAll().finally(stopListening);
+  }
+
+  async #sendAll(): Promise<void> {
     const { offset, skip, leftovers } = this.query;
     const { signal: closed } = this.context;
     const start = offset === undefined ? await this.#present() : this.#positionAt(this.run.log(), offset);
@@ -63,11 +71,12 @@ export class Viewer {
       // Leftovers may print for ever, so the output that belongs before `exit` is fixed once.
       if (state.end && (state.outputClosed || !leftovers)) finalOffset ??= state.outputEnd;
       const lag = (finalOffset ?? state.outputEnd) - this.#offset;
+      const waitMs = lag < MIN_FLOOD_BYTES ? 0 : giveWayMs(this.run);
 
       if (lag <= 0 && finalOffset !== undefined) break;
       if (lag <= 0 && differ(this.#size, state)) await this.#announceSize(state);
-      else if (lag <= 0) await this.run.changed(closed);
-      else if (this.#room() === 0) await once(this.#acks, "ack", { signal: closed });
+      else if (lag <= 0 || this.#room() === 0) await new Promise<void>((resolve) => (this.#wake = resolve));
+      else if (waitMs > 0) await setTimeout(waitMs);
       else if (lag > this.#maxLagBytes() && (offset === undefined || skip)) await this.#skipAhead();
       else await this.#sendNext();
     }
@@ -82,7 +91,7 @@ export class Viewer {
     const pending = this.#unacknowledged;
     while (pending[0] && pending[0].to <= offset) pending.shift();
     if (pending[0]) pending[0].from = Math.max(pending[0].from, offset);
-    this.#acks.emit("ack");
+    this.#wake();
   }
 
   /** Whoever presses Ctrl-C in a flood wants to see it act, and not the flood's last megabytes first. */
@@ -127,7 +136,7 @@ export class Viewer {
       await flushed;
     });
     // A write that the kernel takes at once never yields, and other sockets need their turn.
-    await (isEchoDueElsewhere(this.run) ? setTimeout(ECHO_MS) : setImmediate());
+    if (this.#offset < this.run.state.outputEnd) await setImmediate();
   }
 
   #sendChunk(chunk: Chunk): Promise<void> {

@@ -1,0 +1,88 @@
+import type { WebSocket } from "ws";
+import { PortholeError, toPortholeError } from "../../../kernel/errors";
+import { validate } from "../../../kernel/validate";
+import type { Processes } from "../processes";
+import type { TrackedRun } from "../tracked-run";
+import { type ClientFrame, clientFrame } from "./frames";
+import type { Presence } from "./rooms";
+import type { Viewer } from "./viewer";
+
+// Past this, a client that sends faster than the runner takes it is left to wait.
+const MAX_FRAMES_IN_FLIGHT = 16;
+// An arrow with a modifier.
+const MAX_KEY_BYTES = 6;
+
+export interface InputParts {
+  socket: WebSocket;
+  processes: Processes;
+  run: TrackedRun;
+  viewer: Viewer;
+  presence: Presence;
+  /** Rejects unless the caller may type and resize. It is called once. */
+  admit: () => Promise<void>;
+  onFirstInput: () => void;
+}
+
+/** Acts on the frames that one viewer sends, in order. */
+export class Input {
+  #admission?: Promise<void>;
+  #hasTyped = false;
+  #wasLastInputTaken = false;
+  #inFlight = 0;
+
+  constructor(private readonly parts: InputParts) {}
+
+  receive(data: Buffer, isBinary: boolean): void {
+    if (isBinary && this.#passOnKey(data)) return;
+    const { socket, viewer } = this.parts;
+    this.#inFlight += 1;
+    if (this.#inFlight > MAX_FRAMES_IN_FLIGHT) socket.pause();
+    void this.#act(data, isBinary)
+      .catch((error: unknown) => viewer.refuse(toPortholeError(error)))
+      .finally(() => {
+        this.#inFlight -= 1;
+        if (this.#inFlight === 0) socket.resume();
+      });
+  }
+
+  /** The short way, for a key that overtakes nothing and for which `#act` would have nothing left to check. */
+  #passOnKey(key: Buffer): boolean {
+    const { processes, run, viewer, presence } = this.parts;
+    if (key.length > MAX_KEY_BYTES || this.#inFlight > 0) return false;
+    if (!this.#wasLastInputTaken || !presence.hasKeyboard() || run.state.end) return false;
+    viewer.noteInput(key);
+    return processes.type(run, key, this.#onKeyRefused);
+  }
+
+  readonly #onKeyRefused = (message: string): void => {
+    this.#wasLastInputTaken = false;
+    void this.parts.viewer.refuse(new PortholeError("conflict", message));
+  };
+
+  async #act(data: Buffer, isBinary: boolean): Promise<void> {
+    const { processes, run, viewer, presence, admit, onFirstInput } = this.parts;
+    const frame = isBinary ? undefined : parseFrame(data);
+    if (frame?.type === "ack") return viewer.acknowledge(frame.offset);
+    await (this.#admission ??= admit());
+    if (frame?.type === "keyboard") return presence.act(frame);
+    if (run.state.terminal && !run.state.end) presence.useKeyboard();
+    if (frame) return processes.resize(run, frame);
+
+    if (!this.#hasTyped) onFirstInput();
+    this.#hasTyped = true;
+    viewer.noteInput(data);
+    const { error_message: refusal } = await processes.write(run, data, false);
+    this.#wasLastInputTaken = !refusal;
+    if (refusal) throw new PortholeError("conflict", refusal);
+  }
+}
+
+function parseFrame(data: Buffer): ClientFrame {
+  let json: unknown;
+  try {
+    json = JSON.parse(data.toString());
+  } catch {
+    throw new PortholeError("invalid_input", "A text frame must be JSON. Send input as a binary frame.");
+  }
+  return validate(clientFrame, json, "frame");
+}
