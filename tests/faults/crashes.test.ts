@@ -140,6 +140,21 @@ test("a process that the runner had only just forked when it died is found", asy
   expect(isAlive(pid)).toBe(false);
 });
 
+test("a journal line of another version is passed over for the last one of this version", async () => {
+  await using porthole = await startPorthole();
+  const process_id = await porthole.launch("exec sleep 600");
+  const { pid } = await porthole.call("get_process", { process_id });
+  const { journal, lines } = await crashUnder(porthole, process_id);
+  const entry = JSON.parse(lines.at(-1));
+  appendFileSync(
+    journal,
+    `\n${JSON.stringify({ ...entry, version: 2, record: { ...entry.record, pid: 0 } })}`,
+  );
+
+  await porthole.start();
+  expect(await porthole.call("get_process", { process_id })).toMatchObject({ pid, leftover_pids: [pid] });
+});
+
 test("a torn last write in the log, its index and the journal leaves the rest readable", async () => {
   await using porthole = await startPorthole();
   const command = "echo out; echo err >&2; exec sleep 600";

@@ -1,6 +1,9 @@
 import { join } from "node:path";
+import fc from "fast-check";
 import Sqlite from "libsql";
 import { beforeAll, expect, test } from "vitest";
+import { matchesFilter } from "../../shared/run-filter";
+import { textOf } from "../support/properties";
 import { sharedPorthole } from "../support/system";
 
 const COPIES = 1300;
@@ -76,6 +79,32 @@ test.each([
   }
   expect(numbers).toHaveLength(count);
   expect(numbers).toEqual([...new Set(numbers)].toSorted((a, b) => b - a));
+});
+
+test("any words find the runs that reading every one of them finds", async () => {
+  const all = [];
+  for (let cursor; all.length === 0 || cursor;) {
+    const page = await porthole.call("list_processes", {
+      include_terminated: true,
+      max_results: 200,
+      cursor,
+    });
+    all.push(...page.processes);
+    cursor = page.next_cursor;
+  }
+  const fragment = fc
+    .tuple(fc.constantFrom(...Object.keys(old), "make part-1271."), fc.nat(12), fc.nat(5), fc.boolean())
+    .map(([command, from, length, shouts]) => {
+      const part = command.slice(from, from + length);
+      return shouts ? part.toUpperCase() : part;
+    });
+  const syntax = textOf(['"', "'", "%", "_", "!", "*", "?", "[", "]", "^", "\\", "-", "é", " OR "], 2);
+  const property = fc.asyncProperty(fc.array(fc.oneof(fragment, syntax), { maxLength: 2 }), async (words) => {
+    const filter = { include_terminated: true, query: words.join(" ") };
+    const expected = all.filter((run) => matchesFilter(run, filter)).map(({ command }) => command);
+    expect(await find(filter.query, { max_results: 50 })).toEqual(expected.slice(0, 50));
+  });
+  await fc.assert(property);
 });
 
 test("runs are removed whether they are indexed or not, and the database stays sound", async () => {
