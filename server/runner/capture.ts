@@ -37,6 +37,7 @@ export interface CaptureEvents extends Omit<ChildEvents, "onOutput"> {
 /** A running command with its input, its log and, on a terminal, its screen. */
 export class Capture {
   readonly log: LogWriter;
+  forkedAheadMs?: number;
   /** The log is opened at the first output, which later runs must not have left without room. */
   readonly #roomForLog = new Reserve(LOG_DESCRIPTORS);
   #child?: Child;
@@ -83,6 +84,7 @@ export class Capture {
       this.#screen = new DormantScreen(this.log.size, (reply) => this.#answerQuery(reply));
     } else {
       const leader = standby.run(command) ?? (await spawnLeader(command, await pipeMaker.take()));
+      this.forkedAheadMs = leader.waitedMs;
       this.#child = childOnPipes(leader, events);
     }
     return this.#child.pid;

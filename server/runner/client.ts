@@ -5,7 +5,6 @@ import { connect, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { readLines } from "./lines";
 import {
   type Hello,
   type Method,
@@ -18,6 +17,7 @@ import {
   type RunnerMessage,
   SOCKET_NAME,
 } from "./protocol";
+import { readMessages } from "./read-messages";
 
 const START_TIMEOUT_MS = 15_000;
 const START_POLL_MS = 10;
@@ -49,7 +49,7 @@ export class RunnerClient {
   private constructor(private readonly socket: Socket) {
     // Whatever the error, `close` follows.
     socket.on("error", () => {});
-    readLines(socket, (line) => this.#receive(line));
+    readMessages(socket, (message) => this.#receive(message as RunnerMessage));
     this.closed = new Promise((resolve) => {
       socket.once("close", () => {
         for (const { reject } of this.#pending.values()) reject(new Error("The runner ended unexpectedly."));
@@ -136,8 +136,7 @@ export class RunnerClient {
     this.socket.write(`${JSON.stringify({ id, method, params })}\n`);
   }
 
-  #receive(line: string): void {
-    const message = JSON.parse(line) as RunnerMessage;
+  #receive(message: RunnerMessage): void {
     if (message.type !== "reply") return this.#listener?.onNotice(message);
     const pending = this.#pending.get(message.id);
     this.#pending.delete(message.id);

@@ -10,6 +10,8 @@ export interface Leader {
   pid: number;
   /** This side's ends of its pipes, by its descriptors' numbers. Without them, it has Node's sockets. */
   ends?: number[];
+  /** How long before the launch it was forked. */
+  waitedMs?: number;
 }
 
 /** Starts a program in a session of its own. It writes to the second and third of `pipes`, and reads the others. */

@@ -62,6 +62,8 @@ export interface RunRecord extends TerminalSize {
   /** 0 if the runner died while it was starting the process. */
   pid: number;
   startTime: number;
+  /** By how much the leader is older than the run. */
+  forkedAheadMs?: number;
   outputEnd: number;
   stopping: boolean;
   /** Why the latest output could not be written, until some can be again. */

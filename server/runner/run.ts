@@ -76,7 +76,8 @@ export class Run {
     const pid = await capture.start();
 
     const leaderStart = processTable.find(pid)?.start ?? "";
-    const run: Run = new Run({ ...entry, record: { ...entry.record, pid }, leaderStart }, observer);
+    const record = { ...entry.record, pid, forkedAheadMs: capture.forkedAheadMs };
+    const run: Run = new Run({ ...entry, record, leaderStart }, observer);
     run.capture = capture;
     run.#root.trustSession = true;
     run.#exitDoubtMs = spec.exitDoubtMs ?? 0;

@@ -1,5 +1,4 @@
 import type { Socket } from "node:net";
-import { readLines } from "./lines";
 import {
   DEFAULT_GRACE_MS,
   type Method,
@@ -10,6 +9,7 @@ import {
   type Result,
   type RunnerMessage,
 } from "./protocol";
+import { readMessages } from "./read-messages";
 import { progressOf, Runs } from "./runs";
 
 // On a busy box, a server takes a while to read the ends of hundreds of runs, and its answer comes last.
@@ -71,7 +71,9 @@ export class Service {
     });
     // A server that is killed resets the connection, and `close` follows.
     client.on("error", () => {});
-    void this.#recovered.then(() => readLines(client, (line) => this.#receive(client, line)));
+    void this.#recovered.then(() =>
+      readMessages(client, (request) => this.#receive(client, request as Request)),
+    );
   }
 
   /** The system is going down, or someone ended the runner. Nobody asked for these runs to stop. */
@@ -79,10 +81,9 @@ export class Service {
     void this.#close({ force: false, graceMs: DEFAULT_GRACE_MS }, "lost");
   }
 
-  #receive(client: Socket, line: string): void {
-    const { id, method, params } = JSON.parse(line) as Request;
-    if (id === undefined) this.#type(client, params as Params<"write">);
-    else void this.#answer(client, { id, method, params });
+  #receive(client: Socket, { id, method, params }: Request): void {
+    if (id !== undefined) void this.#answer(client, { id, method, params });
+    else if (method === "write") this.#type(client, params as Params<"write">);
   }
 
   #type(client: Socket, key: Params<"write">): void {

@@ -4,6 +4,7 @@ import type { Command } from "./child";
 import { type Leader, spawnLeader } from "./pipe-leader";
 import { findProgram } from "./platform/find-program";
 import type { PipeMaker } from "./platform/pipe-maker";
+import { processTable } from "./platform/process-table";
 
 // By then a short command has ended, and its caller has the answer.
 const PREPARE_AFTER_MS = 10;
@@ -24,6 +25,7 @@ const dash = findProgram("dash");
  */
 export class Standby {
   #waiting?: Leader;
+  #waitingSince = 0;
   #timer?: NodeJS.Timeout;
 
   constructor(private readonly pipeMaker: PipeMaker) {}
@@ -37,7 +39,9 @@ export class Standby {
     const hasStarted = shell && hand(script, shell);
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => void this.#prepare(dash), PREPARE_AFTER_MS);
-    return hasStarted ? shell : undefined;
+    return hasStarted
+      ? { ...shell, waitedMs: Math.round(performance.now() - this.#waitingSince) }
+      : undefined;
   }
 
   async #prepare(program: string): Promise<void> {
@@ -54,6 +58,7 @@ export class Standby {
   #replaceWith(shell: Leader | undefined): void {
     if (this.#waiting) dismiss(this.#waiting);
     this.#waiting = shell;
+    this.#waitingSince = performance.now();
   }
 }
 
@@ -75,9 +80,9 @@ function scriptFor({ program, args, directory, environment }: Command): Buffer |
 function hand(script: Buffer, shell: Leader): boolean {
   const [scriptEnd] = shell.ends?.splice(SCRIPT_FD) ?? [];
   if (scriptEnd === undefined) return false;
-  // A write may succeed with the shell gone, since the maker of the pipe still has it open.
-  const isAlive = shell.process.exitCode === null && shell.process.signalCode === null;
   try {
+    // A write may succeed with the shell gone, since the maker of the pipe still has it open.
+    const isAlive = shell.process.signalCode === null && processTable.find(shell.pid)?.parent === process.pid;
     if (isAlive && writeSync(scriptEnd, script) === script.length) return true;
   } catch {
     // It has gone just now.

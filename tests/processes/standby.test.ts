@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, realpathSync, symlinkSync } from "node:fs";
+import { mkdirSync, realpathSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -60,10 +60,21 @@ describe.skipIf(!HAS_STANDBY)("the shell that is forked ahead", () => {
   );
 
   test("is not missed when someone has killed it", async () => {
-    const standby = await standbyOf(porthole);
-    process.kill(standby, "SIGKILL");
-    await expect.poll(() => existsSync(`/proc/${standby}`)).toBe(false);
-    expect(await porthole.run("echo fine")).toMatchObject({ status: "COMPLETED", stdout: "fine\n" });
+    const runner = runnerPid(porthole);
+    // A runner that is held up meets the launch before it has reaped the shell, about every other time.
+    for (let round = 0; round < 6; round += 1) {
+      const standby = await standbyOf(porthole);
+      process.kill(runner, "SIGSTOP");
+      const result = porthole.run("echo fine");
+      try {
+        await porthole.call("whoami");
+        process.kill(standby, "SIGKILL");
+        await expect.poll(() => isAlive(standby)).toBe(false);
+      } finally {
+        process.kill(runner, "SIGCONT");
+      }
+      expect(await result).toMatchObject({ status: "COMPLETED", stdout: "fine\n" });
+    }
   });
 
   test("ends when the runner is killed", async () => {

@@ -14,6 +14,8 @@ export class RunnerLink {
   readonly #installedBuild = buildIdOf(RUNNER_PATH);
   #connection?: Promise<RunnerClient>;
   #client?: RunnerClient;
+  #isOfThisBuild = false;
+  /** Still to be asked to retire. */
   #outdated = false;
   #closed = false;
 
@@ -42,9 +44,9 @@ export class RunnerLink {
     }
   }
 
-  /** False if the key has to go by `request`. */
+  /** False if the key has to go by `request`. An older runner might not say that it refuses one. */
   type(id: string, key: Buffer): boolean {
-    return this.#client?.type(id, key) ?? false;
+    return this.#isOfThisBuild && (this.#client?.type(id, key) ?? false);
   }
 
   /** Replaces a runner of another build, if it has nothing left to run. */
@@ -95,7 +97,8 @@ export class RunnerLink {
 
   async #open(): Promise<RunnerClient> {
     const { client, hello } = await RunnerClient.open(this.home.root, RUNNER_PATH, this.listener);
-    this.#outdated = hello.build !== this.#installedBuild;
+    this.#isOfThisBuild = hello.build === this.#installedBuild;
+    this.#outdated = !this.#isOfThisBuild;
     this.#client = client;
     this.log.info({ runner_pid: hello.pid, runs: hello.runs.length }, "Connected to the runner");
     void client.closed.then(() => this.#onClosed(client));

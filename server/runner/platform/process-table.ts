@@ -165,9 +165,11 @@ export const psTable: ProcessTable = {
 export const HAS_PROC = existsSync("/proc/self/stat");
 export const processTable = HAS_PROC ? procTable : psTable;
 
-export function startedBefore(one: ProcessIdentity, other: ProcessIdentity): boolean {
-  const order = ({ start }: ProcessIdentity): number => (HAS_PROC ? Number(start) : Date.parse(start));
-  return order(one) < order(other);
+/** Whether `one` started before `other` was `ageMs` old. */
+export function startedBefore(one: ProcessIdentity, other: ProcessIdentity, ageMs = 0): boolean {
+  const startMs = ({ start }: ProcessIdentity): number =>
+    HAS_PROC ? Number(start) * MS_PER_TICK : Date.parse(start);
+  return startMs(one) < startMs(other) + ageMs;
 }
 
 /** The entries that are young enough to descend from one of `ancestors`. An unknown start rules none out. */
