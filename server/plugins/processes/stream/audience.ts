@@ -2,6 +2,12 @@ import type { Chunk, LogReader, Selection } from "../../../output/log-reader";
 import type { ScreenCapture } from "../../../output/screen";
 import type { TrackedRun } from "../tracked-run";
 
+/** How much is read from the log at once, and how much of that is sent at once. */
+interface Portion {
+  readBytes: number;
+  frameBytes: number;
+}
+
 const KB = 1024;
 const MB = KB * KB;
 /** What one viewer may be behind, what all together may be, and the least that each is allowed. */
@@ -10,7 +16,8 @@ export const LAG_BYTES = { most: 4 * MB, together: 32 * MB, least: 256 * KB };
 const MAX_KEPT_READS = 32;
 const MAX_FRAME_BYTES = 256 * KB;
 /** A terminal holds only about 12 KB, so its program stalls while a large frame has the server and the viewer busy. */
-const LIVE_FRAME_BYTES = 8 * KB;
+const LIVE: Portion = { readBytes: 64 * KB, frameBytes: 8 * KB };
+const BULK: Portion = { readBytes: MAX_FRAME_BYTES, frameBytes: MAX_FRAME_BYTES };
 const MAX_SPARE_BUFFERS = 4;
 
 /** A new buffer for each frame of a flood brings on a full garbage collection every second. */
@@ -50,10 +57,10 @@ export class Audience {
   }
 
   /** Large frames cost less, which matters to a crowd, to a viewer that is behind, and where a hub asks for each. */
-  frameBytes(offset: number, isRelayed: boolean): number {
+  portionAt(offset: number, isRelayed: boolean): Portion {
     const { terminal, end, outputEnd } = this.run.state;
     const keepsUpAlone = this.#size === 1 && outputEnd - offset < LAG_BYTES.most / 2;
-    return terminal && !end && keepsUpAlone && !isRelayed ? LIVE_FRAME_BYTES : MAX_FRAME_BYTES;
+    return terminal && !end && keepsUpAlone && !isRelayed ? LIVE : BULK;
   }
 
   /** Lends `send` up to `maxBytes` until it is done, and nothing only if nothing from there on is kept. */

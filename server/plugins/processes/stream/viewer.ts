@@ -125,18 +125,29 @@ export class Viewer {
 
   #room(): number {
     const inFlight = this.#unacknowledged.reduce((sum, { from, to }) => sum + to - from, 0);
-    const frameBytes = this.audience.frameBytes(this.#offset, this.context.host !== undefined);
-    return Math.min(frameBytes, (this.query.window ?? Infinity) - inFlight);
+    return (this.query.window ?? Infinity) - inFlight;
   }
 
   async #sendNext(): Promise<void> {
-    await this.audience.read(this.#offset, this.#room(), async (chunks) => {
+    const { readBytes, frameBytes } = this.audience.portionAt(this.#offset, this.context.host !== undefined);
+    await this.audience.read(this.#offset, Math.min(readBytes, this.#room()), async (chunks) => {
       let flushed = chunks.length === 0 ? this.#announceGap(this.run.state.outputEnd, "dropped") : undefined;
-      for (const chunk of chunks) flushed = this.#sendChunk(chunk);
+      for (const chunk of chunks) {
+        for (let at = 0; at < chunk.bytes.length; at += frameBytes) {
+          if (at > 0) await flushed?.then(() => this.#letOthersGo());
+          flushed = this.#sendChunk(partOf(chunk, at, frameBytes));
+        }
+      }
       await flushed;
     });
-    // A write that the kernel takes at once never yields, and other sockets need their turn.
-    if (this.#offset < this.run.state.outputEnd) await setImmediate();
+    if (this.#offset < this.run.state.outputEnd) await this.#letOthersGo();
+  }
+
+  /** A write that the kernel takes at once never yields, and other sockets need their turn. */
+  async #letOthersGo(): Promise<void> {
+    await setImmediate();
+    const waitMs = giveWayMs(this.run);
+    if (waitMs > 0) await setTimeout(waitMs);
   }
 
   #sendChunk(chunk: Chunk): Promise<void> {
@@ -209,4 +220,9 @@ export class Viewer {
 
 function differ(a: TerminalSize, b: TerminalSize): boolean {
   return a.cols !== b.cols || a.rows !== b.rows;
+}
+
+function partOf(chunk: Chunk, from: number, maxBytes: number): Chunk {
+  if (chunk.bytes.length <= maxBytes) return chunk;
+  return { ...chunk, offset: chunk.offset + from, bytes: chunk.bytes.subarray(from, from + maxBytes) };
 }
