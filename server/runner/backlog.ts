@@ -10,12 +10,13 @@ const MAX_MODE_BYTES = 256;
 const MAX_CARRIED_SEQUENCES = 256;
 const CANCEL_SEQUENCE = "\x18";
 
-// oxlint-disable no-control-regex
 /** What outlasts the text around it: modes, the scroll region, resets and the keypad. */
-const MODE_CHANGE = /\x1b(?:\[\??[\d;]+[hl]|\[[\d;]*r|\[!p|[c=>])/y;
+const MODE_CHANGE = /\[\??[\d;]+[hl]|\[[\d;]*r|\[!p|[c=>]/;
 /** What a program may be waiting on: the cursor's place, and what kind of terminal this is. */
-const QUERY = /\x1b\[[?>]?\d*[nc]/y;
-// oxlint-enable no-control-regex
+const QUERY = /\[[?>]?\d*[nc]/;
+/** Nearly every sequence in a flood is a colour, so ruling those out first is quicker. */
+const NO_COLOUR = /(?!\[[0-?]*m)/;
+const CARRIED = new RegExp(`\x1b${NO_COLOUR.source}(?:(${QUERY.source})|${MODE_CHANGE.source})`, "g");
 
 /** Output that a screen has yet to parse. Of a flood it keeps the end, and the earlier sequences that still matter. */
 export class Backlog {
@@ -66,34 +67,14 @@ export class Backlog {
     const first = bytes.subarray(0, cut).indexOf(ESCAPE);
     if (first < 0) return;
     const text = bytes.toString("latin1", first, cut + MAX_MODE_BYTES);
-    for (let at = 0; at >= 0 && first + at < cut; at = text.indexOf("\x1b", at + 1)) {
-      if (isColourAt(text, at)) continue;
-      const query = matchAt(QUERY, text, at);
-      const sequence = query ?? matchAt(MODE_CHANGE, text, at);
-      if (sequence === undefined) continue;
+    for (const { 0: sequence, 1: query, index } of text.matchAll(CARRIED)) {
+      if (first + index >= cut) return;
       if (query) this.hasSkippedQuery = true;
       const key = sequence.endsWith("r") ? "scroll region" : sequence;
       this.#carried.delete(key);
       if (this.#carried.size < MAX_CARRIED_SEQUENCES) this.#carried.set(key, sequence);
     }
   }
-}
-
-/** Nearly every sequence in a flood is a colour, and this rules one out sooner than a pattern can. */
-function isColourAt(text: string, at: number): boolean {
-  if (text[at + 1] !== "[") return false;
-  let end = at + 2;
-  while (isParameter(text.charCodeAt(end))) end += 1;
-  return text[end] === "m";
-}
-
-function isParameter(code: number): boolean {
-  return code >= 0x30 && code <= 0x3f;
-}
-
-function matchAt(sticky: RegExp, text: string, at: number): string | undefined {
-  sticky.lastIndex = at;
-  return sticky.exec(text)?.[0];
 }
 
 /** The first place from `position` on that is not inside a sequence, if there is one nearby. */
