@@ -215,7 +215,10 @@ test("requests show in every view, leave the keys alone, and take only a deliber
   expect(await stopApi).toBe(200);
   await expect(page).toHaveTitle("(1) Processes · Porthole");
   await expect(tray).toHaveAttribute("data-clicked");
+  await expect(button(card, "Allow once")).toBeEnabled();
+  await clickWhenItMoves(button(card, "Allow once"));
   await page.setViewportSize({ width: 390, height: 780 });
+  await expect(button(card, "Allow once")).toHaveAttribute("data-clicked");
   await button(card, "Reject").click();
   expect(await stopWorker).toBe(403);
   await expect(tray).toBeHidden();
@@ -270,6 +273,17 @@ function clickWhenItAppears(tray: Locator, title: string, label: string) {
     },
     { title, label },
   );
+}
+
+/** A click in the very frame that a resize of the window puts the button somewhere else. */
+function clickWhenItMoves(target: Locator) {
+  return target.evaluate((element) => {
+    const click = () => {
+      element.click();
+      element.toggleAttribute("data-clicked");
+    };
+    addEventListener("resize", () => requestAnimationFrame(click), { once: true });
+  });
 }
 
 test("a viewer is offered and refused nothing, and an open tab follows their role", async ({
