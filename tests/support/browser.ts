@@ -10,9 +10,9 @@ import { launchChromium } from "./chromium";
 import { type Porthole, startPorthole } from "./porthole";
 
 const TIMEOUT_MS = 15_000;
-/** The browser itself logs these, whenever a test has the server refuse a request or be down. */
+/** The browser itself logs these, whenever a test has the server refuse a request, die during one or be down. */
 const NETWORK_NOTICE =
-  /^(Failed to load resource: (the server responded|net::ERR_CONN|net::ERR_EMPTY)|WebSocket connection to)/;
+  /^(Failed to load resource: (the server responded|net::ERR_(CONN|EMPTY|SOCKET_NOT_CONNECTED))|WebSocket connection to)/;
 
 export const expect = baseExpect.configure({ timeout: TIMEOUT_MS });
 
