@@ -1,11 +1,9 @@
 import type { StreamName } from "@/server/output/format";
+import { unfinishedEscape } from "@/shared/escapes";
 
-// oxlint-disable no-control-regex
-const UNFINISHED_ESCAPE = /\x1b(?:\[[0-?]*[ -/]*|[\]PX^_][^\x07\x1b\n]*\x1b?|[ -/]*)$/;
 /** A change of style, or a reset of the whole terminal. */
+// oxlint-disable-next-line no-control-regex
 const STYLE_CHANGE = /\x1b(?:\[[\d;:]*m|c)/g;
-// oxlint-enable no-control-regex
-const MAX_SEQUENCE_LENGTH = 2048;
 
 /**
  * xterm keeps "blink" for each cell but never draws it, so it serves as the tag of stderr. Unlike a marker
@@ -36,7 +34,7 @@ export function createPipeDecoder(): OutputDecoder {
   return {
     decode(bytes, stream) {
       const text = heldBack[stream] + decoders[stream].decode(bytes, { stream: true });
-      heldBack[stream] = UNFINISHED_ESCAPE.exec(text.slice(-MAX_SEQUENCE_LENGTH))?.[0] ?? "";
+      heldBack[stream] = unfinishedEscape(text) ?? "";
       return tagged(text.slice(0, text.length - heldBack[stream].length), stream);
     },
     flush() {

@@ -1,15 +1,10 @@
 /** Where output can be cut without breaking a character, an escape sequence or a line. */
 
+import { MAX_SEQUENCE_LENGTH, unfinishedEscape } from "../../shared/escapes";
+
 export const ESCAPE = 0x1b;
 export const NEWLINE = 0x0a;
 const CARRIAGE_RETURN = 0x0d;
-
-/** An unfinished sequence longer than this is taken for stray bytes. A hyperlink's may hold a long URL. */
-export const MAX_SEQUENCE_BYTES = 2048;
-
-// The start of a control sequence, of a string sequence such as a title, or of a short escape.
-// oxlint-disable-next-line no-control-regex
-const UNFINISHED_ESCAPE = /\x1b(?:\[[0-?]*[ -/]*|[\]PX^_][^\x07\x1b\n]*\x1b?|[ -/]*)$/;
 
 /** How many bytes at the end are the start of a UTF-8 character. */
 export function unfinishedCharacter(bytes: Buffer): number {
@@ -23,8 +18,8 @@ export function unfinishedCharacter(bytes: Buffer): number {
 
 /** How many bytes at the end cannot be turned into text without what follows them. */
 export function unfinishedText(bytes: Buffer): number {
-  const tail = bytes.subarray(-MAX_SEQUENCE_BYTES).toString("latin1");
-  return UNFINISHED_ESCAPE.exec(tail)?.[0].length ?? unfinishedCharacter(bytes);
+  const tail = bytes.subarray(-MAX_SEQUENCE_LENGTH).toString("latin1");
+  return unfinishedEscape(tail)?.length ?? unfinishedCharacter(bytes);
 }
 
 /** How many bytes at the end come after the last line break, or undefined if there is none. */

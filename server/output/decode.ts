@@ -1,10 +1,5 @@
-import {
-  MAX_SEQUENCE_BYTES,
-  NEWLINE,
-  unfinishedCharacter,
-  unfinishedLine,
-  unfinishedText,
-} from "./boundaries";
+import { MAX_SEQUENCE_LENGTH } from "../../shared/escapes";
+import { NEWLINE, unfinishedCharacter, unfinishedLine, unfinishedText } from "./boundaries";
 import { bytesOf, type Chunk, endOf, type LogReader } from "./log-reader";
 import { renderText } from "./text";
 
@@ -23,7 +18,7 @@ export function decode(log: LogReader, chunks: readonly Chunk[], format: TextFor
   const streams = [first.stream];
   const unfinished = UNFINISHED[format];
 
-  const before = bytesOf(log.readLast({ to: first.offset, streams, maxBytes: MAX_SEQUENCE_BYTES }));
+  const before = bytesOf(log.readLast({ to: first.offset, streams, maxBytes: MAX_SEQUENCE_LENGTH }));
   const bytes = Buffer.concat([before.subarray(before.length - unfinished(before)), bytesOf(chunks)]);
   const pending = unfinished(bytes);
   const willFinish =
