@@ -5,7 +5,7 @@ import {
   type Locator,
   type Page,
 } from "@playwright/test";
-import { test as baseTest } from "vitest";
+import { test as baseTest, expect as vitestExpect } from "vitest";
 import { launchChromium } from "./chromium";
 import { type Porthole, startPorthole } from "./porthole";
 
@@ -57,7 +57,8 @@ async function provideContext(
   });
   await context.request.get(`/login?token=${porthole.token}`);
   await use(context);
-  expect(errors).toEqual([]);
+  // This fails the test without throwing, which would keep Vitest from shutting the server down.
+  vitestExpect.soft(errors).toEqual([]);
 }
 
 /** Each test has a server of its own, with no runs. */
