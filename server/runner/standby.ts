@@ -4,7 +4,6 @@ import type { Command } from "./child";
 import { type Leader, spawnLeader } from "./pipe-leader";
 import { findProgram } from "./platform/find-program";
 import type { PipeMaker } from "./platform/pipe-maker";
-import { processTable } from "./platform/process-table";
 
 // By then a short command has ended, and its caller has the answer.
 const PREPARE_AFTER_MS = 10;
@@ -81,11 +80,9 @@ function hand(script: Buffer, shell: Leader): boolean {
   const [scriptEnd] = shell.ends?.splice(SCRIPT_FD) ?? [];
   if (scriptEnd === undefined) return false;
   try {
-    // A write may succeed with the shell gone, since the maker of the pipe still has it open.
-    const isAlive = shell.process.signalCode === null && processTable.find(shell.pid)?.parent === process.pid;
-    if (isAlive && writeSync(scriptEnd, script) === script.length) return true;
+    if (writeSync(scriptEnd, script) === script.length) return true;
   } catch {
-    // It has gone just now.
+    // It has gone, and with it the only reader.
   } finally {
     closeSync(scriptEnd);
   }

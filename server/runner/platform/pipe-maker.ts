@@ -13,9 +13,10 @@ const FIRST_FD = 3;
 // One set is made ahead for the next launch, once this one is out of the way.
 const MAKE_AHEAD_AFTER_MS = 10;
 
-// For each line that it reads, the shell makes four empty here-documents, which are pipes, and answers.
+// The shell makes four empty here-documents, which are pipes, or closes them. It answers each request with a line.
 const SCRIPT = [
   "while read -r request; do",
+  'if [ "$request" = close ]; then exec 3<&- 4<&- 5<&- 6<&-; echo; continue; fi',
   "exec 3<<A 4<<B 5<<C 6<<D",
   "",
   "A",
@@ -61,7 +62,7 @@ export class PipeMaker {
   async #make(count: number): Promise<Pipe[] | undefined> {
     const opened: number[] = [];
     try {
-      const pid = await this.#ask().catch(() => this.#ask());
+      const pid = await this.#ask("make").catch(() => this.#ask("make"));
       const reopen = (fd: number): Pipe => {
         const path = `/proc/${pid}/fd/${fd}`;
         const read = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
@@ -73,7 +74,10 @@ export class PipeMaker {
         readSync(read, Buffer.alloc(1));
         return { read, write };
       };
-      return Array.from({ length: count }, (_, position) => reopen(FIRST_FD + position));
+      const pipes = Array.from({ length: count }, (_, position) => reopen(FIRST_FD + position));
+      // While the shell is a reader too, a write to a closed stdin succeeds. A shell that has died holds nothing.
+      await this.#ask("close").catch(() => undefined);
+      return pipes;
     } catch (error) {
       for (const fd of opened) closeSync(fd);
       console.error("Could not make pipes, so a run gets sockets instead:", error);
@@ -81,8 +85,8 @@ export class PipeMaker {
     }
   }
 
-  /** Resolves with the shell's pid once it holds new pipes. */
-  #ask(): Promise<number | undefined> {
+  /** Resolves with the shell's pid once it has done as asked. */
+  #ask(request: "make" | "close"): Promise<number | undefined> {
     const shell = (this.#shell ??= this.#startShell());
     return new Promise((resolve, reject) => {
       shell.once("close", reject);
@@ -90,7 +94,7 @@ export class PipeMaker {
         shell.off("close", reject);
         resolve(shell.pid);
       });
-      shell.stdin?.write("\n");
+      shell.stdin?.write(`${request}\n`);
     });
   }
 
