@@ -31,7 +31,8 @@ test.for(["light", "dark"] as const)(
     await expect(page.getByRole("dialog").getByRole("option", { name: /^web/ })).toBeVisible();
     await expectAccessible(page);
 
-    await page.keyboard.type("zzz");
+    // Letters alone could be part of a run's random id.
+    await page.keyboard.type("zzz!");
     await expect(page.getByText("Nothing matches.")).toBeVisible();
     await expectAccessible(page);
 
