@@ -9,6 +9,8 @@ import type { ProcessInfo } from "./schemas";
 export class TrackedRun {
   /** The latest few bytes of a terminal, which are in the log too. */
   echo?: Chunk;
+  /** The `porthole run` that launched it has yet to read the log from here on, so retention must leave that. */
+  neededFrom?: number;
   /** Tells whoever typed last. */
   onKeyRefused?: (message: string) => void;
   readonly #changes = new EventEmitter().setMaxListeners(0);
