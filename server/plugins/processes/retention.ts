@@ -49,7 +49,11 @@ class Retention {
     const live = this.tracker
       .live()
       .filter(({ state }) => !state.pinned)
-      .map(({ logDirectory }) => ({ logDirectory, bytes: diskBytesOf(logDirectory) }));
+      .map(({ logDirectory, neededFrom }) => ({
+        logDirectory,
+        neededFrom,
+        bytes: diskBytesOf(logDirectory),
+      }));
     const total = live.reduce((sum, { bytes }) => sum + bytes, await this.store.diskBytes());
     const limitBytes = this.context.services.config.current.retention.total_mb * MEGABYTE;
     const excess = await this.#removeOldLogs(total - limitBytes);
@@ -86,13 +90,16 @@ class Retention {
 }
 
 /** When running processes alone are over the limit, the largest log gives up its oldest segment, in turn. */
-function trimLargest(logs: { logDirectory: string; bytes: number }[], excessBytes: number): void {
+function trimLargest(
+  logs: { logDirectory: string; neededFrom?: number; bytes: number }[],
+  excessBytes: number,
+): void {
   let excess = excessBytes;
   let candidates = logs;
   while (excess > 0 && candidates.length > 0) {
     const largest = candidates.reduce((a, b) => (b.bytes > a.bytes ? b : a));
     const [oldest, next] = listSegments(largest.logDirectory);
-    if (oldest === undefined || next === undefined) {
+    if (oldest === undefined || next === undefined || next > (largest.neededFrom ?? Infinity)) {
       candidates = candidates.filter((log) => log !== largest);
       continue;
     }
