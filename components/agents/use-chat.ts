@@ -2,6 +2,7 @@ import { useEffect, useState } from "react";
 import type { ChatControls, ChatFrame, ChatInfo, TimelineItem } from "@/server/plugins/agents/schemas";
 import { errorCode, reconnectDelay } from "../api/client";
 import { useClient } from "../api/provider";
+import { KeyedSocket } from "../api/reach";
 
 export interface ChatState {
   chat?: ChatInfo;
@@ -20,7 +21,7 @@ export function useChat(chatId: string): ChatState {
     let socket: WebSocket;
     let [failures, retry, isOver] = [0, 0, false];
     const connect = (): void => {
-      socket = new WebSocket(urls.chatSocket(chatId));
+      socket = new KeyedSocket(urls.chatSocket(chatId));
       socket.addEventListener("message", ({ data }: MessageEvent<string>) => {
         failures = 0;
         const frame = JSON.parse(data) as ChatFrame;

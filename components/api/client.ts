@@ -12,7 +12,7 @@ import type { inferRouterInputs, inferRouterOutputs } from "@trpc/server";
 import { createTRPCOptionsProxy, type TRPCOptionsProxy } from "@trpc/tanstack-react-query";
 import type { ErrorCode } from "@/server/kernel/errors";
 import type { AppRouter } from "@/server/router";
-import { reach } from "./reach";
+import { KeyedSocket, reach } from "./reach";
 import { ReadGate } from "./read-gate";
 import { at, createUrls, type Place, socketUrl, type Urls } from "./urls";
 
@@ -48,13 +48,14 @@ export function createClient(onSignedOut: () => void, place: Place): Client {
   const gate = new ReadGate();
   const send = async (url: RequestInfo | URL, request?: RequestInit): Promise<Response> => {
     await gate.pass();
-    const response = await reach(url instanceof Request ? url : at(place, String(url)), request);
+    const response = await reach(at(place, url instanceof Request ? url.url : String(url)), request);
     if (response.status === 401) onSignedOut();
     return response.ok ? response : asTrpcRefusal(response);
   };
 
   const socket = createWSClient({
     url: socketUrl(place, "/trpc"),
+    WebSocket: KeyedSocket,
     lazy: { enabled: true, closeMs: 0 },
     keepAlive: { enabled: true, intervalMs: 10_000, pongTimeoutMs: 10_000 },
     retryDelayMs: reconnectDelay,

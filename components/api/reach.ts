@@ -1,8 +1,22 @@
-/** `fetch`, with a message fit to show when nothing answers. */
-export async function reach(url: RequestInfo | URL, request?: RequestInit): Promise<Response> {
+import { KEY_HEADER, KEY_PROTOCOL_PREFIX, SOCKET_PROTOCOL } from "@/shared/browser-key";
+import { keyFor } from "./keys";
+
+/** `fetch`, with this browser's key, and a message fit to show when nothing answers. */
+export async function reach(address: string, request: RequestInit = {}): Promise<Response> {
+  const headers = new Headers(request.headers);
+  const key = keyFor(address);
+  if (key) headers.set(KEY_HEADER, key);
   try {
-    return await fetch(url, request);
+    return await fetch(address, { ...request, headers });
   } catch (cause) {
     throw new Error("Porthole cannot be reached. Check that its server is running.", { cause });
+  }
+}
+
+/** A WebSocket that shows this browser's key. */
+export class KeyedSocket extends WebSocket {
+  constructor(address: string | URL) {
+    const key = keyFor(address);
+    super(address, key ? [SOCKET_PROTOCOL, KEY_PROTOCOL_PREFIX + key] : []);
   }
 }

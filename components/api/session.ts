@@ -1,5 +1,7 @@
 import type { Role } from "@/server/kernel/caller";
 import type { ErrorCode } from "@/server/kernel/errors";
+import { KEY_HEADER } from "@/shared/browser-key";
+import { forgetKey, keepKey } from "./keys";
 import { reach } from "./reach";
 
 interface ErrorBody {
@@ -31,7 +33,15 @@ export async function join(code: string, password: string): Promise<void> {
 
 export async function signOut(): Promise<void> {
   await post("/logout", {});
+  forgetKey();
   location.assign("/signin");
+}
+
+/** Has the browser save what an address gives. A link cannot show the key, so it shows a ticket for it. */
+export async function download(address: string): Promise<void> {
+  const { search } = new URL(address, location.origin);
+  const { path } = (await (await post(`/ticket${search}`, { path: address })).json()) as { path: string };
+  Object.assign(document.createElement("a"), { href: path, download: "" }).click();
 }
 
 async function post(path: string, body: object): Promise<Response> {
@@ -41,6 +51,8 @@ async function post(path: string, body: object): Promise<Response> {
     body: JSON.stringify(body),
   };
   const response = await reach(path, request);
+  const key = response.headers.get(KEY_HEADER);
+  if (key) keepKey(key);
   if (response.ok) return response;
   const { error } = (await response.json().catch(() => ({}))) as ErrorBody;
   const message = error?.message ?? `The server answered with status ${response.status}.`;

@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
-import { CircleStop, Download, Link2, RotateCw, Skull } from "lucide-react";
-import { type ReactNode, useRef } from "react";
+import { CircleStop, Link2, RotateCw, Skull } from "lucide-react";
+import type { ReactNode } from "react";
 import { toast } from "sonner";
 import type { ProcessInfo } from "@/server/plugins/processes/schemas";
 import { ExplainButton } from "../agents/explain-button";
@@ -11,17 +11,16 @@ import { InspectButton } from "../inspector/inspect-button";
 import { ShareButton } from "../sharing/share-button";
 import { type Command, useCommands } from "../shell/commands";
 import { Button } from "../ui/button";
-import { buttonClass } from "../ui/button-class";
 import { copyText } from "../ui/clipboard";
 import { IconButton } from "../ui/icon-button";
 import { Tooltip } from "../ui/tooltip";
+import { DownloadOutput } from "./download-output";
 import { KeepActions } from "./keep-actions";
 import { useRunSelection } from "./selection";
 
 export function RunActions({ run }: { run: ProcessInfo }): ReactNode {
   const { tools, urls } = useClient();
   const { select } = useRunSelection();
-  const downloadLink = useRef<HTMLAnchorElement>(null);
   const { process_id } = run;
   const may = useMay();
   // A guest's address works only in a browser that has opened the share link.
@@ -61,13 +60,6 @@ export function RunActions({ run }: { run: ProcessInfo }): ReactNode {
   useCommands([
     ...(mayStop ? whileAlive : []),
     ...(mayRestart ? [restartCommand] : []),
-    {
-      id: "run.download",
-      group,
-      label: "Download output",
-      icon: Download,
-      run: () => downloadLink.current?.click(),
-    },
     { id: "run.link", group, label: "Copy link", icon: Link2, run: copyLink },
   ]);
 
@@ -96,17 +88,7 @@ export function RunActions({ run }: { run: ProcessInfo }): ReactNode {
       )}
       <div className="ml-auto flex">
         <KeepActions run={run} />
-        <Tooltip label="Download output">
-          <a
-            ref={downloadLink}
-            href={urls.download(process_id)}
-            download
-            aria-label="Download output"
-            className={buttonClass("icon")}
-          >
-            <Download />
-          </a>
-        </Tooltip>
+        <DownloadOutput processId={process_id} />
         {!isGuest && <IconButton icon={Link2} label="Copy link" onClick={copyLink} />}
         <ShareButton label="Share this run" target={{ processId: process_id }} />
       </div>

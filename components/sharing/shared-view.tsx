@@ -34,7 +34,7 @@ export function SharedView(): ReactNode {
 }
 
 function AsLink(): ReactNode {
-  // With no id, the server goes by the last link that this browser opened.
+  // With no id, it is the last link that this browser opened.
   const [shareId] = useQueryState("share", parseAsString.withDefault(""));
   const [host] = useQueryState("host");
   const [endedId, setEndedId] = useState<string>();

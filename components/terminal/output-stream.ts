@@ -1,6 +1,7 @@
 import type { StreamName } from "@/server/output/format";
 import type { ClientFrame, ServerFrame } from "@/server/plugins/processes/stream/frames";
 import { type Client, reconnectDelay } from "../api/client";
+import { KeyedSocket } from "../api/reach";
 
 const REPLAY_BYTES = 512 * 1024;
 const WINDOW_BYTES = 512 * 1024;
@@ -55,7 +56,7 @@ export class OutputStream {
 
   #connect(): void {
     this.#disconnect();
-    const socket = new WebSocket(
+    const socket = new KeyedSocket(
       this.#urls.stream({
         process: this.#processId,
         replay: String(REPLAY_BYTES),

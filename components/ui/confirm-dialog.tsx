@@ -7,6 +7,7 @@ interface ConfirmDialogProps {
   title: string;
   /** The text of the button that does it. */
   action: string;
+  variant?: "danger" | "primary";
   mutation: { isPending: boolean; error: { message: string } | null };
   onConfirm: () => void;
   onClose: () => void;
@@ -14,10 +15,11 @@ interface ConfirmDialogProps {
   children: ReactNode;
 }
 
-/** Asks before something that cannot be undone. */
+/** Asks before something that cannot be undone, or that is not quite what was asked for. */
 export function ConfirmDialog({
   title,
   action,
+  variant = "danger",
   mutation,
   onConfirm,
   onClose,
@@ -31,7 +33,7 @@ export function ConfirmDialog({
       </div>
       <DialogFooter>
         <Button onClick={onClose}>Cancel</Button>
-        <Button variant="danger" disabled={mutation.isPending} onClick={onConfirm}>
+        <Button variant={variant} disabled={mutation.isPending} onClick={onConfirm}>
           {action}
         </Button>
       </DialogFooter>

@@ -12,7 +12,8 @@ const EXPIRY_CHECK_MS = 250;
 /** A secret works only where it is meant to be carried. */
 const CARRIERS = {
   bearer: ["owner", "token", "share", "chat"],
-  cookie: ["cookie", "share", "page"],
+  session: ["cookie", "page"],
+  link: ["share"],
   invite: ["invite"],
 } as const;
 
@@ -87,6 +88,10 @@ export class Credentials {
     return known && fits && !hasExpired(known.row) ? known : undefined;
   }
 
+  identifySession(cookie: string | undefined, key: string): Identity | undefined {
+    return cookie === undefined ? undefined : this.identify(sessionSecret(cookie, key), "session");
+  }
+
   /** A hub passes on only the hash of what a stranger shows it, since that may be some other secret. */
   identifyShare(hash: string): Identity | undefined {
     const known = this.#byHash.get(hash);
@@ -118,9 +123,10 @@ export class Credentials {
     return ofType.toSorted((a, b) => b.row.createdAt.getTime() - a.row.createdAt.getTime());
   }
 
-  async create(draft: CredentialDraft): Promise<{ id: string; secret: string }> {
+  /** With `cookie`, the secret is a session's key, and works only beside that cookie. */
+  async create(draft: CredentialDraft, cookie?: string): Promise<{ id: string; secret: string }> {
     const secret = `ph_${randomBytes(32).toString("base64url")}`;
-    const data = { id: newId(), hash: hashOf(secret), ...draft };
+    const data = { id: newId(), hash: hashOf(cookie ? sessionSecret(cookie, secret) : secret), ...draft };
     const { user, ...row } = await this.database.credential.create({ data, include: { user: true } });
     this.#remember(row, user);
     this.onChange(row);
@@ -227,6 +233,10 @@ function callerOf(row: CredentialRow, user: UserRow, scope: readonly Resource[])
   return row.kind === "person" ? person : asAgent({ ...person, name: row.label });
 }
 
+export const newCookie = (): string => randomBytes(16).toString("hex");
+export const isCookie = (text: string): boolean => /^[\da-f]{32}$/.test(text);
+
+const sessionSecret = (cookie: string, key: string): string => `${cookie}:${key}`;
 const vouchedId = (idOnHub: string): string => `hub:${idOnHub}`;
 const expiryOf = (row: CredentialRow): number => row.expiresAt?.getTime() ?? Infinity;
 const hasExpired = (row: CredentialRow): boolean => expiryOf(row) <= Date.now();

@@ -6,7 +6,7 @@ import type { Identity } from "../access/credentials";
 import { PortholeError } from "../kernel/errors";
 import { newId } from "../kernel/ids";
 import type { CallContext } from "../kernel/tool";
-import { isOverTls } from "./cookies";
+import { isOverTls } from "./http";
 
 const MAX_ID_BYTES = 200;
 const metadataSchema = z.record(z.string(), z.string());

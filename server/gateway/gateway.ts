@@ -23,6 +23,7 @@ import type { Pages } from "./pages";
 import type { Relay } from "./relay";
 import { findRoute, isApiPath } from "./routing";
 import { HOME_PAGE, type SignIn } from "./sign-in";
+import { withoutTicket } from "./tickets";
 
 const MAX_FRAME_BYTES = 1024 * 1024;
 const CLOSE_GRACE_MS = 500;
@@ -94,11 +95,12 @@ export class Gateway {
     }
     if (method === "POST" && url.pathname === "/login") return signIn.submit(request, response);
     if (method === "POST" && url.pathname === "/join") return signIn.join(request, response);
-    if (method === "POST" && url.pathname === "/logout") return signIn.signOut(request, response);
+    if (method === "POST" && url.pathname === "/logout") return signIn.signOut(request, url, response);
+    if (method === "POST" && url.pathname === "/ticket") return signIn.issueTicket(request, url, response);
 
     const routes = this.parts.httpRoutes();
     if (reads && !isApiPath(routes, url.pathname)) {
-      return pages.serve(request, url, response, signIn.identify(request, url) !== undefined);
+      return pages.serve(request, url, response, signIn.mayShowPages(request, url, response));
     }
 
     if (host !== undefined) return relay.forward(host, request, url, response);
@@ -106,7 +108,7 @@ export class Gateway {
     if (Number(request.headers["content-length"]) > MAX_BODY_BYTES) throw bodyTooLarge(MAX_BODY_BYTES);
     const { route, params } = findRoute(routes, method, url.pathname);
     response.setHeader("x-request-id", encodeURI(context.request_id));
-    await route.handle({ request, url, params, context }, response);
+    await route.handle({ request, url: withoutTicket(url), params, context }, response);
   }
 
   async #upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {

@@ -46,7 +46,7 @@ export class Guard {
       throw new PortholeError("forbidden", `This server does not answer to the name ${url.hostname}. ${fix}`);
     }
 
-    // The match is exact because a dev server on another port is the same site, and is sent our cookie.
+    // The match is exact because a dev server on another port counts as the same site.
     const ownOrigins = [`http://${host}`, `https://${host}`, this.publicUrl?.origin].map((own) =>
       own?.toLowerCase(),
     );

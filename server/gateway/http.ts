@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { isIP, Socket } from "node:net";
 import type { Duplex } from "node:stream";
+import { TLSSocket } from "node:tls";
 import readRawBody from "raw-body";
 import { ERROR_STATUS, messageOf, PortholeError } from "../kernel/errors";
 
@@ -28,6 +29,10 @@ export function sendError(response: ServerResponse, error: PortholeError): void 
 
 export function bearerToken({ headers }: IncomingMessage): string | undefined {
   return /^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
+}
+
+export function isOverTls(request: IncomingMessage): boolean {
+  return request.socket instanceof TLSSocket || request.headers["x-forwarded-proto"] === "https";
 }
 
 /** Who is asking. A proxy on this box is believed about that, and no other. */

@@ -4,7 +4,7 @@ import type { Plugin } from "../kernel/plugin";
 import { httpRoutesPoint, socketRoutesPoint } from "../kernel/points";
 import type { Database } from "../store/database";
 import { VERSION } from "../store/installation";
-import { Cookies } from "./cookies";
+import { Browsers } from "./browsers";
 import type { Endpoints } from "./endpoints";
 import { Gateway } from "./gateway";
 import { Guard } from "./guard";
@@ -52,13 +52,13 @@ export function gatewayPlugin(options: GatewayOptions): Plugin<unknown> {
       });
 
       const { servers, publicUrl } = options.endpoints;
-      const cookies = new Cookies(credentials, publicUrl);
-      const signIn = new SignIn(options.access, cookies, engine);
+      const browsers = new Browsers(credentials, publicUrl);
+      const signIn = new SignIn(options.access, browsers, engine);
       const gateway = new Gateway({
         guard: new Guard(options.host, options.allowedHosts, publicUrl),
         signIn,
         switchboard,
-        relay: new Relay(switchboard, signIn, cookies, publicUrl?.origin),
+        relay: new Relay(switchboard, signIn, browsers, publicUrl?.origin),
         pages: options.pages,
         project: options.project,
         baseUrl: publicUrl?.origin,

@@ -7,26 +7,25 @@ import {
   type ServerResponse,
 } from "node:http";
 import type { Duplex } from "node:stream";
-import { z } from "zod";
+import { SOCKET_PROTOCOL } from "../../shared/browser-key";
 import { hashOf } from "../access/credentials";
 import { RateLimit } from "../access/rate-limit";
 import type { Dialler, Switchboard, Traveller } from "../access/switchboard";
 import { PortholeError } from "../kernel/errors";
+import { type Browsers, redirectToShare } from "./browsers";
 import { baseUrlOf } from "./call-context";
-import type { Cookies } from "./cookies";
-import { addressOf, bearerToken, bodyTooLarge, MAX_BODY_BYTES, redirect, watchForVanishing } from "./http";
-import { SHARED_PAGE, type SignIn } from "./sign-in";
+import { addressOf, bearerToken, bodyTooLarge, MAX_BODY_BYTES, watchForVanishing } from "./http";
+import type { SignIn } from "./sign-in";
+import { withoutTicket } from "./tickets";
 
-/** Never a cookie or a token: a box must not learn a credential of the hub. */
+/** Never a cookie, a key or a token: a box must not learn a credential of the hub. */
 const SENT_HEADERS =
-  /^(accept|content-(type|length)|transfer-encoding|x-request-id|x-porthole-(?!host).+|mcp-.+|trpc-.+|last-event-id|sec-websocket-.+)$/;
+  /^(accept|content-(type|length)|transfer-encoding|x-request-id|x-porthole-(?!host).+|mcp-.+|trpc-.+|last-event-id|sec-websocket-(?!protocol).+)$/;
 /** A box answers under the hub's origin, so it may set no cookie, policy or redirect there. */
 const RETURNED_HEADERS =
   /^(content-(type|length|disposition)|www-authenticate|x-request-id|x-porthole-.+|mcp-.+|sec-websocket-.+)$/;
 
 const MAX_RIGHT_LINKS = 10_000;
-
-const shareEnd = z.object({ expires_time: z.int() });
 
 /** On a hub, passes any request on to the box that it names. It knows no route, so every route works. */
 export class Relay {
@@ -37,7 +36,7 @@ export class Relay {
   constructor(
     private readonly switchboard: Switchboard,
     private readonly signIn: SignIn,
-    private readonly cookies: Cookies,
+    private readonly browsers: Browsers,
     private readonly publicUrl: string | undefined,
   ) {}
 
@@ -55,16 +54,15 @@ export class Relay {
     url: URL,
     response: ServerResponse,
   ): Promise<boolean> {
-    const { token: secret, ...rest } = Object.fromEntries(url.searchParams);
+    const secret = url.searchParams.get("token");
     const { dialler } = this.switchboard;
     if (!dialler || !secret || this.signIn.knows(secret)) return false;
     const guest = this.#guest(request, secret);
     try {
-      const { expires_time: endTime } = shareEnd.parse(await dialler.call(host, guest, "share_get", {}));
+      await dialler.call(host, guest, "share_get", {});
       this.#noteVerdict(request, guest, true);
-      const shareId = guest.shareHash.slice(0, 16);
-      this.cookies.store(request, response, { secret, endTime, shareId });
-      redirect(response, `${SHARED_PAGE}?${new URLSearchParams({ ...rest, share: shareId }).toString()}`);
+      this.browsers.admit(request, response, { key: secret });
+      redirectToShare(url, response, guest.shareHash.slice(0, 16), secret);
       return true;
     } catch (error) {
       if (!(error instanceof PortholeError && error.code === "unauthenticated")) throw error;
@@ -91,7 +89,11 @@ export class Relay {
 
   async forwardUpgrade(host: string, request: IncomingMessage, url: URL, head: Buffer): Promise<void> {
     const { socket } = request;
-    const upgrade = { connection: "upgrade", upgrade: "websocket" };
+    const upgrade = {
+      connection: "upgrade",
+      upgrade: "websocket",
+      ...(request.headers["sec-websocket-protocol"] && { "sec-websocket-protocol": SOCKET_PROTOCOL }),
+    };
     const { outgoing, traveller } = await this.#open(host, request, url, socket, upgrade);
     const [answer, box, boxHead] = await new Promise<[IncomingMessage, Duplex?, Buffer?]>(
       (resolve, reject) => {
@@ -142,7 +144,7 @@ export class Relay {
       throw new PortholeError("unavailable", "The call was cancelled before it was sent.");
     }
 
-    const query = new URLSearchParams(url.search);
+    const query = withoutTicket(url).searchParams;
     query.delete("host");
     const outgoing = createRequest({
       method: request.method,
@@ -159,7 +161,8 @@ export class Relay {
     const identity = this.signIn.identify(request, url);
     if (identity?.caller.scope)
       throw new PortholeError("forbidden", "This is outside what the link or token gives access to.");
-    const secret = bearerToken(request) ?? this.cookies.shareSecret(request, url);
+    const linkKey = url.searchParams.has("share") ? this.browsers.keyOf(request, url) : undefined;
+    const secret = bearerToken(request) ?? linkKey;
     if (identity || !secret || !this.switchboard.dialler) return this.signIn.require(request, url);
     return this.#guest(request, secret);
   }

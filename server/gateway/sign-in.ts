@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { z } from "zod";
-import type { CredentialDraft, Credentials, Identity } from "../access/credentials";
+import { type CredentialDraft, type Credentials, type Identity, newCookie } from "../access/credentials";
 import type { LoginCodes } from "../access/login-codes";
 import { MAX_PASSWORD_LENGTH, newPassword } from "../access/passwords";
 import { RateLimit } from "../access/rate-limit";
@@ -9,11 +9,10 @@ import { foldedName, type Users } from "../access/users";
 import type { Engine } from "../kernel/engine";
 import { PortholeError } from "../kernel/errors";
 import { validate } from "../kernel/validate";
-import type { Cookies } from "./cookies";
+import { type Browsers, redirectToEndedShare, redirectToShare, redirectWithKey } from "./browsers";
 import { addressOf, bearerToken, readJson, redirect, sendJson } from "./http";
 
 export const HOME_PAGE = "/processes";
-export const SHARED_PAGE = "/shared";
 
 const PASSWORD_SESSION_MS = 30 * 24 * 3600 * 1000;
 const MAX_BODY_BYTES = 4096;
@@ -23,6 +22,7 @@ const LOCAL_PATH = /^\/(?!\/)[!-[\]-~]*$/;
 
 const withToken = z.object({ token: z.string().trim() });
 const withPassword = z.object({ name: z.string().max(200), password: z.string().max(MAX_PASSWORD_LENGTH) });
+const ticketRequest = z.object({ path: z.string().regex(LOCAL_PATH) });
 const joining = z.object({ code: z.string(), password: newPassword.optional() });
 
 export interface Access {
@@ -32,14 +32,14 @@ export interface Access {
   switchboard: Switchboard;
 }
 
-/** Finds who a request is from, and trades links, tokens and passwords for cookies. */
+/** Finds who a request is from, and trades links, tokens and passwords for sessions. */
 export class SignIn {
   readonly #failuresByAddress = new RateLimit(20, LIMIT_WINDOW_MS);
   readonly #failuresByName = new RateLimit(5, LIMIT_WINDOW_MS);
 
   constructor(
     private readonly access: Access,
-    private readonly cookies: Cookies,
+    private readonly browsers: Browsers,
     private readonly engine: Engine,
   ) {}
 
@@ -47,7 +47,13 @@ export class SignIn {
     const arrival = this.access.switchboard.arrivalOn(request.socket);
     if (arrival) return arrival.identity;
     const token = bearerToken(request);
-    return token ? this.access.credentials.identify(token, "bearer") : this.cookies.identify(request, url);
+    return token ? this.access.credentials.identify(token, "bearer") : this.browsers.identify(request, url);
+  }
+
+  /** A page's own request cannot carry the key, and no page holds data. So a cookie is enough to be shown one. */
+  mayShowPages(request: IncomingMessage, url: URL, response: ServerResponse): boolean {
+    this.browsers.clearLinkCookies(request, response);
+    return (this.browsers.cookieOf(request) ?? this.identify(request, url)) !== undefined;
   }
 
   knows(token: string): boolean {
@@ -66,31 +72,28 @@ export class SignIn {
     throw new PortholeError("unauthenticated", `${cause} ${fix}`);
   }
 
-  /** `GET /login?code=` or `?token=`, with an optional `next`. A share link's other parameters go on to its page. */
+  /** `GET /login?code=` or `?token=`, with an optional `next`. */
   async followLink(request: IncomingMessage, url: URL, response: ServerResponse): Promise<void> {
-    const { code, token, next = "", ...rest } = Object.fromEntries(url.searchParams);
-    const identity = await this.#redeem(code ?? token ?? "", request, response);
-    if (identity?.row.type === "share") {
-      return redirect(
-        response,
-        `${SHARED_PAGE}?${new URLSearchParams({ ...rest, share: identity.row.id }).toString()}`,
-      );
-    }
+    const { code, token, next = "" } = Object.fromEntries(url.searchParams);
+    const page = LOCAL_PATH.test(next) ? next : HOME_PAGE;
+    const entered = await this.#redeem(code ?? token ?? "", request, response);
+    if (entered?.share) return redirectToShare(url, response, entered.share, entered.key);
+    if (entered) return redirectWithKey(response, page, entered.key);
     // A person who opens their own used link again is where they wanted to be. A dead token is worth a word.
-    const isSignedIn = identity ?? (code === undefined ? undefined : this.cookies.own(request));
-    if (isSignedIn) return redirect(response, LOCAL_PATH.test(next) ? next : HOME_PAGE);
+    if (code !== undefined && this.browsers.cookieOf(request)) return redirect(response, page);
     const refusal = this.#refuse(request, "link", "");
     if (refusal.code === "rate_limited") throw refusal;
     // The links that are handed out with a token are share links, whose guests have no account to sign in to.
-    redirect(response, token === undefined ? "/signin?error=link" : `${SHARED_PAGE}?share=ended`);
+    if (token === undefined) redirect(response, "/signin?error=link");
+    else redirectToEndedShare(response);
   }
 
   /** `POST /login`, with `{token}` or `{name, password}`. */
   async submit(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const body = await readJson(request, MAX_BODY_BYTES);
     if (body && typeof body === "object" && "token" in body) {
-      const identity = await this.#redeem(validate(withToken, body, "sign-in").token, request, response);
-      if (!identity)
+      const entered = await this.#redeem(validate(withToken, body, "sign-in").token, request, response);
+      if (!entered)
         throw this.#refuse(request, "token", "That token is unknown or revoked. Check that it is whole.");
     } else {
       await this.#checkPassword(validate(withPassword, body, "sign-in"), request, response);
@@ -118,8 +121,8 @@ export class SignIn {
   }
 
   /** `POST /logout` */
-  async signOut(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const identity = this.cookies.own(request);
+  async signOut(request: IncomingMessage, url: URL, response: ServerResponse): Promise<void> {
+    const identity = this.browsers.identify(request, url);
     if (identity?.row.type === "cookie") {
       await this.access.credentials.revoke(identity.row.id);
       this.engine.report({
@@ -130,8 +133,16 @@ export class SignIn {
         details: {},
       });
     }
-    this.cookies.set(request, response, "");
+    this.browsers.clearCookie(request, response);
     response.writeHead(204).end();
+  }
+
+  /** `POST /ticket`, with the `{path}` of a download. The key is judged when the ticket is used. */
+  async issueTicket(request: IncomingMessage, url: URL, response: ServerResponse): Promise<void> {
+    const key = this.browsers.keyOf(request, url);
+    if (!key) throw new PortholeError("unauthenticated", "A ticket is for a browser that is signed in.");
+    const { path } = validate(ticketRequest, await readJson(request, MAX_BODY_BYTES), "ticket");
+    sendJson(response, 200, { path: this.browsers.tickets.issue(key, new URL(path, url)) });
   }
 
   /** Tokens and codes cannot be guessed, so a right one always works, whatever has failed before. */
@@ -139,7 +150,7 @@ export class SignIn {
     secret: string,
     request: IncomingMessage,
     response: ServerResponse,
-  ): Promise<Identity | undefined> {
+  ): Promise<{ key: string; share?: string } | undefined> {
     const { credentials, loginCodes } = this.access;
     const linked = credentials.find(loginCodes.redeem(secret) ?? "");
     const source = linked ?? credentials.identify(secret, "bearer");
@@ -147,14 +158,13 @@ export class SignIn {
 
     const { id, type, label, userId, parentId, expiresAt } = source.row;
     if (type === "share") {
-      // The cookie is the link itself, so that its visitors store nothing.
-      this.cookies.set(request, response, secret);
+      // The key is the link itself, so that its visitors store nothing on the server.
+      this.browsers.admit(request, response, { key: secret });
       this.#reportSignIn(source, "share link", request);
-    } else {
-      const draft = { kind: source.caller.kind, label, userId, parentId: parentId ?? id, expiresAt };
-      await this.#startSession(draft, linked ? "link" : "token", request, response);
+      return { key: secret, share: id };
     }
-    return source;
+    const draft = { kind: source.caller.kind, label, userId, parentId: parentId ?? id, expiresAt };
+    return { key: await this.#startSession(draft, linked ? "link" : "token", request, response) };
   }
 
   async #checkPassword(
@@ -181,15 +191,19 @@ export class SignIn {
     await this.#startSession(passwordSession(user.id), "password", request, response);
   }
 
+  /** Returns the session's key. */
   async #startSession(
     draft: Omit<CredentialDraft, "type">,
     method: string,
     request: IncomingMessage,
     response: ServerResponse,
-  ): Promise<void> {
-    const { id, secret } = await this.access.credentials.create({ ...draft, type: "cookie" });
-    this.cookies.set(request, response, secret);
+  ): Promise<string> {
+    // A browser keeps the cookie that it has, so that signing in again does not sign its open tabs out.
+    const cookie = this.browsers.cookieOf(request) ?? newCookie();
+    const { id, secret: key } = await this.access.credentials.create({ ...draft, type: "cookie" }, cookie);
+    this.browsers.admit(request, response, { key, cookie });
     this.#reportSignIn(this.access.credentials.find(id), method, request);
+    return key;
   }
 
   #reportSignIn(identity: Identity | undefined, method: string, request: IncomingMessage): void {

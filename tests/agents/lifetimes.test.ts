@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { newChat, scriptedAgent, TestChat } from "../support/chats";
+import { followLink } from "../support/sessions";
 import { sharedPorthole } from "../support/system";
 import { addPerson } from "../support/team";
 
@@ -84,9 +85,8 @@ test("the last of very many usage reports is kept", async () => {
 test("a sign-in made with a chat's token ends with the token, after a crash too", async () => {
   const chat = await newChat(porthole, "acp:http");
   const token = (await chat.ask("inspect")).mcpServers[0].headers[0].value.replace("Bearer ", "");
-  const { headers } = await fetch(`${porthole.url}/login?token=${token}`, { redirect: "manual" });
-  const cookie = headers.getSetCookie()[0].split(";")[0];
-  const status = async () => (await fetch(`${porthole.url}/api/tools`, { headers: { cookie } })).status;
+  const { session } = await followLink(`${porthole.url}/login?token=${token}`);
+  const status = async () => (await porthole.tryCall("whoami", {}, session)).status;
   expect(await status()).toBe(200);
   await porthole.crash();
   await porthole.start();

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { join as joinWords } from "shlex";
 import { expectPresentable } from "../support/appearance";
-import { button, expect, testOnSharedServer as test } from "../support/browser";
+import { button, expect, signIn, testOnSharedServer as test } from "../support/browser";
 import { newChat, scriptedAgent } from "../support/chats";
 import { startModelServer } from "../support/model-server";
 import { addPerson } from "../support/team";
@@ -188,7 +188,7 @@ test("a chat is signed in to, stopped, survives a crash, switches engines and is
 
   const { token } = await addPerson(porthole, "reader", "viewer");
   await using context = await browser.newContext({ baseURL: porthole.url });
-  await context.request.get(`/login?token=${token}`);
+  await signIn(context, token);
   const reader = await context.newPage();
   await reader.goto("/agents");
   await button(page, "Share with the team").click();

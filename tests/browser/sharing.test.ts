@@ -7,6 +7,7 @@ import {
   openRun,
   runHeader,
   screen,
+  signIn,
   testOnSharedServer as test,
 } from "../support/browser";
 import { upStack } from "../support/stacks";
@@ -76,7 +77,7 @@ test("a guest is led back to what was shared, until the link is revoked", async 
   await openRun(page, await porthole.launch("echo live; cat", ON_TERMINAL));
   const url = await createLink(page, "Share this run");
   await using context = await browser.newContext({ baseURL: porthole.url });
-  await context.request.get(url);
+  await signIn(context, new URL(url).searchParams.get("token"));
   const guest = await context.newPage();
   await guest.goto("/hosts");
   const sockets = [];
@@ -185,7 +186,7 @@ test("a view is private until it is shared, and a teammate can only copy it", as
   const { view_id } = await porthole.call("view_save", { name: "Release", tiles: [{ name: "later" }] });
   const { token } = await addPerson(porthole, "teammate", "viewer");
   await using context = await browser.newContext({ baseURL: porthole.url });
-  await context.request.get(`/login?token=${token}`);
+  await signIn(context, token);
   const teammate = await context.newPage();
   for (const each of [page, teammate]) await each.goto(`/views?id=${view_id}`);
   await expect(teammate.getByText("There is no such view")).toBeVisible();

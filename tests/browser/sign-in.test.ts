@@ -1,4 +1,68 @@
-import { button, expect, expectLines, runHeader, test } from "../support/browser";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { text } from "node:stream/consumers";
+import { onTestFinished } from "vitest";
+import { button, expect, expectLines, runHeader, signIn, test } from "../support/browser";
+import { upgradeStatus } from "../support/stream";
+import { addLink } from "../support/team";
+
+test("nothing that a dev server on another port receives lets it in, as the person or as a guest", async ({
+  context,
+  page,
+  porthole,
+}) => {
+  const { process_id } = await porthole.run("echo private");
+  const link = await addLink(porthole, { process_ids: [process_id] });
+  await signIn(context, link.token);
+  const devServer = createServer((_request, response) => response.end("dev server"));
+  onTestFinished(() => void devServer.close());
+  await once(devServer.listen(0, "127.0.0.1"), "listening");
+  const visit = once(devServer, "request");
+  await page.goto(`http://127.0.0.1:${(devServer.address() as AddressInfo).port}`);
+  const [{ headers }] = await visit;
+  expect(await page.evaluate(() => localStorage.length)).toBe(0);
+  expect(headers.cookie).toContain("porthole_");
+
+  const values = headers.cookie.split("; ").map((pair) => pair.split("=")[1]);
+  const guesses = values.flatMap((value) => [
+    { authorization: `Bearer ${value}` },
+    { "porthole-key": value },
+  ]);
+  for (const guess of [{}, ...guesses]) {
+    const replayed = { authorization: "", cookie: headers.cookie, origin: porthole.url, ...guess };
+    for (const query of ["", `share=${link.share_id}`]) {
+      expect([
+        (await porthole.tryCall(`get_process?${query}`, { process_id }, replayed)).status,
+        (await porthole.fetch(`/api/processes/${process_id}/output?${query}`, { headers: replayed })).status,
+        await upgradeStatus(`${porthole.url}/stream?process=${process_id}&${query}`, replayed),
+      ]).toEqual([401, 401, 401]);
+    }
+  }
+});
+
+test("a run's link opens signed in after a restart of the browser, and a second sign-in keeps the first", async ({
+  browser,
+  context,
+  porthole,
+}) => {
+  const { process_id } = await porthole.run("echo kept");
+  const { cookies, origins } = await context.storageState();
+  const lasting = cookies.filter(({ expires }) => expires > 0);
+  await using restarted = await browser.newContext({
+    baseURL: porthole.url,
+    storageState: { cookies: lasting, origins },
+  });
+  const tab = await restarted.newPage();
+  await tab.goto(`/processes?id=${process_id}`);
+  await expectLines(tab, ["kept"]);
+
+  // The answer to the link has come, and its page has not yet stored the new key.
+  await restarted.request.get(porthole.signInUrl);
+  const downloading = tab.waitForEvent("download");
+  await tab.getByRole("link", { name: "Download output" }).click();
+  expect(await text(await (await downloading).createReadStream())).toBe("kept\n");
+});
 
 test("a stranger signs in with a token and lands on the page that was asked for", async ({
   context,
@@ -31,6 +95,7 @@ test("after signing out, the used link says so and a token still works", async (
 }) => {
   await context.clearCookies();
   await page.goto(porthole.signInUrl);
+  await expect(page).toHaveURL("/processes");
   await button(page, "Sign out").click();
   await expect(page).toHaveURL("/signin");
 

@@ -11,6 +11,7 @@ import {
   runHeader,
   runRows,
   screen,
+  signIn,
   testOnSharedServer as test,
 } from "../support/browser";
 import { ROOT } from "../support/porthole";
@@ -156,7 +157,7 @@ test("a viewer follows a flood and a server's restart, with no controls or refus
   };
   await using stack = await upStack(porthole, JSON.stringify({ processes }));
   const viewer = await addPerson(porthole, "watcher", "viewer");
-  await context.request.get(`/login?token=${viewer.token}`);
+  await signIn(context, viewer.token);
   const refused = [];
   page.on("response", (response) => response.status() === 403 && refused.push(response.url()));
 

@@ -6,6 +6,7 @@ import {
   ON_TERMINAL,
   openRun,
   screen,
+  signIn,
   testOnSharedServer as test,
 } from "../support/browser";
 import { addPerson } from "../support/team";
@@ -25,7 +26,7 @@ test("two people share a terminal, and one has the keyboard", async ({ page, bro
     baseURL: porthole.url,
     viewport: { width: 1000, height: 560 },
   });
-  await context.request.get(`/login?token=${token}`);
+  await signIn(context, token);
   const other = await context.newPage();
   const sent = framesSentBy(other);
   await openRun(other, id);

@@ -4,6 +4,7 @@ import { request } from "node:http";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { startPorthole } from "../support/porthole";
+import { followLink } from "../support/sessions";
 import { openStream, upgradeStatus } from "../support/stream";
 import { sharedPorthole } from "../support/system";
 import { bearer } from "../support/team";
@@ -20,11 +21,7 @@ async function statusOf(method: string, path: string, headers = {}) {
   return response.statusCode;
 }
 
-async function signIn(path: string) {
-  const response = await fetch(porthole.url + path, { redirect: "manual" });
-  const setCookie = response.headers.get("set-cookie") ?? "";
-  return { location: response.headers.get("location"), setCookie, cookie: setCookie.split(";")[0] };
-}
+const signIn = (token: string) => followLink(`${porthole.url}/login?token=${token}`);
 
 describe.each([
   ["GET", "/api/tools"],
@@ -32,7 +29,8 @@ describe.each([
   ["GET", "/api/processes/RUN/output"],
   ["GET", "/trpc/list_processes"],
   ["POST", "/mcp"],
-  ["GET", "/processes?id=RUN"],
+  ["GET", "/api/audit.jsonl"],
+  ["GET", "/metrics"],
   ["WebSocket", "/stream?process=RUN"],
   ["WebSocket", "/trpc"],
 ])("%s %s", (method, template) => {
@@ -42,15 +40,26 @@ describe.each([
     method === "WebSocket" ? upgradeStatus(porthole.url + path, headers) : statusOf(method, path, headers);
   const accepted = method === "WebSocket" ? 101 : 200;
 
-  test("answers to a token or a cookie, and to nothing else", async () => {
-    const { cookie } = await signIn(`/login?token=${porthole.token}`);
+  test("answers to a token, or to a cookie with its key, and to nothing else", async () => {
+    const { cookie, "porthole-key": key } = (await signIn(porthole.token)).session;
+    const other = (await signIn(porthole.token)).session;
     const [name, secret] = cookie.split("=");
+    const origin = porthole.url;
     expect(await knock(bearer(porthole.token))).toBe(accepted);
-    expect(await knock({ cookie, origin: porthole.url })).toBe(accepted);
-    expect(await knock({})).toBe(401);
-    expect(await knock(bearer(`${porthole.token}x`))).toBe(401);
-    expect(await knock(bearer(secret))).toBe(401);
-    expect(await knock({ cookie: `${name}=${porthole.token}` })).toBe(401);
+    expect(await knock({ cookie, "porthole-key": key, origin })).toBe(accepted);
+    for (const headers of [
+      {},
+      { cookie, origin, "sec-fetch-site": "same-origin" },
+      { cookie, "porthole-key": secret },
+      { cookie, "porthole-key": other["porthole-key"] },
+      { "porthole-key": key },
+      { "porthole-key": porthole.token },
+      { cookie: `${name}=${porthole.token}` },
+      bearer(`${porthole.token}x`),
+      bearer(secret),
+      bearer(key),
+    ])
+      expect(await knock(headers), JSON.stringify(headers)).toBe(401);
   });
 
   test("refuses a foreign Origin or Host, even with a credential", async () => {
@@ -67,6 +76,7 @@ describe.each([
 test("only the health check and the sign-in page are open", async () => {
   expect(await statusOf("GET", "/healthz")).toBe(200);
   expect(await statusOf("GET", "/signin")).toBe(200);
+  expect(await statusOf("GET", "/processes")).toBe(401);
   expect(await statusOf("GET", "/api/unknown")).toBe(401);
   expect(await statusOf("GET", "/..%2f..%2fpackage.json")).toBe(401);
 });
@@ -78,33 +88,69 @@ test("pages may run only their own scripts, and cannot be framed", async () => {
 });
 
 test("the printed link signs in once, and never leads off the site", async () => {
-  const path = porthole.signInUrl.slice(porthole.url.length);
   expect(porthole.printed).not.toContain(porthole.token);
-  const first = await signIn(`${path}&next=//other.example`);
-  expect(first.location).toBe("/processes");
-  expect(first.setCookie).toMatch(/HttpOnly.*SameSite=Lax/);
-  expect(await signIn(path)).toMatchObject({ location: "/signin?error=link", cookie: "" });
+  const { page, fragment, response, session } = await followLink(
+    `${porthole.signInUrl}&next=//other.example`,
+  );
+  expect([page, fragment]).toEqual(["/processes", `key=${session["porthole-key"]}`]);
+  expect(response.headers.get("set-cookie")).toMatch(/HttpOnly.*SameSite=Lax/);
+  expect(await followLink(porthole.signInUrl)).toMatchObject({
+    page: "/signin?error=link",
+    session: { cookie: "" },
+  });
+  // Its cookie, shown with the used link, is not traded for a key.
+  expect(await followLink(porthole.signInUrl, { cookie: session.cookie })).toMatchObject({
+    fragment: undefined,
+    session: { "porthole-key": "" },
+  });
 });
 
-test("signing out ends that cookie alone", async () => {
-  const { cookie } = await signIn(`/login?token=${porthole.token}`);
-  expect(await statusOf("POST", "/logout", { cookie })).toBe(204);
-  expect(await statusOf("GET", "/api/tools", { cookie })).toBe(401);
+test("signing out ends that session alone, and takes its key", async () => {
+  const { session } = await signIn(porthole.token);
+  await statusOf("POST", "/logout", { cookie: session.cookie });
+  expect(await statusOf("GET", "/api/tools", session)).toBe(200);
+  expect(await statusOf("POST", "/logout", session)).toBe(204);
+  expect(await statusOf("GET", "/api/tools", session)).toBe(401);
   expect(await statusOf("GET", "/api/tools", bearer(porthole.token))).toBe(200);
 });
 
-test("an agent's token, and a cookie made from it, is an operator that cannot act as a person", async () => {
+test("a ticket stands in for a key at one address, and only beside the key's cookie", async () => {
+  const { session } = await signIn(porthole.token);
+  const { cookie } = session;
+  const path = `/api/processes/${(await porthole.run("echo hi")).process_id}/output?stream=stdout`;
+  const ask = (headers) =>
+    fetch(`${porthole.url}/ticket`, { method: "POST", headers, body: JSON.stringify({ path }) });
+  expect((await ask({ cookie })).status).toBe(401);
+
+  const { path: ticketed } = await (await ask(session)).json();
+  expect(ticketed).not.toContain(session["porthole-key"]);
+  expect(await (await fetch(porthole.url + ticketed, { headers: { cookie } })).text()).toBe("hi\n");
+  expect(await statusOf("GET", ticketed)).toBe(401);
+  expect(await statusOf("GET", ticketed.replace("stdout", "stderr"), { cookie })).toBe(401);
+  expect(await statusOf("GET", `/api/tools?${ticketed.split("&")[1]}`, { cookie })).toBe(401);
+});
+
+test("a page clears the cookies in which an earlier release kept share links", async () => {
+  const { cookie } = (await signIn(porthole.token)).session;
+  const linkCookie = `${cookie.split("=")[0]}_abc123`;
+  const { headers } = await fetch(`${porthole.url}/shared`, {
+    headers: { cookie: `${cookie}; ${linkCookie}=ph_x` },
+  });
+  expect(headers.getSetCookie()).toEqual([expect.stringMatching(`^${linkCookie}=; Max-Age=0`)]);
+});
+
+test("an agent's token, and a session made from it, is an operator that cannot act as a person", async () => {
   const { token } = await porthole.call("token_create", { label: "bot", agent: true });
-  const { cookie } = await signIn(`/login?token=${token}`);
-  for (const headers of [bearer(token), { authorization: "", cookie }]) {
+  const { session } = await signIn(token);
+  for (const headers of [bearer(token), session]) {
     expect(await porthole.call("whoami", {}, headers)).toMatchObject({ kind: "agent", role: "operator" });
     expect((await porthole.tryCall("token_create", { label: "more" }, headers)).status).toBe(403);
   }
 });
 
-test("revoking a token ends its cookies, its sockets and its waiting calls", async () => {
+test("revoking a token ends its sessions, its sockets and its waiting calls", async () => {
   const { token, token_id } = await porthole.call("token_create", { label: "laptop" });
-  const { cookie } = await signIn(`/login?token=${token}`);
+  const { session } = await signIn(token);
   const input = { command: "sleep 300", name: "awaited", wait_for_completion: true };
   const waiting = porthole.tryCall("launch_process", input, bearer(token));
   const awaited = async () => (await porthole.call("list_processes", { query: "awaited" })).processes;
@@ -114,7 +160,7 @@ test("revoking a token ends its cookies, its sockets and its waiting calls", asy
   await porthole.call("token_revoke", { token_id });
   expect(await viewer.closed).toBe(1008);
   expect((await waiting).status).toBe(503);
-  expect(await statusOf("GET", "/api/tools", { cookie })).toBe(401);
+  expect(await statusOf("GET", "/api/tools", session)).toBe(401);
   expect(await statusOf("GET", "/api/tools", bearer(token))).toBe(401);
 });
 

@@ -1,11 +1,14 @@
+import { once } from "node:events";
 import { randomBytes } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { WebSocket } from "ws";
 import { scriptedAgent } from "../support/chats";
 import { Fleet, on, Wire } from "../support/fleet";
 import { connectOverHttp } from "../support/mcp";
 import type { Porthole } from "../support/porthole";
+import { followLink } from "../support/sessions";
 import { openStream, upgradeStatus } from "../support/stream";
 import { addAgent, addLink, addPerson, bearer } from "../support/team";
 
@@ -129,12 +132,27 @@ describe("rights", () => {
   });
 
   test("a box is never sent a credential of the hub", async () => {
-    const cookie = (await hub.fetch(`/login?token=${hub.token}`)).headers.get("set-cookie").split(";")[0];
+    const { session } = await followLink(`${hub.url}/login?token=${hub.token}`);
+    const { cookie, "porthole-key": key } = session;
+    const path = `/api/processes/${(await ada.run("true")).process_id}/output?host=ada`;
+    const ticketed = await hub.fetch("/ticket", {
+      method: "POST",
+      headers: session,
+      body: JSON.stringify({ path }),
+    });
+    const download = new URL((await ticketed.json()).path, hub.url);
     wire.heard = "";
     await onAda("whoami", {}, { cookie });
-    await onAda("whoami", {}, { cookie, authorization: "" });
+    await onAda("whoami", {}, session);
+    expect((await fetch(download, { headers: { cookie } })).status).toBe(200);
+    const socket = new WebSocket(`${hub.url}/trpc?host=ada`, ["porthole", `porthole-key.${key}`], {
+      headers: { cookie },
+    });
+    await once(socket, "open");
+    socket.terminate();
     expect(wire.heard).toContain("POST /api/tools/whoami");
-    for (const secret of [hub.token, cookie.split("=")[1]]) expect(wire.heard).not.toContain(secret);
+    for (const secret of [hub.token, cookie.split("=")[1], key, download.searchParams.get("ticket")])
+      expect(wire.heard).not.toContain(secret);
   });
 
   test("a role travels with the call, and a box may cap it", async () => {
@@ -212,11 +230,10 @@ describe("rights", () => {
     const [shared, other] = [await ada.run("echo shown"), await ada.run("echo hidden")];
     const { url, token } = await onAda("share_create", { process_ids: [shared.process_id] });
     expect(url).toBe(`${hub.url}/login?token=${token}&host=ada`);
-    const opened = await fetch(url, { redirect: "manual" });
-    const cookie = opened.headers.get("set-cookie").split(";")[0];
-    const { search } = new URL(opened.headers.get("location"), hub.url);
+    const { page, session } = await followLink(url);
+    const { search } = new URL(page, hub.url);
     const download = (id: string, query = search) =>
-      fetch(`${hub.url}/api/processes/${id}/output${query}`, { headers: { cookie } });
+      fetch(`${hub.url}/api/processes/${id}/output${query}`, { headers: session });
 
     expect(await (await download(shared.process_id)).text()).toBe("shown\n");
     expect((await download(other.process_id)).status).toBe(403);

@@ -183,7 +183,7 @@ describe("the dashboard page", () => {
     const { text } = await agents.one(`//pre[contains(., '"kind"')]`);
     expect(text).toMatch(/"role": "operator", "kind": "agent"/);
     await agents.call("ui_navigate", { url: "/trpc/approval_list" });
-    await agents.one("//pre[contains(., 'Only a person may do this')]");
+    await agents.one("//pre[contains(., 'No credential was given')]");
 
     const [{ approval_id, options }] = (await porthole.call("approval_list")).approvals;
     const { option_id } = options.find(({ kind }) => kind === "reject_once");

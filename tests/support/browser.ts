@@ -39,6 +39,18 @@ async function providePorthole({}, use: Use<Porthole>): Promise<void> {
 }
 // oxlint-enable no-empty-pattern
 
+/** Signs a browser in with a token, or opens a share link in it, and leaves no tab open. */
+export async function signIn(context: BrowserContext, token: string): Promise<void> {
+  await using page = await context.newPage();
+  // Only the page's first script is needed, and the others would cost each test half a second.
+  await page.route("**/_next/**", (route) =>
+    route.fulfill({ body: "", contentType: contentTypeOf(route.request().url()) }),
+  );
+  await page.goto(`/login?token=${token}`);
+}
+
+const contentTypeOf = (url: string) => (url.endsWith(".css") ? "text/css" : "text/javascript");
+
 async function provideContext(
   { browser, porthole }: Pick<Fixtures, "browser" | "porthole">,
   use: Use<BrowserContext>,
@@ -55,7 +67,7 @@ async function provideContext(
   context.on("console", (message) => {
     if (message.type() === "error" && !NETWORK_NOTICE.test(message.text())) errors.push(message.text());
   });
-  await context.request.get(`/login?token=${porthole.token}`);
+  await signIn(context, porthole.token);
   await use(context);
   // This fails the test without throwing, which would keep Vitest from shutting the server down.
   vitestExpect.soft(errors).toEqual([]);

@@ -9,7 +9,7 @@ export const HOMES = join(ROOT, "tests", "fixtures", "homes");
 export const FIXTURE_ROOT = "/FIXTURE_ROOT";
 
 export type Secrets = Record<
-  "operator" | "viewer" | "agent" | "revoked" | "share" | "password" | "cookie" | "invite",
+  "operator" | "viewer" | "agent" | "revoked" | "share" | "password" | "cookie" | "key" | "invite",
   string
 >;
 

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import Sqlite from "libsql";
 import { expect, test } from "vitest";
 import { Porthole, ROOT } from "../support/porthole";
+import { sessionFrom } from "../support/sessions";
 import { openStream } from "../support/stream";
 import { sharedPorthole } from "../support/system";
 import { addAgent, addLink, addPerson, callingWith } from "../support/team";
@@ -14,8 +15,7 @@ const PASSWORD = "correct hórse battery";
 async function submit(path: string, body: object, address = "192.0.2.1") {
   const init = { method: "POST", body: JSON.stringify(body), headers: { "x-forwarded-for": address } };
   const response = await fetch(porthole.url + path, init);
-  const cookie = response.headers.get("set-cookie")?.split(";")[0];
-  const whoami = () => porthole.tryCall("whoami", {}, { authorization: "", cookie });
+  const whoami = () => porthole.tryCall("whoami", {}, sessionFrom(response));
   return { status: response.status, text: await response.text(), whoami };
 }
 

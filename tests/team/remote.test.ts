@@ -32,7 +32,11 @@ function browserAt(port: number) {
     });
     const [response] = await once(outgoing.end(body && JSON.stringify(body)), "response");
     const [setCookie] = response.headers["set-cookie"] ?? [];
-    if (setCookie) headers.cookie = setCookie.split(";")[0];
+    if (setCookie)
+      Object.assign(headers, {
+        cookie: setCookie.split(";")[0],
+        "porthole-key": response.headers["porthole-key"],
+      });
     return { status: response.statusCode, setCookie, text: await text(response) };
   }
   const call = async (tool: string, input: object) =>

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { followLink } from "../support/sessions";
 import { upStack } from "../support/stacks";
 import { openStream } from "../support/stream";
 import { sharedPorthole } from "../support/system";
@@ -21,10 +22,6 @@ test("a link's sockets close when it is revoked, and when it expires", async () 
 });
 
 test("opening a link signs nobody out, and each link's page acts as that link alone", async () => {
-  const open = async (url: string) => {
-    const { headers } = await fetch(url, { redirect: "manual" });
-    return { page: headers.get("location"), cookie: headers.get("set-cookie").split(";")[0] };
-  };
   const runs = [
     await porthole.launch("true", { name: "one" }),
     await porthole.launch("true", { name: "two" }),
@@ -33,19 +30,13 @@ test("opening a link signs nobody out, and each link's page acts as that link al
     await addLink(porthole, { process_ids: [runs[0]], offset: 7 }),
     await addLink(porthole, { process_ids: [runs[1]] }),
   ];
-  const opened = await Promise.all(
-    [`${porthole.url}/login?token=${porthole.token}`, ...links.map(({ url }) => url)].map(open),
-  );
-  expect(opened[1].page).toBe(`/shared?line=7&share=${links[0].share_id}`);
+  const { session: own } = await followLink(`${porthole.url}/login?token=${porthole.token}`);
+  const [one, two] = await Promise.all(links.map(({ url }) => followLink(url, { cookie: own.cookie })));
+  expect(one.page).toBe(`/shared?line=7&share=${links[0].share_id}`);
 
-  const headers = { authorization: "", cookie: opened.map(({ cookie }) => cookie).join("; ") };
-  expect((await porthole.call("whoami", {}, headers)).name).toBe("owner");
-  expect((await porthole.call(`share_get?share=${links[0].share_id}`, {}, headers)).label).toBe("one");
-  expect(
-    (await porthole.tryCall(`get_process?share=${links[1].share_id}`, { process_id: runs[0] }, headers))
-      .status,
-  ).toBe(403);
-  expect((await porthole.tryCall("whoami?share=unknown", {}, headers)).status).toBe(401);
+  expect((await porthole.call("whoami", {}, { ...own, cookie: two.session.cookie })).name).toBe("owner");
+  expect((await porthole.call("share_get", {}, one.session)).label).toBe("one");
+  expect((await porthole.tryCall("get_process", { process_id: runs[0] }, two.session)).status).toBe(403);
 });
 
 test("a view's tiles, and a link to it, follow a name and a service across restarts, the server's too", async () => {

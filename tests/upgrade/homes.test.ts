@@ -55,9 +55,12 @@ describe.each(versions)("a home from %s", (version) => {
       await statusOf(secrets.revoked, "whoami"),
     ]).toEqual([204, 200, 200, 403, 401]);
 
-    const headers = { cookie: secrets.cookie, origin: porthole.url };
-    const response = await fetch(`${porthole.url}/api/tools/whoami`, { method: "POST", headers });
-    expect(await response.json()).toMatchObject({ name: "operator" });
+    // A cookie from before there were keys may have reached another port's server, so it lets nobody in.
+    const whoami = (key: string) =>
+      porthole.tryCall("whoami", {}, { authorization: "", cookie: secrets.cookie, "porthole-key": key });
+    expect((await whoami("")).status).toBe(401);
+    expect((await whoami(secrets.cookie.split("=")[1])).status).toBe(401);
+    expect((await whoami(secrets.key ?? "")).body.name).toBe(secrets.key && "operator");
   });
 
   test("goes on: a run and a stack start with their variables, a chat resumes and a plugin answers", async () => {

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
 import { useClient, useConnection } from "../../api/provider";
+import { KeyedSocket } from "../../api/reach";
 import { statusLook } from "../../processes/run-status";
 import { Link } from "../../shell/navigation";
 import { revealBidi } from "../../ui/reveal";
@@ -22,7 +23,7 @@ export function RunTail({ processId: process_id }: { processId: string }): React
   useEffect(() => {
     if (!isLive) return undefined;
     let timer: number | undefined;
-    const socket = new WebSocket(urls.stream({ process: process_id, replay: "1" }));
+    const socket = new KeyedSocket(urls.stream({ process: process_id, replay: "1" }));
     socket.addEventListener("message", () => {
       timer ??= window.setTimeout(() => {
         timer = undefined;

@@ -5,6 +5,7 @@ import { type ReactNode, useRef } from "react";
 import { useClient } from "../../api/provider";
 import { Button } from "../../ui/button";
 import { buttonClass } from "../../ui/button-class";
+import { DownloadLink } from "../../ui/download-link";
 import { Field, Input, Select } from "../../ui/field";
 import { Section } from "../../ui/section";
 import { EmptyState, ErrorState, LoadingState } from "../../ui/states";
@@ -82,15 +83,14 @@ export function AuditSection(): ReactNode {
       title="Audit"
       description="Every change, refusal, sign-in and decision, as it happens. Commands, secrets and typed input are left out."
       actions={
-        <a
+        <DownloadLink
           href={urls.auditExport(Object.fromEntries(given))}
-          download
           title="Every entry that the filters match"
           className={buttonClass("secondary")}
         >
           <Download />
           Export JSON Lines
-        </a>
+        </DownloadLink>
       }
     >
       <div ref={top} className="scroll-mt-4">

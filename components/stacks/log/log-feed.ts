@@ -1,5 +1,6 @@
 import type { LogEntry, LogFrame } from "@/server/plugins/stacks/log/entries";
 import { reconnectDelay } from "../../api/client";
+import { KeyedSocket } from "../../api/reach";
 
 export const MAX_ENTRIES = 5000;
 
@@ -41,7 +42,7 @@ export class LogFeed {
   }
 
   #connect(): void {
-    const socket = (this.#socket = new WebSocket(this.url));
+    const socket = (this.#socket = new KeyedSocket(this.url));
     let isFirst = true;
     socket.addEventListener("message", ({ data }: MessageEvent<string>) => {
       this.#failures = 0;

@@ -1,4 +1,5 @@
 import type { BrowserContext, Page } from "playwright-core";
+import { newCookie } from "../../access/credentials";
 import type { Caller } from "../../kernel/caller";
 import { PortholeError } from "../../kernel/errors";
 import { newId } from "../../kernel/ids";
@@ -62,7 +63,7 @@ export class Opener {
     });
   }
 
-  /** Cookies ignore ports, so the context that holds this one can reach Porthole's own port and nothing else. */
+  /** The context that holds the sign-in can reach Porthole's own port and nothing else. */
   async dashboard(caller: Caller, signal: AbortSignal): Promise<Opened> {
     const { credentials, network } = this.services;
     const home = new URL(network.local_url);
@@ -73,8 +74,8 @@ export class Opener {
     };
 
     return undoing(release, async () => {
-      const { secret, revoked } = await this.#credentialLike(caller, id);
-      const cookie = { name: credentials.cookieName, value: secret, url: home.href };
+      const cookie = { name: credentials.cookieName, value: newCookie(), url: home.href };
+      const { key, revoked } = await this.#credentialLike(caller, id, cookie.value);
       await context.addCookies([{ ...cookie, httpOnly: true, sameSite: "Strict" }]);
       const origin = { page_id: DASHBOARD_PAGE, kind: "dashboard", release } as const;
       const page = await this.#inspect(await context.newPage(), origin, DEFAULT_VIEWPORT);
@@ -84,7 +85,7 @@ export class Opener {
         () => void page.close("has come to the end of its sign-in", "conflict"),
       );
 
-      await navigate(page, home, signal);
+      await navigate(page, new URL(`#key=${key}`, home), signal);
       const drawn = async (): Promise<void> => {
         await page.page.waitForSelector("main h1", { timeout: 0 });
         await page.settle(150, 1500);
@@ -95,18 +96,25 @@ export class Opener {
   }
 
   /** It has no parent, since a caller who comes through a hub has no stored credential on this box. */
-  async #credentialLike(caller: Caller, id: string): Promise<{ secret: string; revoked: AbortSignal }> {
+  async #credentialLike(
+    caller: Caller,
+    id: string,
+    cookie: string,
+  ): Promise<{ key: string; revoked: AbortSignal }> {
     const { credentials } = this.services;
-    const { secret } = await credentials.create({
-      id,
-      type: "page",
-      kind: caller.kind,
-      label: caller.name,
-      userId: caller.user_id,
-      expiresAt: new Date(Date.now() + CREDENTIAL_MS),
-    });
+    const { secret: key } = await credentials.create(
+      {
+        id,
+        type: "page",
+        kind: caller.kind,
+        label: caller.name,
+        userId: caller.user_id,
+        expiresAt: new Date(Date.now() + CREDENTIAL_MS),
+      },
+      cookie,
+    );
     const identity = credentials.find(id);
-    if (identity?.caller.role === caller.role) return { secret, revoked: identity.revoked };
+    if (identity?.caller.role === caller.role) return { key, revoked: identity.revoked };
     const cause = `${caller.name} has another role on this box than in this call`;
     throw new PortholeError("conflict", `The dashboard was not opened, since ${cause}. Call again.`);
   }

@@ -15,9 +15,9 @@ const downloadQuery = z.object({ stream: z.enum(STREAMS).optional() });
 
 export function downloadRoute(processes: Processes, engine: Engine): HttpRoute {
   return {
-    methods: ["GET"],
+    methods: ["GET", "HEAD"],
     path: "/api/processes/:id/output",
-    async handle({ url, params: { id = "" }, context }, response) {
+    async handle({ request, url, params: { id = "" }, context }, response) {
       engine.authorise(context.caller, { role: "viewer" }, processResource(id));
       const { stream } = validate(downloadQuery, Object.fromEntries(url.searchParams), "query");
       const run = await processes.get(id);
@@ -31,6 +31,7 @@ export function downloadRoute(processes: Processes, engine: Engine): HttpRoute {
         "cache-control": "no-store",
         "x-porthole-dropped-bytes": dropped,
       });
+      if (request.method === "HEAD") return void response.end();
       const body = Readable.from(blocksOf(log, stream, dropped), { objectMode: false });
       await pipeline(body, response, { signal: context.signal });
     },

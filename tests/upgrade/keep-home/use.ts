@@ -119,6 +119,7 @@ async function makeTeam(porthole: Porthole): Promise<Omit<Secrets, "share">> {
     agent: agent.token,
     revoked: revoked.token,
     cookie: signedIn.headers.get("set-cookie")?.split(";")[0] ?? "",
+    key: signedIn.headers.get("porthole-key") ?? "",
     invite: viewer.invite_url.split("code=")[1] ?? "",
   };
 }
