@@ -138,6 +138,7 @@ describe.each(CALLERS)("as %s", (caller) => {
     for (const { routes, callers } of RULES) {
       for (const route of routes) {
         const [method, path] = route
+          .replace(",HEAD", "")
           .replace(":id", shared)
           .replace("/stack-log", `/stack-log?stack=${stack.id}`)
           .replace("/stream", `/stream?process=${shared}`)
@@ -184,7 +185,7 @@ async function allReadableBy(caller: string) {
   const calls = tools
     .filter(({ effect }) => effect === "read")
     .flatMap((tool) => inputs(tool).map((input) => post(`/api/tools/${tool.name}`, caller, input)));
-  const paths = RULES.flatMap(({ routes }) => routes).flatMap((route) => route.split("GET ").slice(1));
+  const paths = RULES.flatMap(({ routes }) => routes).flatMap((route) => route.split(/GET\S* /).slice(1));
   const gets = paths.flatMap((path) =>
     [shared, other].map((id) => porthole.fetch(path.replace(":id", id), { headers: bearer(tokens[caller]) })),
   );

@@ -13,7 +13,7 @@ const BY_NAME = {
   /** What a share link may read of its own runs. */
   reads_of_shared_runs: {
     callers: ["link", "viewer", "agent", "operator", "admin"],
-    routes: ["GET /api/tools", "GET /api/processes/:id/output", "WebSocket /stream", "WebSocket /trpc"],
+    routes: ["GET /api/tools", "GET,HEAD /api/processes/:id/output", "WebSocket /stream", "WebSocket /trpc"],
   },
   reads_of_the_box: {
     callers: ["viewer", "agent", "operator", "admin"],

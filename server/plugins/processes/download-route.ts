@@ -10,7 +10,8 @@ import { bytesOf, endOf, type LogReader } from "../../output/log-reader";
 import type { Processes } from "./processes";
 import { processResource } from "./schemas";
 
-const BLOCK_BYTES = 1024 * 1024;
+// A download that nobody reads holds a few of these.
+const BLOCK_BYTES = 128 * 1024;
 const downloadQuery = z.object({ stream: z.enum(STREAMS).optional() });
 
 export function downloadRoute(processes: Processes, engine: Engine): HttpRoute {
