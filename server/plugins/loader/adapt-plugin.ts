@@ -7,6 +7,7 @@ import { toolsPoint } from "../../kernel/points";
 import { validate } from "../../kernel/validate";
 import type { Services } from "../services";
 import { adaptTool, aFunction } from "./adapt-tool";
+import { type Load, outsidePlugins } from "./crashes";
 
 const BUILT_IN_PREFIX = "porthole.";
 /** The other built-in topics may change from one release to the next. */
@@ -40,7 +41,7 @@ export function placeholder(id: string, failure?: unknown): Plugin<Services> {
 }
 
 /** A module's default export as the kernel needs it. */
-export function adaptPlugin(id: string, exported: unknown): Plugin<Services> {
+export function adaptPlugin(id: string, exported: unknown, load: Load): Plugin<Services> {
   const {
     name = id,
     points,
@@ -57,44 +58,59 @@ export function adaptPlugin(id: string, exported: unknown): Plugin<Services> {
     description,
     dependsOn,
     points: points.map((point) => pointOf(`${id}.${point.name}`, point.description)),
-    activate: (context) => (exported as PublicPlugin).activate(publicApi(id, dependsOn, context)),
+    activate(context) {
+      if (load.problem !== undefined) throw new Error(load.problem);
+      const porthole = publicApi(id, dependsOn, context, load);
+      return load.run(() => (exported as PublicPlugin).activate(porthole));
+    },
   };
 }
 
-function publicApi(id: string, dependsOn: string[], context: PluginContext<Services>): Porthole {
+function publicApi(id: string, dependsOn: string[], context: PluginContext<Services>, load: Load): Porthole {
   const lifetime = new AbortController();
   setMaxListeners(0, lifetime.signal);
   context.onRelease(() => lifetime.abort());
-  const owner = { pluginId: id, engine: context.engine, stopped: lifetime.signal };
+  const owner = { pluginId: id, engine: context.engine, stopped: lifetime.signal, load };
 
   const reachable = (pointId: string): ExtensionPoint<Contribution> => {
     const declarer = context.registry.points().find(({ point }) => point.id === pointId)?.pluginId;
     if (declarer && [id, ...dependsOn].includes(declarer)) return pointOf(pointId);
     throw new Error(`Neither this plugin nor one in its dependsOn declares the point ${pointId}.`);
   };
-  const unawaited = (release: Release) => (): void => void release();
+  const unawaited = (register: () => Release): (() => void) => {
+    const release = outsidePlugins(register);
+    return () => void outsidePlugins(release);
+  };
 
   return {
-    addTool: (tool) => unawaited(context.contribute(toolsPoint, adaptTool(tool, owner))),
+    addTool: (tool) => unawaited(() => context.contribute(toolsPoint, adaptTool(tool, owner))),
     contribute: (pointId, name, value) =>
-      unawaited(context.contribute(reachable(pointId), { name: validate(z.string(), name, "name"), value })),
+      unawaited(() =>
+        context.contribute(reachable(pointId), { name: validate(z.string(), name, "name"), value }),
+      ),
     extensionsOf: <Value>(pointId: string) =>
       context.extensionsOf(reachable(pointId)).map(({ value }) => value as Value),
     use: <Api>(pluginId: string) => context.use(placeholder(pluginId)) as Api,
     on: <Data>(topic: string, listener: (data: Data) => unknown) =>
-      unawaited(
+      unawaited(() =>
         context.subscribe(PUBLIC_TOPICS.includes(topic) ? topic : `plugin:${topic}`, async ({ data }) => {
-          await listener(structuredClone(data) as Data);
+          try {
+            await load.run(() => listener(structuredClone(data) as Data));
+          } catch (error) {
+            load.crash(error);
+          }
         }),
       ),
     // The prefix keeps a plugin named "process" from posing as the built-in one.
     emit: (name, data) =>
-      context.publish({
-        type: `plugin:${id}.${name}`,
-        resource: { type: "plugin", id },
-        data: structuredClone(data),
-      }),
-    onRelease: (release) => context.onRelease(async () => void (await release())),
-    log: (message) => context.log.info({}, message),
+      outsidePlugins(() =>
+        context.publish({
+          type: `plugin:${id}.${name}`,
+          resource: { type: "plugin", id },
+          data: structuredClone(data),
+        }),
+      ),
+    onRelease: (release) => context.onRelease(async () => void (await load.run(release))),
+    log: (message) => outsidePlugins(() => context.log.info({}, message)),
   };
 }

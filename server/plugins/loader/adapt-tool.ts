@@ -5,6 +5,7 @@ import type { Engine } from "../../kernel/engine";
 import { ERROR_STATUS, type ErrorCode, messageOf, PortholeError } from "../../kernel/errors";
 import { type CallContext, guestToolName, type Tool } from "../../kernel/tool";
 import { validate } from "../../kernel/validate";
+import { type Load, outsidePlugins } from "./crashes";
 
 export const aFunction = z.custom((value) => typeof value === "function", "expected a function");
 
@@ -26,10 +27,14 @@ export interface ToolOwner {
   pluginId: string;
   engine: Engine;
   stopped: AbortSignal;
+  load: Load;
 }
 
 /** A third-party tool as the engine needs it. Nothing about its shape is taken on trust. */
-export function adaptTool(definition: PublicTool<never>, { pluginId, engine, stopped }: ToolOwner): Tool {
+export function adaptTool(
+  definition: PublicTool<never>,
+  { pluginId, engine, stopped, load }: ToolOwner,
+): Tool {
   const { input, output, run: _run, ...traits } = validate(toolShape, definition, "tool");
   const name = guestToolName(pluginId, traits.name);
   const published = { input: { properties: {}, additionalProperties: false, ...input }, output };
@@ -38,7 +43,9 @@ export function adaptTool(definition: PublicTool<never>, { pluginId, engine, sto
   const run = async (checkedInput: unknown, context: CallContext): Promise<unknown> => {
     const signal = AbortSignal.any([context.signal, stopped]);
     try {
-      const work = definition.run(checkedInput as never, callOf(engine, { ...context, signal }));
+      const work = load.run(() =>
+        definition.run(checkedInput as never, callOf(engine, { ...context, signal })),
+      );
       // Through JSON, so that what cannot be sent fails here, under the plugin's name.
       const result: unknown = JSON.parse(JSON.stringify((await untilAborted(work, signal)) ?? {}));
       const [misfit] = outputSchema.safeParse(result).error?.issues ?? [];
@@ -68,7 +75,8 @@ function callOf(engine: Engine, context: CallContext): Call {
     session_id,
     metadata,
     signal,
-    callTool: <Output>(name: string, input?: object) => engine.call(name, input, context) as Promise<Output>,
+    callTool: <Output>(name: string, input?: object) =>
+      outsidePlugins(() => engine.call(name, input, context)) as Promise<Output>,
   };
 }
 

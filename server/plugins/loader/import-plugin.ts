@@ -4,16 +4,16 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { PACKAGE_ROOT } from "../../store/installation";
+import type { Load } from "./crashes";
 import { entryOf, type PluginSource } from "./discovery";
 
 const IMPORT_PATIENCE_MS = 10_000;
 
 const imported = new Set<string>();
-let loads = 0;
 let hooked = false;
 
 /** The default export of a plugin's module, as its files are now. */
-export async function importPlugin(source: PluginSource): Promise<unknown> {
+export async function importPlugin(source: PluginSource, load: Load): Promise<unknown> {
   const entry = entryOf(source);
   // The hook costs a thread, so only a second load pays for it.
   if (imported.has(entry) && !hooked) {
@@ -21,10 +21,11 @@ export async function importPlugin(source: PluginSource): Promise<unknown> {
     hooked = true;
   }
   imported.add(entry);
-  loads += 1;
 
   // Node never forgets a module, so each load needs a URL of its own.
-  const module = import(`${pathToFileURL(entry).href}?porthole-load=${loads}`) as Promise<{
+  const module = load.run(
+    () => import(`${pathToFileURL(entry).href}?porthole-load=${load.number}`),
+  ) as Promise<{
     default?: unknown;
   }>;
   const loaded = await Promise.race([

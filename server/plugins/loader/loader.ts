@@ -1,11 +1,11 @@
 import { type FSWatcher, mkdirSync, readFileSync, realpathSync, watch } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { messageOf, PortholeError } from "../../kernel/errors";
 import type { Plugin, PluginContext } from "../../kernel/plugin";
 import { PACKAGE_ROOT } from "../../store/installation";
 import type { Services } from "../services";
 import { adaptPlugin, placeholder } from "./adapt-plugin";
+import { Crashes } from "./crashes";
 import { findSources, type PluginSource } from "./discovery";
 import { importPlugin } from "./import-plugin";
 
@@ -16,8 +16,8 @@ const SETTLE_MS = 100;
 interface Known {
   source: PluginSource;
   enabled: boolean;
-  /** Where its code really is, which is what a stack trace shows. */
-  realPath?: string;
+  /** Whether the kernel has been given it. */
+  isGuest?: boolean;
   loading: Promise<void>;
 }
 
@@ -25,11 +25,13 @@ interface Known {
 export class Loader {
   readonly folder: string;
   readonly #known = new Map<string, Known>();
+  readonly #crashes: Crashes;
   #watchers: FSWatcher[] = [];
   #timer?: NodeJS.Timeout;
 
   constructor(private readonly context: PluginContext<Services>) {
     const { home, config } = context.services;
+    this.#crashes = new Crashes(context.log);
     this.folder = home.path("plugins");
     try {
       mkdirSync(this.folder, { recursive: true, mode: 0o700 });
@@ -77,31 +79,28 @@ export class Loader {
     return this.sync(id);
   }
 
-  /** Stops the plugin whose code threw an error that nothing caught. */
-  blame(error: unknown): void {
-    const stack = error instanceof Error ? (error.stack ?? "") : "";
-    const culprit = [...this.#known.values()].find(({ source, realPath }) => {
-      return realPath && stack.includes(pathToFileURL(realPath).href + (source.isFolder ? "/" : "?"));
-    });
-    this.context.log.error({ err: error, culprit: culprit?.source.id }, "Nothing caught an error");
-    if (culprit) void this.context.guests.fail(culprit.source.id, `It crashed: ${messageOf(error)}`);
-  }
-
   #load(source: PluginSource, enabled: boolean): void {
     const known: Known = { source, enabled, loading: Promise.resolve() };
     this.#known.set(source.id, known);
     const plugin = enabled ? this.#import(known) : Promise.resolve(placeholder(source.id));
-    known.loading = plugin.then((loaded) =>
-      this.#known.get(source.id) === known ? this.context.guests.set(loaded, { enabled }) : undefined,
-    );
+    known.loading = plugin.then((loaded) => {
+      if (this.#known.get(source.id) !== known) return undefined;
+      known.isGuest = true;
+      return this.context.guests.set(loaded, { enabled });
+    });
   }
 
   async #import(known: Known): Promise<Plugin<Services>> {
     const { source } = known;
     try {
       if (source.problem) throw new Error(source.problem);
-      known.realPath = realpathSync(source.path);
-      return adaptPlugin(source.id, await importPlugin(source));
+      const load = this.#crashes.watch(realpathSync(source.path), (error, problem) => {
+        this.context.log.error({ err: error, culprit: source.id }, "A plugin crashed");
+        // What an earlier version has left running says nothing about the present one.
+        if (this.#known.get(source.id) === known && known.isGuest)
+          void this.context.guests.fail(source.id, problem);
+      });
+      return adaptPlugin(source.id, await importPlugin(source, load), load);
     } catch (error) {
       return placeholder(source.id, error);
     }

@@ -18,14 +18,6 @@ export const loaderPlugin: Plugin<Services> = {
   async activate(context) {
     const loader = new Loader(context);
     context.contributeTools(loaderTools(loader, context));
-
-    // Plugins share this process, and a stray error in one must not end it for everyone.
-    const survive = (error: Error): void => {
-      if (loader.sources().length === 0) throw error;
-      loader.blame(error);
-    };
-    process.on("uncaughtException", survive);
-    context.onRelease(() => void process.off("uncaughtException", survive));
     await Promise.race([loader.sync(), setTimeout(START_WAIT_MS, undefined, { ref: false })]);
   },
 };
