@@ -9,6 +9,7 @@ import {
   draftOf,
   findProblems,
   inputOf,
+  isMoved,
   JETBRAINS_PRESET,
   type Mount,
   type MountDraft,
@@ -34,7 +35,7 @@ export function MountDialog({ editing, takenNames, onClose }: MountDialogProps):
   const [draft, setDraft] = useState(() => draftOf(editing));
   const [submitted, setSubmitted] = useState(false);
   const [usesPreset, setUsesPreset] = useState(false);
-  const problems = findProblems(draft, editing ? [] : takenNames);
+  const problems = findProblems(draft, editing, takenNames);
   // While it is being saved, the new server's own name may already be in the list.
   const shown = submitted && !save.isPending ? problems : {};
   const change = (changes: Partial<MountDraft>): void => setDraft({ ...draft, ...changes });
@@ -108,6 +109,7 @@ export function MountDialog({ editing, takenNames, onClose }: MountDialogProps):
                 label="Environment"
                 noun="variable"
                 secrets={draft.env}
+                isMoved={isMoved(draft, editing)}
                 error={shown.env}
                 onChange={(env) => change({ env })}
               />
@@ -124,6 +126,7 @@ export function MountDialog({ editing, takenNames, onClose }: MountDialogProps):
                 label="Headers"
                 noun="header"
                 secrets={draft.headers}
+                isMoved={isMoved(draft, editing)}
                 error={shown.headers}
                 onChange={(headers) => change({ headers })}
               />

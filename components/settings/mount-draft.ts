@@ -49,12 +49,23 @@ export function draftOf(mount?: Mount): MountDraft {
   };
 }
 
-export function findProblems(draft: MountDraft, takenNames: string[]): MountProblems {
+/** Stored values go only to the address or program that they were given for. */
+export function isMoved(draft: MountDraft, editing: Mount | undefined): boolean {
+  const saved = draftOf(editing);
+  const fields = draft.transport === "stdio" ? (["command", "args", "cwd"] as const) : (["url"] as const);
+  return fields.some((field) => draft[field].trim() !== saved[field]);
+}
+
+export function findProblems(
+  draft: MountDraft,
+  editing: Mount | undefined,
+  takenNames: string[],
+): MountProblems {
   const problems: MountProblems = {};
   const name = draft.name.trim();
   if (name === "") problems.name = "Enter a name.";
   // Saving would replace that server's settings.
-  if (takenNames.includes(name)) problems.name = "Another server has this name.";
+  if (!editing && takenNames.includes(name)) problems.name = "Another server has this name.";
 
   const seconds = Number(draft.timeout);
   if (draft.timeout.trim() !== "" && !(seconds > 0 && seconds <= MAX_TIMEOUT_SECONDS)) {
@@ -72,6 +83,11 @@ export function findProblems(draft: MountDraft, takenNames: string[]): MountProb
     const headers = draft.headers.map((secret) => ({ ...secret, name: secret.name.trim().toLowerCase() }));
     problems.headers = problemOf(headers, /^[\w!#$%&'*+.^`|~-]+$/);
   }
+  const field = draft.transport === "stdio" ? "env" : "headers";
+  const kept = draft[field].find(({ stored, value }) => stored && value === "");
+  if (kept && isMoved(draft, editing))
+    problems[field] ??=
+      `Enter ${kept.name} again, or remove it. Its saved value is not sent to another address or program.`;
   return problems;
 }
 

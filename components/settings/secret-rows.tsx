@@ -10,12 +10,15 @@ interface SecretRowsProps {
   label: string;
   noun: "variable" | "header";
   secrets: Secret[];
+  /** The stored values cannot be kept. */
+  isMoved: boolean;
   error?: string;
   onChange: (secrets: Secret[]) => void;
 }
 
 /** Names with values that can be written, and never read back. */
-export function SecretRows({ label, noun, secrets, error, onChange }: SecretRowsProps): ReactNode {
+export function SecretRows({ label, noun, secrets, isMoved, error, onChange }: SecretRowsProps): ReactNode {
+  const storedPrompt = isMoved ? "Enter it again" : "Unchanged";
   const add = (button: HTMLElement): void => {
     flushSync(() => onChange([...secrets, { name: "", value: "", stored: false }]));
     button.previousElementSibling?.querySelector("input")?.focus();
@@ -48,7 +51,7 @@ export function SecretRows({ label, noun, secrets, error, onChange }: SecretRows
             // Browsers ignore "off" here, and would fill in the token of the sign-in page.
             autoComplete="new-password"
             aria-label={`Value of ${noun} ${index + 1}`}
-            placeholder={secret.stored ? "Unchanged" : "Value"}
+            placeholder={secret.stored ? storedPrompt : "Value"}
             value={secret.value}
             onChange={({ target }) => onChange(secrets.with(index, { ...secret, value: target.value }))}
           />

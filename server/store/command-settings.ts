@@ -1,8 +1,11 @@
 /** Settings that describe another program. Other tools write them in several forms, and all are accepted. */
+import { isDeepStrictEqual } from "node:util";
 import { split } from "shlex";
 import { z } from "zod";
 import { PortholeError } from "../kernel/errors";
 import { parseEnvironment } from "../../shared/environment";
+
+const WEB_URL = /^\s*(https?|wss?):\/\//i;
 
 /** YAML reads `8080` and `true` as a number and a boolean, and a program gets them as text. */
 const text = z.union([z.string(), z.number(), z.boolean()], { error: "expected text" }).transform(String);
@@ -69,20 +72,39 @@ export const mcpServersSetting = z.preprocess((value) => value ?? {}, z.record(z
 
 export type McpServerSettings = z.infer<typeof mcpServerSetting>;
 
+type Recipient = Pick<McpServerSettings, "url" | "command" | "args" | "cwd">;
+
 /** Values that can be written and never read back, so that an edit needs a way to keep one. */
 export const keptSecrets = z
   .record(z.string().min(1), z.string().nullable())
   .optional()
-  .describe("A null keeps the value that is stored.");
+  .describe("A null keeps the stored value, unless it would go to another address or program.");
 
+/**
+ * Fills in the values that are to be kept. A secret is kept only for the address or program that it was given for,
+ * so `isMoved` refuses that. So does a new URL among the values, which may tell the program where to send the rest.
+ */
 export function withStored(
   given: Record<string, string | null> | undefined,
   stored: Record<string, string> | null | undefined,
+  { isMoved }: { isMoved: boolean },
 ): Record<string, string> | undefined {
-  const entries = Object.entries(given ?? {}).map(([name, value]): [string, string] => {
-    const kept = value ?? (Object.hasOwn(stored ?? {}, name) ? stored?.[name] : undefined);
-    if (kept !== undefined) return [name, kept];
-    throw new PortholeError("invalid_input", `${name} has no stored value to keep. Give it one.`);
+  const [entries, known] = [Object.entries(given ?? {}), new Map(Object.entries(stored ?? {}))];
+  const hasNewUrl = entries.some(([name, value]) => WEB_URL.test(value ?? "") && value !== known.get(name));
+  const filled = entries.map(([name, value]): [string, string] => {
+    if (value !== null) return [name, value];
+    const kept = known.get(name);
+    if (kept === undefined)
+      throw new PortholeError("invalid_input", `${name} has no stored value to keep. Give it one.`);
+    if (!isMoved && !hasNewUrl) return [name, kept];
+    const cause = `The stored value of ${name} is not sent to another address or program.`;
+    throw new PortholeError("invalid_input", `${cause} Enter it again, or remove it.`);
   });
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+  return filled.length > 0 ? Object.fromEntries(filled) : undefined;
+}
+
+/** Whether both name the same address, or the same program with the same arguments and directory. */
+export function isSameRecipient(a: Recipient | undefined, b: Recipient): boolean {
+  const partsOf = ({ url, command, args, cwd }: Recipient): unknown[] => [url, command, args, cwd];
+  return a !== undefined && isDeepStrictEqual(partsOf(a), partsOf(b));
 }

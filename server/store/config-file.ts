@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, unwatchFile, watchFile } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
-import { type Document, isAlias, isMap, isScalar, isSeq } from "yaml";
+import { type Document, isAlias, isMap, isScalar, isSeq, visit, type YAMLMap, type YAMLSeq } from "yaml";
 import { messageOf } from "../kernel/errors";
 import type { Release } from "../kernel/extensions";
 import type { Logger } from "../kernel/logger";
@@ -103,6 +103,7 @@ function applyEdit(document: Document, path: ConfigPath, value: unknown): void {
     if (isMap(node) || isSeq(node)) {
       // An empty {} or [] would keep all that is added to it on one line.
       if (node.items.length === 0) node.flow = false;
+      copyToAliases(document, node);
       continue;
     }
     const empty = typeof path[depth] === "number" ? [] : {};
@@ -112,8 +113,27 @@ function applyEdit(document: Document, path: ConfigPath, value: unknown): void {
       document.createNode(isAlias(node) ? node.resolve(document)?.toJS(document) : empty),
     );
   }
-  if (value === undefined) document.deleteIn(keys);
+  if (value === undefined) remove(document, keys);
   else document.setIn(keys, typeof value === "object" ? document.createNode(value) : value);
+}
+
+/** Otherwise one entry's new address would also become that of the entries that are built on it. */
+function copyToAliases(document: Document, node: YAMLMap | YAMLSeq): void {
+  if (!node.anchor) return;
+  visit(document, {
+    Alias: (_key, alias) =>
+      alias.resolve(document) === node ? document.createNode(node.toJS(document)) : undefined,
+  });
+}
+
+/** A key that comes from a `<<` can be removed only by writing the other keys out. */
+function remove(document: Document, keys: unknown[]): void {
+  document.deleteIn(keys);
+  const [parentKeys, key] = [keys.slice(0, -1), String(keys.at(-1))];
+  const parent = document.getIn(parentKeys, true);
+  if (!isMap(parent)) return;
+  const { [key]: inherited, ...others } = parent.toJS(document) as Record<string, unknown>;
+  if (inherited !== undefined) document.setIn(parentKeys, document.createNode(others));
 }
 
 /** YAML reads a key such as `8080` as a number. */

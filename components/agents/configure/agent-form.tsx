@@ -66,7 +66,7 @@ export function AgentForm({ draft, takenKeys, onDone }: AgentFormProps): ReactNo
       </Field>
       <Field
         label="Environment"
-        hint="One KEY=VALUE a line. Saved values are not shown again; leave the dots to keep one."
+        hint="One KEY=VALUE a line. Saved values are not shown again; leave the dots to keep one. After a change of the command or its arguments, enter them again."
       >
         {(control) => (
           <TextArea

@@ -21,19 +21,31 @@ export function ModelForm({
     config.models.map(({ name }) => name).filter((name) => name !== draft.name),
   );
   const usualUrl = config.providers.find((known) => known.provider === provider)?.base_url;
+  const [baseUrl, setBaseUrl] = useState(draft.base_url ?? "");
+  const [savedName, setSavedName] = useState(draft.name);
+  // Not the draft, since a test saves the model while the form stays open.
+  const stored = config.models.find(({ name }) => name === savedName);
+  const [clearsKey, setClearsKey] = useState(false);
+  const hasKey = stored?.has_key === true && !clearsKey;
+  const isMoved =
+    stored?.provider !== provider || (stored.base_url ?? usualUrl) !== (baseUrl.trim() || usualUrl);
+  const keyPrompt = isMoved ? "Enter it again" : "Stored. Type to replace it";
 
   const save: Parameters<typeof EngineForm>[0]["save"] = async ({ name = "", model = "", ...fields }) => {
     if (otherNames.includes(name)) throw new Error(`There is already a model named ${name}.`);
-    return rpc.agent_save_model.mutate({
+    const saved = await rpc.agent_save_model.mutate({
       name,
       provider,
       model,
       base_url: fields.base_url,
-      api_key: fields.api_key || undefined,
+      api_key: fields.api_key || (clearsKey ? "" : undefined),
       temperature: numberIn(fields.temperature),
       max_tokens: numberIn(fields.max_tokens),
       make_default: Boolean(fields.make_default),
     });
+    setSavedName(name);
+    setClearsKey(false);
+    return saved;
   };
 
   return (
@@ -63,18 +75,32 @@ export function ModelForm({
         <Field label="Model">
           {(control) => <Input {...control} name="model" required defaultValue={draft.model} />}
         </Field>
-        <Field label="API key">
+        <Field
+          label="API key"
+          hint={hasKey && isMoved ? "The stored key is not sent to a new address." : undefined}
+        >
           {(control) => (
             <Input
               {...control}
               name="api_key"
               type="password"
               autoComplete="new-password"
-              placeholder={draft.has_key ? "Stored. Type to replace it" : ""}
+              required={hasKey && isMoved}
+              placeholder={hasKey ? keyPrompt : ""}
             />
           )}
         </Field>
       </div>
+      {stored?.has_key && (
+        <label className="flex items-center gap-2 text-xs">
+          <input
+            type="checkbox"
+            checked={clearsKey}
+            onChange={({ target }) => setClearsKey(target.checked)}
+          />
+          Clear the stored key
+        </label>
+      )}
       <Field label="Base URL">
         {(control) => (
           <Input
@@ -83,7 +109,8 @@ export function ModelForm({
             type="url"
             required={!usualUrl}
             placeholder={usualUrl}
-            defaultValue={draft.base_url}
+            value={baseUrl}
+            onChange={({ target }) => setBaseUrl(target.value)}
           />
         )}
       </Field>

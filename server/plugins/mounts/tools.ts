@@ -5,6 +5,7 @@ import { PortholeError } from "../../kernel/errors";
 import { defineTool } from "../../kernel/tool";
 import { validate } from "../../kernel/validate";
 import {
+  isSameRecipient,
   keptSecrets,
   MCP_TRANSPORTS,
   type McpServerSettings,
@@ -118,14 +119,12 @@ export function mountTools(mounts: Mounts, config: ConfigFile) {
         if (!old && !NEW_NAME.test(name)) {
           throw new PortholeError("invalid_input", "A mount's name is up to 32 letters, digits, - and _.");
         }
-        const draft = {
-          ...plain,
-          timeout,
-          disabled: plain.disabled ?? old?.disabled,
-          env: withStored(env, old?.env),
-          headers: withStored(headers, old?.headers),
-        };
-        await save(editsFor(name, old, validate(mcpServerSetting, draft, "mount")));
+        const draft = { ...plain, timeout, disabled: plain.disabled ?? old?.disabled };
+        const next = validate(mcpServerSetting, draft, "mount");
+        const isMoved = !isSameRecipient(old, next);
+        next.env = withStored(env, old?.env, { isMoved }) ?? {};
+        next.headers = withStored(headers, old?.headers, { isMoved });
+        await save(editsFor(name, old, next));
         return describe(name);
       },
     }),

@@ -3,8 +3,8 @@ import { z } from "zod";
 import { PortholeError } from "../../../kernel/errors";
 import { defineTool } from "../../../kernel/tool";
 import { validate } from "../../../kernel/validate";
-import { acpAgentSetting, modelSetting } from "../../../store/agent-settings";
-import { keptSecrets, withStored } from "../../../store/command-settings";
+import { acpAgentSetting, modelSetting, type ModelSettings } from "../../../store/agent-settings";
+import { isSameRecipient, keptSecrets, withStored } from "../../../store/command-settings";
 import { changedKeys, type ConfigEdit, type ConfigFile } from "../../../store/config-file";
 import { autodevFile, planImport } from "../autodev";
 import { findProgram } from "../../../runner/platform/find-program";
@@ -28,6 +28,9 @@ const modelFields = {
   temperature: z.number().optional(),
   max_tokens: z.number().optional(),
 };
+
+const addressOf = ({ provider, baseUrl }: ModelSettings): string =>
+  `${provider} ${baseUrl ?? PROVIDER_URLS.get(provider)}`;
 
 export const configTools = (config: ConfigFile) => ({
   agent_get_config: defineTool({
@@ -94,7 +97,8 @@ export const configTools = (config: ConfigFile) => ({
     output: saved,
     run({ key: id, env, make_default, ...plain }) {
       const old = Object.hasOwn(config.current.acpAgents, id) ? config.current.acpAgents[id] : undefined;
-      const next = validate(acpAgentSetting, { ...plain, env: withStored(env, old?.env) }, "agent");
+      const next = validate(acpAgentSetting, plain, "agent");
+      next.env = withStored(env, old?.env, { isMoved: !isSameRecipient(old, next) }) ?? {};
       // AutoDev reads both as text.
       const asText = (agent: typeof next): object => ({
         ...agent,
@@ -125,7 +129,13 @@ export const configTools = (config: ConfigFile) => ({
         .string()
         .toLowerCase()
         .refine((name) => PROVIDER_URLS.has(name), `expected one of ${[...PROVIDER_URLS.keys()].join(", ")}`),
-      api_key: z.string().trim().optional().describe("By default the stored one is kept."),
+      api_key: z
+        .string()
+        .trim()
+        .optional()
+        .describe(
+          "Empty for none. By default the stored one is kept, unless the provider or base URL changes.",
+        ),
       make_default: makeDefault,
     }),
     output: saved,
@@ -137,6 +147,13 @@ export const configTools = (config: ConfigFile) => ({
         { ...plain, baseUrl, maxTokens, apiKey: api_key ?? old?.apiKey },
         "model",
       );
+      if (api_key === undefined && old?.apiKey && addressOf(old) !== addressOf(next)) {
+        const cause = "The stored API key is not sent to another provider or base URL.";
+        throw new PortholeError(
+          "invalid_input",
+          `${cause} Enter it again, or clear it with an empty api_key.`,
+        );
+      }
       const edits = changedKeys(["configs", old ? configs.indexOf(old) : configs.length], old ?? {}, next);
       const asDefault: ConfigEdit[] = [
         [["active"], next.name],
