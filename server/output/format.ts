@@ -25,6 +25,7 @@ export interface Mark extends TerminalSize {
 /** The last two characters are the format's version. */
 export const INDEX_HEADER = Buffer.from("PHOLE 01");
 export const MARK_BYTES = 17;
+const STAT_BLOCK_BYTES = 512;
 
 export function encodeMark(mark: Mark): Buffer {
   const bytes = Buffer.allocUnsafe(MARK_BYTES);
@@ -80,12 +81,13 @@ export function unlessMissing<Result>(read: () => Result): Result | undefined {
   }
 }
 
-/** The bytes that a log takes, its indexes included. */
+/** The room that a log takes on the disk: whole blocks, with those of its indexes and its folder. */
 export function diskBytesOf(directory: string): number {
-  return filesIn(directory).reduce(
-    (sum, name) => sum + (statSync(join(directory, name), { throwIfNoEntry: false })?.size ?? 0),
-    0,
-  );
+  return [".", ...filesIn(directory)].reduce((sum, name) => {
+    const { size = 0, blocks = 0 } = statSync(join(directory, name), { throwIfNoEntry: false }) ?? {};
+    // Some file systems count a file's blocks only once it is written out.
+    return sum + Math.max(size, blocks * STAT_BLOCK_BYTES);
+  }, 0);
 }
 
 function filesIn(directory: string): string[] {

@@ -1,4 +1,6 @@
-import { closeSync, mkdirSync, openSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { syncNow, syncSoon } from "./disk-sync";
 import {
   encodeMark,
   INDEX_HEADER,
@@ -26,10 +28,15 @@ interface Segment {
   diskBytes: number;
 }
 
+interface OpenFile {
+  path: string;
+  fd: number;
+}
+
 interface OpenSegment {
   segment: Segment;
-  logFd: number;
-  indexFd: number;
+  log: OpenFile;
+  index: OpenFile;
   marks: number;
   lastMark?: Mark;
 }
@@ -41,6 +48,7 @@ interface OpenSegment {
 export class LogWriter {
   /** The offset of the next byte. */
   end = 0;
+  #keptFrom = Infinity;
   readonly #segments: Segment[] = [];
   readonly #segmentBytes: number;
   #diskBytes = 0;
@@ -72,9 +80,18 @@ export class LogWriter {
       this.#abandonSegment();
       this.end = end;
     }
-    if (this.#failing === (failure !== undefined)) return;
-    this.#failing = !this.#failing;
-    this.onTrouble(failure);
+    this.#noteTrouble(failure);
+  }
+
+  /** Keeps the bytes from `offset` on, even past the limit. With Infinity, only the limit counts. */
+  keepFrom(offset: number): void {
+    this.#keptFrom = offset;
+    this.#dropOldest();
+  }
+
+  /** Whether it is over its limit, because of what it has to keep. */
+  get isFull(): boolean {
+    return this.#isOverLimit() && !this.#canDropOldest();
   }
 
   /** Whether the latest bytes could not be written. */
@@ -83,11 +100,22 @@ export class LogWriter {
   }
 
   close(): void {
+    this.#closeSegment();
+    void syncNow(this.directory);
+  }
+
+  readonly #noteTrouble = (failure?: Error): void => {
+    if (this.#failing === (failure !== undefined)) return;
+    this.#failing = !this.#failing;
+    this.onTrouble(failure);
+  };
+
+  #closeSegment(): void {
     const open = this.#open;
     this.#open = undefined;
     if (!open) return;
-    closeSync(open.logFd);
-    closeSync(open.indexFd);
+    closeSync(open.log.fd);
+    closeSync(open.index.fd);
   }
 
   #appendToSegment(stream: StreamName, bytes: Buffer): void {
@@ -99,12 +127,12 @@ export class LogWriter {
       differs(mark, open.lastMark) ||
       (mark.time !== open.lastMark.time && this.#takeTimeMark())
     ) {
-      this.#write(open, open.indexFd, encodeMark(mark));
+      this.#write(open, open.index, encodeMark(mark));
       open.lastMark = mark;
       open.marks += 1;
     }
     const part = bytes.subarray(0, this.#segmentBytes - (this.end - open.segment.start));
-    this.#write(open, open.logFd, part);
+    this.#write(open, open.log, part);
     this.end += part.length;
   }
 
@@ -119,40 +147,55 @@ export class LogWriter {
 
   #segmentWithRoom(): OpenSegment {
     const open = this.#open;
-    if (open && this.end - open.segment.start < this.#segmentBytes && open.marks < MAX_MARKS_PER_SEGMENT) {
-      return open;
-    }
+    const hasRoom =
+      open && this.end - open.segment.start < this.#segmentBytes && open.marks < MAX_MARKS_PER_SEGMENT;
+    // Writes to a file that someone has deleted or moved would succeed, and nobody could read them.
+    if (hasRoom && existsSync(open.log.path)) return open;
 
-    this.close();
-    mkdirSync(this.directory, { recursive: true, mode: 0o700 });
+    this.#closeSegment();
+    if (mkdirSync(this.directory, { recursive: true, mode: 0o700 })) syncSoon(dirname(this.directory));
     const segment = { start: this.end, diskBytes: 0 };
     this.#segments.push(segment);
-    const indexFd = openSync(segmentPath(this.directory, segment.start, "idx"), "a", 0o600);
+    const index = this.#create(segment, "idx");
     try {
-      writeFileSync(indexFd, INDEX_HEADER);
-      const logFd = openSync(segmentPath(this.directory, segment.start, "log"), "a", 0o600);
-      this.#open = { segment, logFd, indexFd, marks: 0 };
+      writeFileSync(index.fd, INDEX_HEADER);
+      this.#open = { segment, log: this.#create(segment, "log"), index, marks: 0 };
+      syncSoon(this.directory);
       return this.#open;
     } catch (error) {
-      closeSync(indexFd);
+      closeSync(index.fd);
       throw error;
     }
   }
 
-  #write({ segment }: OpenSegment, fd: number, bytes: Buffer): void {
+  #create({ start }: Segment, extension: "log" | "idx"): OpenFile {
+    const path = segmentPath(this.directory, start, extension);
+    return { path, fd: openSync(path, "a", 0o600) };
+  }
+
+  #write({ segment }: OpenSegment, { path, fd }: OpenFile, bytes: Buffer): void {
     writeFileSync(fd, bytes);
+    syncSoon(path, this.#noteTrouble);
     segment.diskBytes += bytes.length;
     this.#diskBytes += bytes.length;
   }
 
+  #isOverLimit(): boolean {
+    return this.#diskBytes > this.limitBytes && this.#segments.length > 1;
+  }
+
+  #canDropOldest(): boolean {
+    return (this.#segments[1]?.start ?? 0) <= this.#keptFrom;
+  }
+
   #dropOldest(): void {
-    while (this.#diskBytes > this.limitBytes && this.#segments.length > 1) this.#drop(this.#segments.shift());
+    while (this.#isOverLimit() && this.#canDropOldest()) this.#drop(this.#segments.shift());
   }
 
   /** After a failed write the next bytes need a new segment, and a full disk must not collect empty ones. */
   #abandonSegment(): void {
     try {
-      this.close();
+      this.#closeSegment();
       if (this.#segments.at(-1)?.start === this.end) this.#drop(this.#segments.pop());
     } catch {
       // The failure that led here has been reported, and the process must keep running.

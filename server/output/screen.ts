@@ -3,6 +3,7 @@ import unicodeAddon from "@xterm/addon-unicode11";
 import headless, { type Terminal } from "@xterm/headless";
 import { limitCounts } from "../../shared/limit-counts";
 import type { TerminalSize } from "./format";
+import { SequenceLimit } from "./sequence-limit";
 
 export type ScreenFormat = "ansi" | "text";
 
@@ -12,10 +13,11 @@ export interface ScreenCapture extends TerminalSize {
   offset: number;
 }
 
+const LINK_SEQUENCE = 8;
 const CURSOR_VISIBLE_MODE = 25;
 const MOUSE_ENCODING_MODES = new Set([1005, 1006, 1015, 1016]);
 // xterm lets other work run only between writes, and some sequences cost thousands of times their size.
-const SLICE_BYTES = 1024;
+const SLICE_LENGTH = 1024;
 /** Sequences that save the cursor, change tab stops or choose line drawing. No capture shows what they did. */
 const HIDDEN_STATE = {
   escapes: [
@@ -43,6 +45,7 @@ export class Screen {
   readonly #serializer = new serializeAddon.SerializeAddon();
   // xterm's own decoder loses a character that is split after a 0x80 byte.
   readonly #decoder = new TextDecoder();
+  readonly #limit = new SequenceLimit();
   readonly #core: Core;
   /** xterm knows only some of the encodings, and a viewer's own terminal may know the rest. */
   #mouseEncoding?: number;
@@ -63,6 +66,8 @@ export class Screen {
     this.#terminal.unicode.activeVersion = "11";
     this.#trackUnserializedState();
     limitCounts(this.#terminal);
+    // xterm keeps each link until its line scrolls away, which a progress line never does. No capture has links.
+    this.#terminal.parser.registerOscHandler(LINK_SEQUENCE, () => true);
   }
 
   /** Calls back with the terminal's answers to queries, such as where the cursor is. */
@@ -71,11 +76,9 @@ export class Screen {
   }
 
   write(bytes: Uint8Array): void {
-    for (let start = 0; start < bytes.length; start += SLICE_BYTES) {
-      this.#terminal.write(
-        this.#decoder.decode(bytes.subarray(start, start + SLICE_BYTES), { stream: true }),
-      );
-    }
+    const text = this.#limit.pass(this.#decoder.decode(bytes, { stream: true }));
+    for (let start = 0; start < text.length; start += SLICE_LENGTH)
+      this.#terminal.write(text.slice(start, start + SLICE_LENGTH));
   }
 
   /** Calls back once what was written before this call has been drawn. */

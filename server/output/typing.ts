@@ -1,4 +1,4 @@
-/** Gives a terminal in which someone types the lead over those that flood. The runner and the server each do. */
+/** Gives a terminal in which someone types the lead over those that flood. */
 
 /** How long a key's echo takes to get back to its viewer on a busy box. */
 const ECHO_MS = 3;

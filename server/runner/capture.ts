@@ -4,13 +4,11 @@ import type { ScreenCapture, ScreenFormat } from "../output/screen";
 import type { Child, ChildEvents } from "./child";
 import { DormantScreen } from "./dormant-screen";
 import { childOnPipes } from "./pipe-child";
-import { spawnLeader } from "./pipe-leader";
 import { Reserve } from "./platform/descriptors";
 import { findShell } from "./platform/find-program";
-import { PipeMaker } from "./platform/pipe-maker";
 import { type LaunchSpec, RUN_TAG } from "./protocol";
 import { PtyChild } from "./pty-child";
-import { Standby } from "./standby";
+import { ReaderHold } from "./reader-hold";
 
 // A key's echo is announced at once, and further output at this interval.
 const ANNOUNCE_INTERVAL_MS = 4;
@@ -23,8 +21,6 @@ const MAX_ECHO_BYTES = 256;
 // A segment and its index.
 const LOG_DESCRIPTORS = 2;
 
-const pipeMaker = new PipeMaker();
-const standby = new Standby(pipeMaker);
 const shell = findShell();
 
 export interface CaptureEvents extends Omit<ChildEvents, "onOutput"> {
@@ -37,7 +33,7 @@ export interface CaptureEvents extends Omit<ChildEvents, "onOutput"> {
 /** A running command with its input, its log and, on a terminal, its screen. */
 export class Capture {
   readonly log: LogWriter;
-  forkedAheadMs?: number;
+  hold?: ReaderHold;
   /** The log is opened at the first output, which later runs must not have left without room. */
   readonly #roomForLog = new Reserve(LOG_DESCRIPTORS);
   #child?: Child;
@@ -55,17 +51,17 @@ export class Capture {
     this.log = new LogWriter(directory, logLimitBytes, { cols, rows }, events.onTrouble);
   }
 
-  /** Resolves with the leader's pid, before any event. */
-  async start(): Promise<number> {
+  /** Returns the leader's pid, before any event. */
+  start(): number {
     try {
-      return await this.#spawn();
+      return this.#spawn();
     } catch (error) {
       this.#roomForLog.release();
       throw error;
     }
   }
 
-  async #spawn(): Promise<number> {
+  #spawn(): number {
     const { spec } = this;
     const command = {
       program: shell,
@@ -83,10 +79,9 @@ export class Capture {
       this.#child = new PtyChild(command, events);
       this.#screen = new DormantScreen(this.log.size, (reply) => this.#answerQuery(reply));
     } else {
-      const leader = standby.run(command) ?? (await spawnLeader(command, await pipeMaker.take()));
-      this.forkedAheadMs = leader.waitedMs;
-      this.#child = childOnPipes(leader, events);
+      this.#child = childOnPipes(command, events);
     }
+    if (spec.reader) this.hold = new ReaderHold(spec.reader, this.log, this.#child.outputs);
     return this.#child.pid;
   }
 
@@ -110,6 +105,7 @@ export class Capture {
   #record(stream: StreamName, bytes: Buffer): void {
     this.#roomForLog.release();
     this.log.append(stream, bytes);
+    this.hold?.pauseIfFull();
     const isEcho = this.spec.terminal && bytes.length <= MAX_ECHO_BYTES && !this.log.failing;
     this.#announce(isEcho ? bytes : undefined);
     this.#screen?.write(bytes);

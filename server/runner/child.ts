@@ -1,5 +1,7 @@
 import { readSync } from "node:fs";
 import type { OnReadOpts } from "node:net";
+import { constants } from "node:os";
+import type { Readable } from "node:stream";
 import type { StreamName, TerminalSize } from "../output/format";
 import { INPUT_BACKLOG_FULL } from "./protocol";
 
@@ -27,6 +29,8 @@ export interface ChildEvents {
 /** A run's leader, on a terminal or on pipes. */
 export interface Child {
   pid: number;
+  /** While these are paused, the run's writes wait. */
+  outputs: Pick<Readable, "pause" | "resume">[];
   /** Throws with the reason if the input cannot be taken. */
   write(bytes: Buffer): void;
   closeInput(): void;
@@ -39,6 +43,16 @@ const MAX_DRAIN_BYTES = 2 * 1024 * 1024;
 
 // Output is written to the log before the next read, so every run can share one buffer.
 const readBuffer = Buffer.allocUnsafe(64 * 1024);
+
+export function variablesOf({ environment }: Command): string[] {
+  return Object.entries(environment).map(([name, value]) => `${name}=${value}`);
+}
+
+export function exitStatusOf(exitCode: number, signalNumber: number): ExitStatus {
+  if (signalNumber === 0) return { exitCode };
+  const name = Object.entries(constants.signals).find(([, number]) => number === signalNumber)?.[0];
+  return { signal: name ?? `SIG${signalNumber}` };
+}
 
 export function assertInputRoom(pendingBytes: number): void {
   if (pendingBytes > MAX_PENDING_INPUT_BYTES) throw new Error(INPUT_BACKLOG_FULL);

@@ -1,6 +1,15 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, mkdirSync, mkdtempSync, openSync, rmSync, symlinkSync } from "node:fs";
+import {
+  closeSync,
+  mkdirSync,
+  mkdtempSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
 import { connect, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -22,6 +31,7 @@ import { readMessages } from "./read-messages";
 const START_TIMEOUT_MS = 15_000;
 const START_POLL_MS = 10;
 const CONNECT_ATTEMPTS = 3;
+const MAX_QUOTED_BYTES = 500;
 // The smallest limit among Unix systems is 104 bytes.
 const MAX_SOCKET_PATH_BYTES = 100;
 
@@ -82,11 +92,14 @@ export class RunnerClient {
     if (socket) return new RunnerClient(socket);
 
     const logPath = join(home, "logs", "runner.log");
+    const loggedBytes = statSync(logPath, { throwIfNoEntry: false })?.size ?? 0;
     const hasFailed = startRunner(home, runnerPath, logPath);
     const deadline = performance.now() + START_TIMEOUT_MS;
     while (!socket) {
-      if (hasFailed() || performance.now() > deadline)
-        throw new Error(`The runner did not start. See ${logPath}.`);
+      if (hasFailed() || performance.now() > deadline) {
+        const said = readFileSync(logPath).toString("utf8", loggedBytes, loggedBytes + MAX_QUOTED_BYTES);
+        throw new Error(`The runner did not start. See ${logPath}. ${said}`.trim());
+      }
       await setTimeout(START_POLL_MS);
       socket = await connectSocket(directory);
     }

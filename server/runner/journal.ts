@@ -8,6 +8,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
+import { syncSoon } from "../output/disk-sync";
 import { withSpareDescriptor } from "./platform/descriptors";
 import type { RunRecord } from "./protocol";
 
@@ -21,6 +22,7 @@ export interface JournalEntry {
   bootId: string;
   leaderStart: string;
   spare: string[];
+  memoryLimitMb?: number;
 }
 
 /**
@@ -48,12 +50,15 @@ export class Journal {
     const line = `\n${JSON.stringify({ version: JOURNAL_VERSION, ...entry })}`;
     const lines = this.#lines.get(id) ?? 0;
     try {
+      if (lines === 0 || this.#unsaved.has(id)) mkdirSync(this.directory, { mode: 0o700, recursive: true });
       if (lines < MAX_LINES) {
         withSpareDescriptor(() => appendFileSync(path, line, { mode: 0o600 }));
       } else {
         withSpareDescriptor(() => writeFileSync(`${path}.tmp`, line, { mode: 0o600 }));
         renameSync(`${path}.tmp`, path);
       }
+      syncSoon(path);
+      if (lines % MAX_LINES === 0) syncSoon(this.directory);
       this.#lines.set(id, (lines % MAX_LINES) + 1);
       this.#unsaved.delete(id);
     } catch (error) {

@@ -1,26 +1,30 @@
+import { closeSync } from "node:fs";
 import { Socket, type SocketConstructorOpts } from "node:net";
-import type { Readable, Writable } from "node:stream";
 import type { StreamName } from "../output/format";
-import { assertInputRoom, type Child, type ChildEvents, drain, readInto } from "./child";
-import type { Leader } from "./pipe-leader";
+import {
+  assertInputRoom,
+  type Child,
+  type ChildEvents,
+  type Command,
+  drain,
+  exitStatusOf,
+  readInto,
+  variablesOf,
+} from "./child";
+import { makePipe } from "./platform/libc";
+import { inDirectory, type OnExit, spawnInSession } from "./platform/spawn";
 
-interface Output {
-  readable: Readable;
-  drain(): void;
-}
-
-/** Takes up the input, the output and the exit of a leader that has just been started. */
-export function childOnPipes({ process: leader, pid, ends = [] }: Leader, events: ChildEvents): Child {
-  const [inputEnd, stdoutEnd, stderrEnd] = ends;
-  const stdin =
-    inputEnd === undefined ? (leader.stdin as Writable) : new Socket({ fd: inputEnd, readable: false });
+export function childOnPipes(command: Command, events: ChildEvents): Child {
+  const { pid, ...ends } = spawnOnPipes(command, (exitCode, signal) => {
+    stdin.destroy();
+    for (const output of outputs) output.drain();
+    events.onExit(exitStatusOf(exitCode, signal));
+  });
+  const stdin = new Socket({ fd: ends.stdin, readable: false });
   // EPIPE destroys the stream, and `write` then says so.
   stdin.on("error", () => {});
 
-  const outputs = [
-    readOutput("stdout", stdoutEnd ?? (leader.stdout as Readable), events),
-    readOutput("stderr", stderrEnd ?? (leader.stderr as Readable), events),
-  ];
+  const outputs = [readOutput("stdout", ends.stdout, events), readOutput("stderr", ends.stderr, events)];
   let openOutputs = outputs.length;
   for (const { readable } of outputs) {
     readable.on("error", () => {});
@@ -30,14 +34,9 @@ export function childOnPipes({ process: leader, pid, ends = [] }: Leader, events
     });
   }
 
-  leader.once("exit", (exitCode, signal) => {
-    stdin.destroy();
-    for (const output of outputs) output.drain();
-    events.onExit(signal ? { signal } : { exitCode: exitCode ?? undefined });
-  });
-
   return {
     pid,
+    outputs: outputs.map(({ readable }) => readable),
     write(bytes) {
       if (!stdin.writable) throw new Error("The process's stdin is closed.");
       assertInputRoom(stdin.writableLength + bytes.length);
@@ -50,16 +49,42 @@ export function childOnPipes({ process: leader, pid, ends = [] }: Leader, events
   };
 }
 
-function readOutput(stream: StreamName, source: number | Readable, events: ChildEvents): Output {
-  const deliver = (bytes: Buffer): void => events.onOutput(stream, bytes);
-  if (typeof source !== "number") return { readable: source.on("data", deliver), drain() {} };
+/** Returns this side's ends of the pipes. */
+function spawnOnPipes(command: Command, onExit: OnExit): Record<"pid" | "stdin" | StreamName, number> {
+  const ours: number[] = [];
+  const theirs: number[] = [];
+  const open = (ourEnd: "read" | "write"): number => {
+    const pipe = makePipe();
+    ours.push(pipe[ourEnd]);
+    theirs.push(ourEnd === "read" ? pipe.write : pipe.read);
+    return pipe[ourEnd];
+  };
+  try {
+    const ends = { stdin: open("write"), stdout: open("read"), stderr: open("read") };
+    const words = [command.program, ...command.args];
+    const pid = inDirectory(command.directory, () =>
+      spawnInSession(words, variablesOf(command), theirs, onExit),
+    );
+    return { pid, ...ends };
+  } catch (error) {
+    for (const fd of ours) closeSync(fd);
+    throw error;
+  } finally {
+    for (const fd of theirs) closeSync(fd);
+  }
+}
 
-  const options = { fd: source, writable: false, onread: readInto(deliver) };
-  const readable = new Socket(options as SocketConstructorOpts);
+function readOutput(
+  stream: StreamName,
+  fd: number,
+  events: ChildEvents,
+): { readable: Socket; drain(): void } {
+  const deliver = (bytes: Buffer): void => events.onOutput(stream, bytes);
+  const readable = new Socket({ fd, writable: false, onread: readInto(deliver) } as SocketConstructorOpts);
   return {
     readable,
     drain() {
-      if (!readable.destroyed) drain(source, deliver);
+      if (!readable.destroyed) drain(fd, deliver);
     },
   };
 }

@@ -6,6 +6,7 @@
 import { join } from "node:path";
 import type { TerminalSize } from "../output/format";
 import type { ScreenCapture, ScreenFormat } from "../output/screen";
+import type { ProcessIdentity } from "./platform/process-table";
 
 export const PROTOCOL_VERSION = 1;
 export const SOCKET_NAME = "runner.sock";
@@ -35,6 +36,9 @@ export interface LaunchSpec extends TerminalSize {
   terminal: boolean;
   timeoutMs: number;
   logLimitBytes: number;
+  memoryLimitMb?: number;
+  /** A program on this box that must get all the output. While it lives, the run waits for it if need be. */
+  reader?: ProcessIdentity;
   /** The longest that the leader's exit goes unreported, in case it was the start of the box going down. */
   exitDoubtMs?: number;
   /** Shared daemons that a stop leaves alone. */
@@ -62,11 +66,10 @@ export interface RunRecord extends TerminalSize {
   /** 0 if the runner died while it was starting the process. */
   pid: number;
   startTime: number;
-  /** By how much the leader is older than the run. */
-  forkedAheadMs?: number;
+  reader?: ProcessIdentity;
   outputEnd: number;
   stopping: boolean;
-  /** Why the latest output could not be written, until some can be again. */
+  /** Why the latest output could not be written, until some can be again. After the end, why any could not. */
   recordingError?: string;
   end?: RunEnd;
   /** Processes of the run that outlived its leader. */
@@ -117,6 +120,8 @@ export interface Methods {
   launch: (spec: LaunchSpec) => void;
   /** `data` is base64. */
   write: (request: ForRun<{ data: string; close: boolean }>) => void;
+  /** The run's reader has all that comes before `offset`. */
+  consume: (request: ForRun<{ offset: number }>) => void;
   resize: (request: ForRun<TerminalSize>) => void;
   /** Null once the run has no terminal. */
   capture: (request: ForRun<{ format: ScreenFormat }>) => ScreenCapture | null;

@@ -1,14 +1,21 @@
-import { closeSync, constants as fileConstants, openSync, writeSync } from "node:fs";
+import { closeSync, constants as fileConstants, openSync } from "node:fs";
 import { createRequire } from "node:module";
 import type { SocketConstructorOpts } from "node:net";
-import { constants } from "node:os";
 import { dirname, join } from "node:path";
 import { ReadStream } from "node:tty";
 import type { TerminalSize } from "../output/format";
-import { giveWayMs, MIN_FLOOD_BYTES, noteKey } from "../output/typing";
-import { assertInputRoom, type Child, type ChildEvents, type Command, drain, readInto } from "./child";
+import {
+  type Child,
+  type ChildEvents,
+  type Command,
+  drain,
+  exitStatusOf,
+  readInto,
+  variablesOf,
+} from "./child";
 import { Reserve } from "./platform/descriptors";
-import { openTerminals } from "./platform/open-terminals";
+import { keepFromChildren } from "./platform/libc";
+import { TerminalInput } from "./terminal-input";
 
 /**
  * node-pty's native layer. Its public class drops the end of a quick program's output, and can write
@@ -37,33 +44,26 @@ const packageDirectory = dirname(requirePackage.resolve("node-pty/package.json")
 const MAC_HELPER_PATH = join(packageDirectory, "prebuilds", `darwin-${process.arch}`, "spawn-helper");
 
 const SAME_ID = -1;
-const END_OF_FILE = "\x04";
-const LINE_ENDS = [0x0a, 0x0d];
-const MAX_INPUT_RETRY_MS = 50;
 
 export class PtyChild implements Child {
   readonly pid: number;
   readonly #master: number;
   readonly #reader: ReadStream;
-  readonly #input: Buffer[] = [];
+  readonly #input: TerminalInput;
   #slave?: number;
-  #pendingBytes = 0;
-  #retry?: NodeJS.Timeout;
-  #retryMs = 0;
-  #atLineStart = true;
   #closed = false;
 
   constructor(
-    { program, args, directory, environment, cols, rows }: Command,
+    command: Command,
     private readonly events: ChildEvents,
   ) {
-    const variables = Object.entries(environment).map(([name, value]) => `${name}=${value}`);
+    const { program, args, directory, cols, rows } = command;
     // node-pty would not say that it is descriptors which it lacks.
     new Reserve(2).release();
     const { fd, pid, pty } = native.fork(
       program,
       args,
-      variables,
+      variablesOf(command),
       directory,
       cols,
       rows,
@@ -75,7 +75,9 @@ export class PtyChild implements Child {
     );
     this.pid = pid;
     this.#master = fd;
-    openTerminals.add(fd);
+    // A later run that inherited it could read this terminal, and would keep it from closing.
+    keepFromChildren(fd);
+    this.#input = new TerminalInput(fd, () => this.#isOpen());
     // Held while the leader lives. Otherwise a leader that redirects its stdio would look like the end of
     // output, and closing the master would hang it up.
     this.#slave = openSync(pty, fileConstants.O_RDWR | fileConstants.O_NOCTTY);
@@ -88,21 +90,16 @@ export class PtyChild implements Child {
     this.#reader.resume();
   }
 
+  get outputs(): ReadStream[] {
+    return [this.#reader];
+  }
+
   write(bytes: Buffer): void {
-    if (!this.#isOpen()) throw new Error("The process's terminal is closed.");
-    if (bytes.length === 0) return;
-    assertInputRoom(this.#pendingBytes + bytes.length);
-    noteKey(this);
-    this.#input.push(bytes);
-    this.#pendingBytes += bytes.length;
-    this.#atLineStart = LINE_ENDS.includes(bytes[bytes.length - 1] ?? 0);
-    if (!this.#retry) this.#flushInput();
+    this.#input.write(bytes);
   }
 
   closeInput(): void {
-    // In the middle of a line, the first Ctrl-D only hands over what was typed.
-    this.write(Buffer.from(END_OF_FILE.repeat(this.#atLineStart ? 1 : 2)));
-    this.#atLineStart = true;
+    this.#input.close();
   }
 
   resize({ cols, rows }: TerminalSize): void {
@@ -113,21 +110,13 @@ export class PtyChild implements Child {
     if (this.#closed) return;
     this.#drain();
     this.#closed = true;
-    this.#dropInput();
+    this.#input.drop();
     this.#releaseSlave();
     this.#reader.destroy();
-    openTerminals.delete(this.#master);
     this.events.onOutputClosed();
   }
 
-  readonly #deliver = (bytes: Buffer): void => {
-    this.events.onOutput("stdout", bytes);
-    const waitMs = bytes.length < MIN_FLOOD_BYTES ? 0 : giveWayMs(this);
-    if (waitMs === 0) return;
-    // A flood keeps two cores busy, and the echo needs one.
-    this.#reader.pause();
-    setTimeout(() => this.#reader.resume(), waitMs);
-  };
+  readonly #deliver = (bytes: Buffer): void => this.events.onOutput("stdout", bytes);
 
   /** Once the reader is destroyed, the descriptor's number may belong to any other file. */
   #isOpen(): boolean {
@@ -138,37 +127,11 @@ export class PtyChild implements Child {
     if (this.#isOpen()) drain(this.#master, this.#deliver);
   }
 
-  #onExit(exitCode: number, signalNumber: number): void {
-    this.#dropInput();
+  #onExit(exitCode: number, signal: number): void {
+    this.#input.drop();
     this.#drain();
     this.#releaseSlave();
-    const signal = Object.entries(constants.signals).find(([, number]) => number === signalNumber)?.[0];
-    this.events.onExit(signalNumber === 0 ? { exitCode } : { signal: signal ?? `SIG${signalNumber}` });
-  }
-
-  #flushInput(): void {
-    this.#retry = undefined;
-    try {
-      for (let next = this.#input[0]; next && this.#isOpen(); next = this.#input[0]) {
-        const written = writeSync(this.#master, next);
-        this.#pendingBytes -= written;
-        this.#retryMs = 0;
-        if (written < next.length) this.#input[0] = next.subarray(written);
-        else this.#input.shift();
-      }
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== "EAGAIN") return this.#dropInput();
-      // Node cannot wait for a master to be writable, so this tries again, ever less often.
-      this.#retryMs = Math.min(MAX_INPUT_RETRY_MS, this.#retryMs * 2 || 1);
-      this.#retry = setTimeout(() => this.#flushInput(), this.#retryMs);
-    }
-  }
-
-  #dropInput(): void {
-    clearTimeout(this.#retry);
-    this.#retry = undefined;
-    this.#input.length = 0;
-    this.#pendingBytes = 0;
+    this.events.onExit(exitStatusOf(exitCode, signal));
   }
 
   #releaseSlave(): void {

@@ -3,6 +3,7 @@ import { LogReader } from "../output/log-reader";
 import { Capture } from "./capture";
 import type { ExitStatus } from "./child";
 import type { JournalEntry } from "./journal";
+import { MemoryWatch } from "./memory-limit";
 import { isAlive, type ProcessIdentity, processTable } from "./platform/process-table";
 import {
   DEFAULT_GRACE_MS,
@@ -23,6 +24,7 @@ const LEFTOVER_SEARCH_MS = 100;
 const LEFTOVER_POLL_MS = 1000;
 
 const bootId = processTable.bootId();
+const memoryWatch = new MemoryWatch();
 let nextSearch: Promise<void> | undefined;
 
 export type StopReason = Extract<RunEnd["reason"], "stopped" | "timed_out" | "lost">;
@@ -45,6 +47,8 @@ export class Run {
   #searched = false;
   #poll?: NodeJS.Timeout;
   #timeout?: NodeJS.Timeout;
+  #endMemoryWatch?: () => void;
+  #lastRecordingError?: string;
   readonly #exited = milestone();
   readonly #outputClosed = milestone();
 
@@ -61,26 +65,22 @@ export class Run {
     };
   }
 
-  static async launch(
-    entry: JournalEntry,
-    spec: LaunchSpec,
-    logDirectory: string,
-    observer: RunObserver,
-  ): Promise<Run> {
+  static launch(entry: JournalEntry, spec: LaunchSpec, logDirectory: string, observer: RunObserver): Run {
     const capture = new Capture(spec, logDirectory, {
       onProgress: (echo) => observer.onProgress(run, echo),
-      onTrouble: (error) => run.#update({ recordingError: error?.message }),
+      onTrouble: (error) => run.#onRecordingTrouble(error),
       onExit: (status) => void run.#onExit(status),
       onOutputClosed: () => run.#onOutputClosed(),
     });
-    const pid = await capture.start();
+    const pid = capture.start();
 
     const leaderStart = processTable.find(pid)?.start ?? "";
-    const record = { ...entry.record, pid, forkedAheadMs: capture.forkedAheadMs };
+    const record = { ...entry.record, pid };
     const run: Run = new Run({ ...entry, record, leaderStart }, observer);
     run.capture = capture;
     run.#root.trustSession = true;
     run.#exitDoubtMs = spec.exitDoubtMs ?? 0;
+    run.#watchMemory();
     if (spec.timeoutMs > 0) {
       const request = { force: false, graceMs: DEFAULT_GRACE_MS };
       run.#timeout = setTimeout(() => void run.stop(request, "timed_out"), spec.timeoutMs);
@@ -102,6 +102,7 @@ export class Run {
     record.end ??= { time: endTimeOf(record), reason: "lost" };
     if (entry.bootId === bootId) await run.#trackLeftovers();
     else Object.assign(record, { leftoverPids: [], settled: true });
+    if (!record.settled) run.#watchMemory();
     return run;
   }
 
@@ -140,6 +141,21 @@ export class Run {
     return this.#stop.done;
   }
 
+  #watchMemory(): void {
+    const { memoryLimitMb: limitMb } = this.state;
+    if (!limitMb) return;
+    this.#endMemoryWatch = memoryWatch.add({
+      limitMb,
+      members: async () => (this.#stop ? [] : findMembers(this.#root, this.#members)),
+      stop: (cause) => void this.stop({ force: false, graceMs: DEFAULT_GRACE_MS, cause }, "stopped"),
+    });
+  }
+
+  #onRecordingTrouble(error: Error | undefined): void {
+    this.#lastRecordingError = error?.message ?? this.#lastRecordingError;
+    this.#update({ recordingError: this.record.end ? this.#lastRecordingError : error?.message });
+  }
+
   async #finishStop(sweep: Sweep, end?: Omit<RunEnd, "time">): Promise<StopResult> {
     const survivors = await sweep.done;
     if (end) this.#pendingEnd = { ...end, forced: sweep.forced };
@@ -175,7 +191,8 @@ export class Run {
     await Promise.race([this.#outputClosed.reached, delay(LAST_OUTPUT_MS - doubtMs)]);
     if (this.record.end) return;
     const reason = this.#exit?.signal ? "signaled" : "exited";
-    this.#update({ end: { time, reason, ...this.#exit, ...this.#pendingEnd }, stopping: false });
+    const end: RunEnd = { time, reason, ...this.#exit, ...this.#pendingEnd };
+    this.#update({ end, stopping: false, recordingError: this.#lastRecordingError });
   }
 
   #onOutputClosed(): void {
@@ -210,6 +227,7 @@ export class Run {
     if (!end || !outputClosed || !nothingLeft || settled) return;
     // Until now the deadline held for the children that outlived the leader.
     clearTimeout(this.#timeout);
+    this.#endMemoryWatch?.();
     this.#update({ settled: true });
   }
 
@@ -221,7 +239,7 @@ export class Run {
 
 /** A run as it stands before its process exists. */
 export function intendedRun(spec: LaunchSpec): JournalEntry {
-  const { id, command, directory, terminal, label, cols, rows, spare } = spec;
+  const { id, command, directory, terminal, label, cols, rows, spare, reader, memoryLimitMb } = spec;
   const record: RunRecord = {
     id,
     command,
@@ -230,6 +248,7 @@ export function intendedRun(spec: LaunchSpec): JournalEntry {
     label,
     cols,
     rows,
+    reader,
     pid: 0,
     startTime: Date.now(),
     outputEnd: 0,
@@ -238,7 +257,7 @@ export function intendedRun(spec: LaunchSpec): JournalEntry {
     outputClosed: false,
     settled: false,
   };
-  return { record, bootId, leaderStart: "", spare };
+  return { record, bootId, leaderStart: "", spare, memoryLimitMb };
 }
 
 function milestone(): { reached: Promise<void>; reach: () => void } {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Capture } from "./capture";
 import { Journal } from "./journal";
+import { isAlive, processTable } from "./platform/process-table";
 import {
   type LaunchSpec,
   type Notice,
@@ -8,6 +9,7 @@ import {
   type Result,
   type RunRecord,
   runnerDirectory,
+  RUNNER_TITLE,
   type StopRequest,
   type StopResult,
 } from "./protocol";
@@ -16,7 +18,6 @@ import { intendedRun, Run, type RunObserver, type StopReason } from "./run";
 /** Every run that this runner answers for. Each change reaches the journal before it is announced. */
 export class Runs {
   readonly #runs = new Map<string, Run>();
-  readonly #launches = new Set<Promise<unknown>>();
   readonly #journal: Journal;
   #closing = false;
 
@@ -35,6 +36,16 @@ export class Runs {
     this.#journal = new Journal(join(runnerDirectory(home), "journal"));
   }
 
+  /** The pid of another runner that still has runs of this journal. The first release's takes no lock on the home. */
+  otherRunner(): number | undefined {
+    const leaders = this.#journal
+      .load()
+      .filter(({ record, leaderStart }) => isAlive({ pid: record.pid, start: leaderStart }));
+    return leaders
+      .map(({ record }) => processTable.find(processTable.find(record.pid)?.parent ?? 0))
+      .find((parent) => parent?.name === RUNNER_TITLE)?.pid;
+  }
+
   async recover(): Promise<void> {
     const recoveries = this.#journal.load().map(async (entry) => {
       const run = await Run.recover(entry, outputDirectory(this.home, entry.record.id), this.#observer);
@@ -45,37 +56,39 @@ export class Runs {
 
   /** Whether the runner could exit and lose nothing. */
   get idle(): boolean {
-    return (
-      this.#launches.size === 0 &&
-      this.#journal.isComplete &&
-      this.records().every((record) => record.settled)
-    );
+    return this.#journal.isComplete && this.records().every((record) => record.settled);
   }
 
   records(): RunRecord[] {
     return [...this.#runs.values()].map((run) => run.record);
   }
 
-  async launch(spec: LaunchSpec): Promise<void> {
+  launch(spec: LaunchSpec): void {
     if (this.#closing) throw new Error("Porthole is shutting down.");
     // Noted first: were the runner to die just after the fork, its successor would find the process by its tag.
     const intent = intendedRun(spec);
     this.#journal.save(intent);
-    const added = Run.launch(intent, spec, outputDirectory(this.home, spec.id), this.#observer).then(
-      (run) => this.#add(run),
-      (error: unknown) => {
-        this.#journal.remove(spec.id);
-        throw error;
-      },
-    );
-    this.#launches.add(added);
-    await added.finally(() => this.#launches.delete(added));
+    try {
+      this.#add(Run.launch(intent, spec, outputDirectory(this.home, spec.id), this.#observer));
+    } catch (error) {
+      this.#journal.remove(spec.id);
+      throw error;
+    }
   }
 
   /** Undefined once the run has ended. */
   captureOf(id: string): Capture | undefined {
     const run = this.#runs.get(id);
     return run?.record.end ? undefined : run?.capture;
+  }
+
+  consume(id: string, offset: number): void {
+    this.#runs.get(id)?.capture?.hold?.advance(offset);
+  }
+
+  /** For when the journal's files may have been deleted. */
+  saveAll(): void {
+    for (const run of this.#runs.values()) this.#journal.save(run.entry);
   }
 
   async stop(id: string, request: StopRequest): Promise<StopResult> {
@@ -85,7 +98,6 @@ export class Runs {
   /** Stops every run, and refuses new ones. */
   async close(request: StopRequest, reason: StopReason): Promise<Result<"shutDown">> {
     this.#closing = true;
-    await Promise.allSettled(this.#launches);
     const results = await Promise.all([...this.#runs.values()].map((run) => run.stop(request, reason)));
     return {
       stopped: results.filter((result) => result.stopped).length,

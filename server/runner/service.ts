@@ -1,4 +1,5 @@
 import type { Socket } from "node:net";
+import { syncNow } from "../output/disk-sync";
 import {
   DEFAULT_GRACE_MS,
   type Method,
@@ -38,6 +39,7 @@ export class Service {
       if (!capture) throw new Error("The process has ended.");
       capture.write(Buffer.from(data, "base64"), close);
     },
+    consume: ({ id, offset }) => this.#runs.consume(id, offset),
     resize: ({ id, cols, rows }) => this.#runs.captureOf(id)?.resize({ cols, rows }),
     capture: ({ id, format }) => this.#runs.captureOf(id)?.captureScreen(format) ?? null,
     stop: ({ id, ...request }) => this.#runs.stop(id, request),
@@ -55,6 +57,14 @@ export class Service {
     private readonly stopListening: () => void,
   ) {
     this.#runs = new Runs(home, (notice) => this.#broadcast(notice));
+    const other = this.#runs.otherRunner();
+    if (other !== undefined) {
+      console.error(
+        `An earlier release's runner (pid ${other}) still has runs, and its socket was deleted. ` +
+          `It exits when they have ended. \`kill ${other}\` stops them now.`,
+      );
+      process.exit(1);
+    }
     this.#recovered = this.#runs.recover();
     setInterval(() => {
       if (this.#clients.size === 0 && this.#runs.idle) this.#exit();
@@ -74,6 +84,10 @@ export class Service {
     void this.#recovered.then(() =>
       readMessages(client, (request) => this.#receive(client, request as Request)),
     );
+  }
+
+  onFilesDeleted(): void {
+    this.#runs.saveAll();
   }
 
   /** The system is going down, or someone ended the runner. Nobody asked for these runs to stop. */
@@ -123,7 +137,7 @@ export class Service {
     this.stopListening();
     // Each client gets what was sent to it, unless it has stopped reading.
     const flushed = [...this.#clients].map((client) => new Promise((resolve) => client.write("", resolve)));
-    void Promise.all(flushed).then(() => process.exit(0));
+    void Promise.all([...flushed, syncNow()]).then(() => process.exit(0));
     setTimeout(() => process.exit(0), FLUSH_PATIENCE_MS);
   }
 }

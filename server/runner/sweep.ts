@@ -1,8 +1,14 @@
 import { basename } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { isAlive, type ProcessIdentity, processTable, sendSignal } from "./platform/process-table";
+import {
+  isAlive,
+  type ProcessIdentity,
+  processTable,
+  sendSignal,
+  signalGroup,
+} from "./platform/process-table";
 import type { StopRequest } from "./protocol";
-import { findMembers, type TreeRoot } from "./tree";
+import { findMembers, type Member, type TreeRoot } from "./tree";
 
 const FIRST_POLL_MS = 2;
 const MAX_POLL_MS = 50;
@@ -20,7 +26,7 @@ export class Sweep {
 
   constructor(
     private readonly root: TreeRoot,
-    members: readonly ProcessIdentity[],
+    members: readonly Member[],
     graceMs: number,
     private readonly manner: Pick<StopRequest, "signal" | "leaderOnly"> = {},
   ) {
@@ -33,14 +39,13 @@ export class Sweep {
     this.#killAt = Math.min(this.#killAt, performance.now() + graceMs);
   }
 
-  async #run(initial: readonly ProcessIdentity[]): Promise<number[]> {
+  async #run(initial: readonly Member[]): Promise<number[]> {
     // Children that appear meanwhile may be doing the clean-up, so they are asked only in the next round.
     let members = initial;
     while (members.length > 0 && performance.now() < this.#killAt) {
       const { signal, leaderOnly } = this.manner;
-      for (const member of members) {
-        if (!leaderOnly || member.pid === this.root.leader.pid) askToEnd(member, signal);
-      }
+      const leaders = members.filter(({ pid }) => pid === this.root.leader.pid);
+      askToEnd(leaderOnly ? leaders.map((leader) => ({ ...leader, hasOwnGroup: false })) : members, signal);
       await waitUntilGone(members, () => this.#killAt);
       members = await findMembers(this.root, members);
     }
@@ -48,7 +53,7 @@ export class Sweep {
     const giveUpAt = performance.now() + GIVE_UP_MS;
     while (members.length > 0 && performance.now() < giveUpAt) {
       this.forced = true;
-      for (const member of members) sendSignal(member, "SIGKILL");
+      signalAll(members, "SIGKILL");
       await waitUntilGone(members, () => giveUpAt);
       members = await findMembers(this.root, members);
     }
@@ -62,11 +67,26 @@ export async function endTagged(tag: string, graceMs: number): Promise<void> {
   await new Sweep(root, await findMembers(root, []), graceMs).done;
 }
 
-function askToEnd(member: ProcessIdentity, signal: number | undefined): void {
+function askToEnd(members: readonly Member[], signal: number | undefined): void {
   // An interactive shell ignores SIGTERM, and ends when its terminal hangs up.
-  sendSignal(member, signal ?? (isInteractiveShell(member.pid) ? "SIGHUP" : "SIGTERM"));
+  const shells = signal === undefined ? members.filter(({ pid }) => isInteractiveShell(pid)) : [];
+  for (const shell of shells) sendSignal(shell, "SIGHUP");
+  signalAll(
+    members.filter((member) => !shells.includes(member)),
+    signal ?? "SIGTERM",
+  );
   // A suspended process acts on a signal only once it runs again.
-  sendSignal(member, "SIGCONT");
+  signalAll(members, "SIGCONT");
+}
+
+/** Each gets the signal once, since many programs take a second one as an order to skip their clean-up. */
+function signalAll(members: readonly Member[], signal: NodeJS.Signals | number): void {
+  const groups = new Set(members.filter(({ hasOwnGroup }) => hasOwnGroup).map(({ group }) => group));
+  for (const group of groups) signalGroup(group, signal);
+  for (const member of members) {
+    if (!member.hasOwnGroup || processTable.find(member.pid)?.group !== member.group)
+      sendSignal(member, signal);
+  }
 }
 
 function isInteractiveShell(pid: number): boolean {

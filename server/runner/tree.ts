@@ -1,12 +1,16 @@
 import { basename } from "node:path";
-import { setImmediate } from "node:timers/promises";
-import {
-  possibleHeirs,
-  type ProcessEntry,
-  type ProcessIdentity,
-  processTable,
-} from "./platform/process-table";
-import { RUN_TAG, RUNNER_TITLE } from "./protocol";
+import { setTimeout } from "node:timers/promises";
+import { type Census, takeCensus } from "./census";
+import { type ProcessEntry, type ProcessIdentity, processTable } from "./platform/process-table";
+import { RUNNER_TITLE } from "./protocol";
+
+/** A process shows no tag while it is loading a new program, so one look that finds nothing proves nothing. */
+const EMPTY_LOOKS = { least: 2, most: 6, pauseMs: 1 };
+
+export interface Member extends ProcessEntry {
+  /** Its process group has only members of the run, and so may be signalled as a whole. */
+  hasOwnGroup: boolean;
+}
 
 export interface TreeRoot {
   runId: string;
@@ -16,52 +20,20 @@ export interface TreeRoot {
   spare: readonly string[];
 }
 
-/** The box's processes at one moment, indexed for finding the members of runs. */
-class Census {
-  readonly byPid = new Map<number, ProcessEntry>();
-  readonly byParent = new Map<number, ProcessEntry[]>();
-  readonly bySession = new Map<number, ProcessEntry[]>();
-  readonly byTag = new Map<string, ProcessEntry[]>();
-
-  /** Knows the tags of these leaders' runs. Reading every environment on the box would hold up all output. */
-  constructor(leaders: readonly ProcessIdentity[]) {
-    const entries = processTable.list();
-    const tags = processTable.variableOf(
-      possibleHeirs(entries, leaders).map(({ pid }) => pid),
-      RUN_TAG,
-    );
-    for (const entry of entries) {
-      this.byPid.set(entry.pid, entry);
-      addTo(this.byParent, entry.parent, entry);
-      addTo(this.bySession, entry.session, entry);
-      const tag = tags.get(entry.pid);
-      if (tag) addTo(this.byTag, tag, entry);
-    }
-  }
-}
-
-let nextCensus: Promise<Census> | undefined;
-const askingLeaders: ProcessIdentity[] = [];
-
-/** Everyone who asks in one turn of the event loop shares a census, taken after they asked. */
-function takeCensus(leader: ProcessIdentity): Promise<Census> {
-  askingLeaders.push(leader);
-  nextCensus ??= setImmediate().then(() => {
-    nextCensus = undefined;
-    return new Census(askingLeaders.splice(0));
-  });
-  return nextCensus;
-}
-
 /**
  * The live processes of a run: its session, whatever inherited its tag, the members `known` from an earlier
  * look, and the descendants of all those. Only the tag finds a process that detached with a double fork.
  */
-export async function findMembers(
-  root: TreeRoot,
-  known: readonly ProcessIdentity[],
-): Promise<ProcessEntry[]> {
-  const census = await takeCensus(root.leader);
+export async function findMembers(root: TreeRoot, known: readonly ProcessIdentity[]): Promise<Member[]> {
+  for (let look = 1; ; look += 1) {
+    const census = await takeCensus(root.leader);
+    const members = membersIn(census, root, known);
+    if (members.length > 0 || look >= EMPTY_LOOKS[census.isBlurred ? "most" : "least"]) return members;
+    await setTimeout(EMPTY_LOOKS.pauseMs);
+  }
+}
+
+function membersIn(census: Census, root: TreeRoot, known: readonly ProcessIdentity[]): Member[] {
   const pidHolder = census.byPid.get(root.leader.pid);
   const sessionIsOurs = pidHolder ? pidHolder.start === root.leader.start : root.trustSession;
   const members = new Set([
@@ -77,7 +49,14 @@ export async function findMembers(
   const hasDetached = (entry: ProcessEntry): boolean => entry.session !== root.leader.pid;
   const spared = new Set([...members].filter((entry) => hasDetached(entry) && isShared(entry, root.spare)));
   addDescendants(spared, census);
-  return [...members].filter((entry) => !spared.has(entry));
+  for (const entry of spared) members.delete(entry);
+
+  const groups = new Set([...members].map(({ group }) => group));
+  for (const group of groups) {
+    const isOurs = group > 1 && census.byGroup.get(group)?.every((entry) => members.has(entry));
+    if (!isOurs) groups.delete(group);
+  }
+  return [...members].map((entry) => ({ ...entry, hasOwnGroup: groups.has(entry.group) }));
 }
 
 function addDescendants(entries: Set<ProcessEntry>, census: Census): void {
@@ -96,10 +75,4 @@ export function isShared(entry: ProcessEntry, spare: readonly string[]): boolean
     name?.toLowerCase(),
   );
   return [RUNNER_TITLE, ...spare].some((shared) => names.includes(shared.toLowerCase()));
-}
-
-function addTo<Key, Value>(groups: Map<Key, Value[]>, key: Key, value: Value): void {
-  const group = groups.get(key);
-  if (group) group.push(value);
-  else groups.set(key, [value]);
 }

@@ -4,7 +4,6 @@ import { connect } from "node:net";
 import { expect, test } from "vitest";
 import { type Porthole, startPorthole } from "../support/porthole";
 import { eventually } from "../support/stacks";
-import { HAS_STANDBY, standbysOf, waitForStandby } from "../support/standby";
 import { openStream } from "../support/stream";
 import { isAlive, MODES, runnerPid } from "../support/system";
 import { descriptorsOf, IS_LONG, limitDescriptors, TIMEOUT_MS } from "./support";
@@ -16,8 +15,6 @@ test("a runner out of descriptors refuses launches, and still records and stops 
   await using porthole = await startPorthole();
   await porthole.run("true");
   const runner = runnerPid(porthole);
-  const standby = HAS_STANDBY && (await waitForStandby(runner));
-  const helpers = childrenOf(runner).filter((pid) => pid !== standby);
 
   // Each limit runs out at another step of a launch.
   const spares = IS_LONG ? [0, 1, 2, 3, 4] : [0, 1];
@@ -36,12 +33,8 @@ test("a runner out of descriptors refuses launches, and still records and stops 
     expect(ids).not.toEqual([]);
 
     const { processes } = await porthole.call("list_processes");
-    const known = new Set([...helpers, ...processes.map(({ pid }) => pid)]);
-    const withoutStandby = () => {
-      const [waiting] = standbysOf(runner);
-      return new Set(childrenOf(runner).filter((pid) => pid !== waiting));
-    };
-    await expect.poll(withoutStandby).toEqual(known);
+    const known = new Set(processes.map(({ pid }) => pid));
+    await expect.poll(() => new Set(childrenOf(runner))).toEqual(known);
     for (const process_id of ids) {
       await porthole.call("write_process_input", { process_id, input_data: "it\n" });
       const { outcome } = await porthole.call("wait_for_process", { process_id, pattern: "got it" });
@@ -105,7 +98,6 @@ test(`${COUNT} launches and viewers leave descriptors and memory flat`, { timeou
   const process_id = await porthole.launch("cat", { show_in_terminal: true });
   await porthole.run("echo first");
   await porthole.call("kill_process", { process_id });
-  if (HAS_STANDBY) await waitForStandby(pids[1]);
   const descriptors = pids.map((pid) => descriptorsOf(pid).length);
   // Heaps and compiled code first grow to their working size.
   await launchAndWatch(porthole, IS_LONG ? 2000 : 100);

@@ -6,7 +6,6 @@ import { processTable } from "../../server/runner/platform/process-table";
 import { LsofSockets, ProcSockets } from "../../server/runner/platform/sockets";
 import { connectOverHttp } from "../support/mcp";
 import { eventually } from "../support/stacks";
-import { HAS_STANDBY, waitForStandby } from "../support/standby";
 import { freePort, isAlive, sharedPorthole, runnerPid } from "../support/system";
 import { listenOn } from "../support/workloads";
 
@@ -96,20 +95,6 @@ describe.concurrent("waiting for a port", () => {
     },
   );
 });
-
-// By itself, since any other launch would take the standby.
-test.runIf(HAS_STANDBY)(
-  "a proxy that is older than the launch, but not than its process, is another's",
-  async () => {
-    await porthole.run("true");
-    await waitForStandby(runnerPid(porthole));
-    const port = await freePort();
-    using proxy = await outsider(port, "docker-proxy");
-    const process_id = await porthole.launch("sleep 300");
-    const answer = await porthole.call("wait_for_process", { process_id, port, max_wait_seconds: 0.5 });
-    expect(answer).toMatchObject({ outcome: "still_running", port_holder: { pid: proxy.pid } });
-  },
-);
 
 const hasLsof = !spawnSync("lsof", ["-v"]).error;
 

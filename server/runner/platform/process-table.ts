@@ -11,6 +11,7 @@ export interface ProcessIdentity {
 
 export interface ProcessEntry extends ProcessIdentity {
   parent: number;
+  group: number;
   /** The session or, where only `ps` can be asked, the process group. A run's leader leads both. */
   session: number;
   name: string;
@@ -23,6 +24,8 @@ export interface ProcessEntry extends ProcessIdentity {
 /** The box's live processes. Zombies count as gone. */
 export interface ProcessTable {
   list(): ProcessEntry[];
+  /** Only where they can be listed far more quickly than read. Zombies are among them. */
+  pids?(): number[];
   find(pid: number): ProcessEntry | undefined;
   argumentsOf(pid: number): string[];
   /** For each of `pids` that started with the variable `name`, its value. */
@@ -31,10 +34,10 @@ export interface ProcessTable {
   bootId(): string;
 }
 
-// Fields 2 to 4, 6, 14 to 17, 20, 22 and 24 of proc(5). The name may itself hold spaces and brackets.
+// Fields 2 to 6, 14 to 17, 20, 22 and 24 of proc(5). The name may itself hold spaces and brackets.
 // The monitor reads this for every process on each beat, and splitting it costs as much as reading it.
 const STAT =
-  /^\d+ \((.*)\) (\S) (\S+) \S+ (\S+) (?:\S+ ){7}(\S+) (\S+) (\S+) (\S+) \S+ \S+ (\S+) \S+ (\S+) \S+ (\S+)/s;
+  /^\d+ \((.*)\) (\S) (\S+) (\S+) (\S+) (?:\S+ ){7}(\S+) (\S+) (\S+) (\S+) \S+ \S+ (\S+) \S+ (\S+) \S+ (\S+)/s;
 // The kernel counts CPU time for programs in hundredths of a second, whatever its own clock does.
 const MS_PER_TICK = 10;
 let pageBytes: number | undefined;
@@ -56,11 +59,15 @@ export function readProc(path: string): string {
   }
 }
 
+function listPids(): number[] {
+  return withSpareDescriptor(() => readdirSync("/proc"))
+    .filter((name) => /^\d+$/.test(name))
+    .map(Number);
+}
+
 export const procTable: ProcessTable = {
-  list: () =>
-    withSpareDescriptor(() => readdirSync("/proc"))
-      .map((name) => (/^\d+$/.test(name) ? procTable.find(Number(name)) : undefined))
-      .filter((entry) => entry !== undefined),
+  list: () => listPids().flatMap((pid) => procTable.find(pid) ?? []),
+  pids: listPids,
 
   find(pid) {
     const match = STAT.exec(readProc(`${pid}/stat`));
@@ -70,6 +77,7 @@ export const procTable: ProcessTable = {
       name = "",
       state,
       parent,
+      group,
       session,
       user,
       system,
@@ -86,6 +94,7 @@ export const procTable: ProcessTable = {
       pid,
       start,
       parent: Number(parent),
+      group: Number(group),
       session: Number(session),
       name,
       cpuMs: (Number(user) + Number(system)) * MS_PER_TICK,
@@ -132,7 +141,15 @@ function psEntries(...selection: string[]): ProcessEntry[] {
     const start = rest.slice(0, 5).join(" ");
     const name = basename(rest.slice(5).join(" "));
     const usage = { cpuMs: parseCpuTime(time), reapedCpuMs: 0, residentBytes: Number(kibibytes) * 1024 };
-    return { pid: Number(pid), start, parent: Number(parent), session: Number(group), name, ...usage };
+    return {
+      pid: Number(pid),
+      start,
+      parent: Number(parent),
+      group: Number(group),
+      session: Number(group),
+      name,
+      ...usage,
+    };
   });
 }
 
@@ -165,11 +182,10 @@ export const psTable: ProcessTable = {
 export const HAS_PROC = existsSync("/proc/self/stat");
 export const processTable = HAS_PROC ? procTable : psTable;
 
-/** Whether `one` started before `other` was `ageMs` old. */
-export function startedBefore(one: ProcessIdentity, other: ProcessIdentity, ageMs = 0): boolean {
+export function startedBefore(one: ProcessIdentity, other: ProcessIdentity): boolean {
   const startMs = ({ start }: ProcessIdentity): number =>
     HAS_PROC ? Number(start) * MS_PER_TICK : Date.parse(start);
-  return startMs(one) < startMs(other) + ageMs;
+  return startMs(one) < startMs(other);
 }
 
 /** The entries that are young enough to descend from one of `ancestors`. An unknown start rules none out. */
@@ -193,5 +209,14 @@ export function sendSignal(target: ProcessIdentity, signal: NodeJS.Signals | num
     if (isAlive(target)) process.kill(target.pid, signal);
   } catch {
     // It ended just now, or it is not ours to signal. The caller finds out by looking again.
+  }
+}
+
+/** Unlike a signal to each of its members, this also reaches a child that is being forked just then. */
+export function signalGroup(group: number, signal: NodeJS.Signals | number): void {
+  try {
+    process.kill(-group, signal);
+  } catch {
+    // As above.
   }
 }
