@@ -12,6 +12,10 @@ export const BEAT_MS = 2000;
 export const OFFLINE_MS = 7000;
 /** How long an open connection waits for a link that has been cut. */
 export const PATIENCE_MS = 30_000;
+/** Bytes that take longer than this to reach a box have been held up. */
+export const FRESH_MS = 2000;
+/** Of the hub's tokens and sessions that a box holds at once. */
+export const MAX_CREDENTIALS = 1000;
 /** Well under NATS's limit of 1 MB a message. */
 export const MAX_CHUNK_BYTES = 256 * 1024;
 /** In place of an instance: whichever servers have the name. */
@@ -36,6 +40,12 @@ export const beat = beatHead.extend({
   /** The revision of the last roster that it was given. */
   roster: z.string().max(64),
   report: hostReport,
+  /** The box's own time, in which `good_until` is given. */
+  clock: z.number().optional(),
+  /** Those of the hub's that it holds, of which a hub that has restarted knows nothing. */
+  credential_ids: z.array(id).max(MAX_CREDENTIALS).optional(),
+  /** Asks for a `confirm`. */
+  question: z.int().optional(),
 });
 
 const opening = z.object({
@@ -54,12 +64,27 @@ const opening = z.object({
 const onChannel = { channel: id, offset, opening: opening.optional() };
 
 export const hubMessage = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("send"), ...onChannel }),
+  z.object({
+    type: z.literal("send"),
+    ...onChannel,
+    /** After this time the box does not take the bytes, since the hub may have given up on them. */
+    good_until: z.number().optional(),
+    /** The bytes have waited for the link. */
+    delayed: z.boolean().optional(),
+  }),
   z.object({ type: z.literal("pull"), ...onChannel, max_bytes: z.int().min(1).max(MAX_CHUNK_BYTES) }),
   z.object({ type: z.literal("close"), channel: id }),
   z.object({ type: z.literal("ping"), channels: z.array(id) }),
   z.object({ type: z.literal("report") }),
-  z.object({ type: z.literal("roster"), hub_id: id, revision: z.string(), users: z.array(hubUser) }),
+  z.object({
+    type: z.literal("roster"),
+    hub_id: id,
+    revision: z.string(),
+    users: z.array(hubUser),
+    confirms: z.boolean().default(false),
+  }),
+  /** It follows any roster and revocation that the box lacks, and names all the channels that are still wanted. */
+  z.object({ type: z.literal("confirm"), question: z.int(), roster: z.string(), channels: z.array(id) }),
   z.object({ type: z.literal("revoke"), credential_ids: z.array(id) }),
   z.object({ type: z.literal("refuse"), reason: z.string() }),
 ]);
@@ -67,6 +92,10 @@ export const hubMessage = z.discriminatedUnion("type", [
 export const boxReply = z.object({
   /** No bytes follow these. */
   ended: z.boolean().optional(),
+  /** The bytes came after their time, and were not taken. */
+  late: z.boolean().optional(),
+  /** The answer has waited for the gateway to read, and not for the link. */
+  held: z.boolean().optional(),
   /** The channel is of no more use, for this reason. */
   problem: z.string().max(1000).optional(),
 });
@@ -76,6 +105,8 @@ export type HubUser = z.infer<typeof hubUser>;
 export type Opening = z.infer<typeof opening>;
 export type HubMessage = z.infer<typeof hubMessage>;
 export type Roster = Extract<HubMessage, { type: "roster" }>;
+export type Send = Extract<HubMessage, { type: "send" }>;
+export type Confirmation = Extract<HubMessage, { type: "confirm" }>;
 export type BoxReply = z.infer<typeof boxReply>;
 
 /** A line of JSON, then raw bytes, which JSON would make up to six times larger. */

@@ -3,12 +3,14 @@ import type { Msg } from "@nats-io/transport-node";
 import { PortholeError } from "../../../kernel/errors";
 import { newId } from "../../../kernel/ids";
 import type { PluginContext } from "../../../kernel/plugin";
+import { callPoliciesPoint } from "../../../kernel/points";
 import type { Services } from "../../services";
 import type { TeamEvent } from "../../team/plugin";
 import type { Link } from "../link";
 import {
   ANY_INSTANCE,
   BEAT_MS,
+  type Confirmation,
   decode,
   encode,
   hubMessage,
@@ -21,6 +23,8 @@ import type { HostReport } from "../schemas";
 import type { FleetSettings } from "../settings";
 import type { Respond } from "./channel";
 import { Channels } from "./channels";
+import { BoxClock } from "./clock";
+import { Confirmations } from "./confirmations";
 import { Visitors } from "./visitors";
 
 const VERDICT_WAIT_MS = 2500;
@@ -30,9 +34,12 @@ export class Box {
   readonly #instance = newId();
   readonly #visitors: Visitors;
   readonly #channels: Channels;
+  readonly #confirmations: Confirmations;
+  readonly #clock = new BoxClock();
   /** Whether a hub takes this box, refuses it, or is away. */
   readonly #verdicts = new EventEmitter<{ verdict: [] }>();
   #rosterRevision = "";
+  #following?: Promise<void>;
   #refusal?: string;
   #report?: HostReport;
 
@@ -44,6 +51,7 @@ export class Box {
   ) {
     this.#visitors = new Visitors(context.services, settings.maxRole);
     this.#channels = new Channels(context.services.switchboard, this.#visitors, context.log);
+    this.#confirmations = new Confirmations(this.#visitors, () => this.#beat());
   }
 
   /** Fails only if the hub refuses the box straight away. */
@@ -59,6 +67,8 @@ export class Box {
     context.subscribe<TeamEvent>("user.changed", ({ resource }) =>
       this.#visitors.forgetIfRemoved(resource.id),
     );
+    // It comes after the approvals' policy, since this plugin starts after theirs.
+    context.contribute(callPoliciesPoint, this.#confirmations);
     await Promise.all([this.#visitors.load(), this.#measure()]);
 
     for (const instance of [this.#instance, ANY_INSTANCE])
@@ -81,11 +91,15 @@ export class Box {
   #beat(extra: { leaving?: boolean } = {}): void {
     const [{ name }, report] = [this.settings, this.#report];
     if (!report) return;
+    const hasWork = this.#channels.areOpen || this.#confirmations.isWaiting;
     const beat = {
       protocol: PROTOCOL,
       instance: this.#instance,
       roster: this.#rosterRevision,
       report,
+      clock: this.#clock.now(),
+      credential_ids: this.#visitors.credentialIds,
+      question: hasWork ? this.#confirmations.asked : undefined,
       ...extra,
     };
     // A hub never replies. NATS itself does, with an empty message, if no hub is listening.
@@ -103,7 +117,7 @@ export class Box {
       case "pull": {
         const channel = this.#channels.use(message.channel, message.opening);
         if (!channel) respond({ problem: "It has closed this connection." });
-        else if (message.type === "send") channel.send(message.offset, bytes, respond);
+        else if (message.type === "send") channel.send(message, bytes, this.#clock.now(), respond);
         else channel.pull(message.offset, message.max_bytes, respond);
         break;
       }
@@ -115,7 +129,9 @@ export class Box {
       case "report":
         return this.#beat();
       case "roster":
-        return void this.#follow(message);
+        return void (this.#following = this.#follow(message));
+      case "confirm":
+        return void this.#confirm(message);
       case "revoke":
         return void this.#visitors.revoke(message.credential_ids).then(
           () => respond({}),
@@ -132,7 +148,15 @@ export class Box {
     }
   }
 
+  async #confirm({ question, roster, channels }: Confirmation): Promise<void> {
+    this.#channels.keepOnly(channels);
+    await Promise.all([this.#visitors.settled(), this.#following]);
+    // A change of role that could not be stored is not in force yet.
+    if (roster === this.#rosterRevision) this.#confirmations.answer(question);
+  }
+
   async #follow(roster: Roster): Promise<void> {
+    this.#confirmations.areOffered = roster.confirms;
     this.#verdicts.emit("verdict");
     try {
       await this.#visitors.follow(roster);

@@ -1,5 +1,6 @@
 import { Duplex } from "node:stream";
-import { type BoxReply, MAX_CHUNK_BYTES } from "../protocol";
+import type { Delayable } from "../../../kernel/delays";
+import { type BoxReply, MAX_CHUNK_BYTES, type Send } from "../protocol";
 
 const MAX_UNPULLED_BYTES = 2 * MAX_CHUNK_BYTES;
 
@@ -12,14 +13,19 @@ export type Respond = (reply: BoxReply, ...bytes: Buffer[]) => void;
 export class BoxChannel {
   lastHeard = performance.now();
   /** What the gateway serves. */
-  readonly connection = new Duplex({
-    highWaterMark: MAX_CHUNK_BYTES,
-    read: () => this.#acceptSend(),
-    writev: (chunks: { chunk: Buffer }[], done) =>
-      this.#queue(Buffer.concat(chunks.map(({ chunk }) => chunk)), done),
-  });
+  readonly connection: Duplex & Delayable = Object.assign(
+    new Duplex({
+      highWaterMark: MAX_CHUNK_BYTES,
+      read: () => this.#acceptSend({ held: true }),
+      writev: (chunks: { chunk: Buffer }[], done) =>
+        this.#queue(Buffer.concat(chunks.map(({ chunk }) => chunk)), done),
+    }),
+    { isDelayed: () => this.#receivedBytes - this.connection.readableLength <= this.#delayedEnd },
+  );
 
   #receivedBytes = 0;
+  /** The offset after the last bytes that were held up. */
+  #delayedEnd = 0;
   #isFull = false;
   #waitingSend?: Respond;
 
@@ -47,9 +53,11 @@ export class BoxChannel {
     this.connection.destroy();
   }
 
-  send(offset: number, bytes: Buffer, respond: Respond): void {
+  send({ offset, good_until = Infinity, delayed }: Send, bytes: Buffer, now: number, respond: Respond): void {
     if (offset === this.#receivedBytes && !this.#hasEnded) {
+      if (now > good_until) return respond({ late: true });
       this.#receivedBytes += bytes.length;
+      if (delayed) this.#delayedEnd = this.#receivedBytes;
       this.#isFull = !this.connection.push(bytes);
     }
     this.#waitingSend = respond;
@@ -65,9 +73,9 @@ export class BoxChannel {
     this.#resumeWriting();
   }
 
-  #acceptSend(): void {
+  #acceptSend(reply: BoxReply = {}): void {
     this.#isFull = false;
-    this.#waitingSend?.({});
+    this.#waitingSend?.(reply);
     this.#waitingSend = undefined;
   }
 

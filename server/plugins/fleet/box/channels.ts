@@ -20,6 +20,10 @@ export class Channels {
     private readonly log: Logger,
   ) {}
 
+  get areOpen(): boolean {
+    return this.#open.size > 0;
+  }
+
   /** Undefined if it has been closed. */
   use(id: string, opening?: Opening): BoxChannel | undefined {
     if (opening && !this.#open.has(id) && !this.#closedIds.has(id)) {
@@ -40,9 +44,15 @@ export class Channels {
     if (this.#closedIds.size > MAX_CLOSED_IDS) this.#closedIds.delete(oldest);
   }
 
+  /** The others are of an earlier hub, or their closing was lost. */
+  keepOnly(ids: string[]): void {
+    const wanted = new Set(ids);
+    for (const id of this.#open.keys()) if (!wanted.has(id)) this.close(id);
+  }
+
   closeAll(): void {
     clearInterval(this.#sweep);
-    for (const id of this.#open.keys()) this.close(id);
+    this.keepOnly([]);
   }
 
   async #serve(channel: BoxChannel, { as, base_url: baseUrl }: Opening): Promise<void> {

@@ -1,13 +1,15 @@
 import { cappedAt } from "../../../access/can";
 import type { Identity } from "../../../access/credentials";
-import type { Role } from "../../../kernel/caller";
+import type { Caller, Role } from "../../../kernel/caller";
 import type { UserRow } from "../../../store/database";
 import type { Services } from "../../services";
-import type { HubUser, Opening, Roster } from "../protocol";
+import { type HubUser, MAX_CREDENTIALS, type Opening, type Roster } from "../protocol";
 
 /** The hub's users, as this box knows them: copied at their first call, and never above the box's cap. */
 export class Visitors {
   readonly #copies = new Map<string, UserRow>();
+  /** The id that each credential has on the hub, by its id here. The one that called last comes last. */
+  readonly #credentials = new Map<string, string>();
   /** A change must be seen by the calls that came after it. */
   #turn: Promise<unknown> = Promise.resolve();
 
@@ -15,6 +17,19 @@ export class Visitors {
     private readonly services: Services,
     private readonly maxRole: Role,
   ) {}
+
+  get credentialIds(): string[] {
+    return [...this.#credentials.values()];
+  }
+
+  isVouchedFor(caller: Caller): boolean {
+    return this.#credentials.has(caller.credential_id);
+  }
+
+  /** Resolves once all that the hub has said so far is in force. */
+  async settled(): Promise<void> {
+    await this.#turn;
+  }
 
   /** The cap may have been lowered since the last start. */
   async load(): Promise<void> {
@@ -33,9 +48,13 @@ export class Visitors {
   async identify(as: Opening["as"]): Promise<Identity | undefined> {
     const { credentials } = this.services;
     if ("share_hash" in as) return credentials.identifyShare(as.share_hash);
-    return this.#inTurn(async () =>
-      credentials.vouchedFor(as.credential, await this.#copy(as.hub_id, as.user)),
-    );
+    return this.#inTurn(async () => {
+      const identity = credentials.vouchedFor(as.credential, await this.#copy(as.hub_id, as.user));
+      this.#credentials.delete(identity.row.id);
+      if (this.#credentials.size === MAX_CREDENTIALS) this.#end(this.credentialIds.slice(0, 1));
+      this.#credentials.set(identity.row.id, as.credential.id);
+      return identity;
+    });
   }
 
   /** Another hub's users are left alone, so that a hub which starts on an empty home deletes nothing. */
@@ -56,7 +75,13 @@ export class Visitors {
   }
 
   revoke(credentialIds: string[]): Promise<void> {
-    return this.#inTurn(() => this.services.credentials.revokeVouchedFor(credentialIds));
+    return this.#inTurn(async () => this.#end(credentialIds));
+  }
+
+  #end(idsOnHub: string[]): void {
+    for (const [id, idOnHub] of this.#credentials)
+      if (idsOnHub.includes(idOnHub)) this.#credentials.delete(id);
+    this.services.credentials.revokeVouchedFor(idsOnHub);
   }
 
   async #copy(hubId: string, { id, name, role: fullRole }: HubUser): Promise<UserRow> {

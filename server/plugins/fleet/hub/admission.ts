@@ -1,5 +1,5 @@
 import type { Link } from "../link";
-import { beat, beatHead, decode, PROTOCOL } from "../protocol";
+import { type Beat, beat, beatHead, decode, PROTOCOL } from "../protocol";
 import type { Hosts } from "./hosts";
 import { Line } from "./line";
 
@@ -16,8 +16,8 @@ export class Admission {
     private readonly hub: { name: string; instance: string },
   ) {}
 
-  /** The box's line and the revision of its roster, if it is in the fleet after this beat. */
-  async admit(name: string, message: Uint8Array): Promise<{ line: Line; roster: string } | undefined> {
+  /** The box's line and its beat, if it is in the fleet after this one. */
+  async admit(name: string, message: Uint8Array): Promise<{ line: Line; beat: Beat } | undefined> {
     const current = decode(beat, message)?.head;
     const head = current ?? decode(beatHead, message)?.head;
     if (!head) return undefined;
@@ -50,6 +50,6 @@ export class Admission {
       return refuse(`${problem} Upgrade the older one.`);
     }
     this.hosts.hear(line, current.report);
-    return { line, roster: current.roster };
+    return { line, beat: current };
   }
 }

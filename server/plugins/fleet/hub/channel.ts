@@ -1,16 +1,20 @@
 import { Duplex } from "node:stream";
 import { PortholeError } from "../../../kernel/errors";
 import { newId } from "../../../kernel/ids";
-import { type BoxReply, encode, type HubMessage, MAX_CHUNK_BYTES, type Opening } from "../protocol";
+import { type BoxReply, encode, FRESH_MS, type HubMessage, MAX_CHUNK_BYTES, type Opening } from "../protocol";
 
 const MIN_CHUNK_BYTES = 16 * 1024;
 /** A chunk holds up the box's beats, so on a slow link chunks stay small. */
 const CHUNK_MS = { quick: 250, slow: 1000 };
+/** The slowest link on which a large chunk does not count as held up. */
+const SLOWEST_BYTES_PER_MS = 16;
 
 type OnReply = (reply: BoxReply, bytes: Buffer) => void;
 
 export interface Request {
   message: Buffer;
+  /** What to send in its place, if it seems to have been lost. */
+  repeat?: () => Buffer;
   onReply: OnReply;
 }
 
@@ -18,6 +22,7 @@ export interface Request {
 interface Wire {
   name: string;
   channels: Set<HubChannel>;
+  boxTime(): number;
   tell(message: HubMessage): void;
   ask(request: Request): string;
   forget(subject: string | undefined): void;
@@ -28,6 +33,9 @@ export class HubChannel extends Duplex {
   readonly id = newId();
   #opening?: Opening;
   #sentBytes = 0;
+  /** The offsets of the write that is under way, and of the end of what has waited for the link. */
+  #writeStart = 0;
+  #delayedEnd = 0;
   #pulledBytes = 0;
   #chunkBytes = 4 * MIN_CHUNK_BYTES;
   readonly #waiting: { send?: string; pull?: string } = {};
@@ -46,13 +54,14 @@ export class HubChannel extends Duplex {
   }
 
   override _writev(chunks: { chunk: Buffer }[], done: () => void): void {
+    this.#writeStart = this.#sentBytes;
     this.#send(Buffer.concat(chunks.map(({ chunk }) => chunk)), done);
   }
 
   override _read(): void {
     const startedAt = performance.now();
     const pull = { type: "pull", ...this.#at(this.#pulledBytes), max_bytes: this.#chunkBytes } as const;
-    this.#ask("pull", encode(pull), ({ ended }, bytes) => {
+    this.#ask("pull", { message: encode(pull) }, ({ ended }, bytes) => {
       this.#pulledBytes += bytes.length;
       if (bytes.length >= this.#chunkBytes) this.#adjustChunk(performance.now() - startedAt);
       this.push(bytes);
@@ -70,9 +79,36 @@ export class HubChannel extends Duplex {
   #send(bytes: Buffer, done: () => void): void {
     if (bytes.length === 0) return done();
     const part = bytes.subarray(0, this.#chunkBytes);
-    this.#ask("send", encode({ type: "send", ...this.#at(this.#sentBytes) }, part), () => {
+    this.#sendPart(part, FRESH_MS + part.length / SLOWEST_BYTES_PER_MS, () => {
       this.#sentBytes += part.length;
       this.#send(bytes.subarray(part.length), done);
+    });
+  }
+
+  /**
+   * The box takes bytes only within `allowedMs`, so that nothing runs long after its caller has been told that it
+   * failed. If they are still wanted they are sent anew, marked as delayed, as is all that has queued behind them.
+   */
+  #sendPart(part: Buffer, allowedMs: number, onTaken: () => void): void {
+    const startedAt = performance.now();
+    const head = {
+      type: "send",
+      ...this.#at(this.#sentBytes),
+      delayed: this.#sentBytes < this.#delayedEnd,
+    } as const;
+    const message = encode({ ...head, good_until: this.line.boxTime() + allowedMs }, part);
+    let wasRepeated = false;
+    // A repeat only finds out whether they were taken.
+    const repeat = (): Buffer => {
+      wasRepeated = true;
+      return encode({ ...head, good_until: 0 }, part);
+    };
+    this.#ask("send", { message, repeat }, ({ late, held }) => {
+      const hasStalled = !held && (wasRepeated || performance.now() - startedAt > allowedMs);
+      if (late || hasStalled) this.#delayedEnd = this.#writeStart + this.writableLength;
+      // With more time, or on a very slow link they would never get through.
+      if (late) this.#sendPart(part, wasRepeated ? allowedMs : 2 * allowedMs, onTaken);
+      else onTaken();
     });
   }
 
@@ -80,7 +116,7 @@ export class HubChannel extends Duplex {
     return { channel: this.id, offset, opening: this.#opening };
   }
 
-  #ask(kind: "send" | "pull", message: Buffer, onAnswer: OnReply): void {
+  #ask(kind: "send" | "pull", request: Omit<Request, "onReply">, onAnswer: OnReply): void {
     const onReply: OnReply = (reply, bytes) => {
       this.#opening = undefined;
       if (reply.problem === undefined) return onAnswer(reply, bytes);
@@ -88,7 +124,7 @@ export class HubChannel extends Duplex {
         new PortholeError("unavailable", `The box ${this.line.name} did not serve this. ${reply.problem}`),
       );
     };
-    if (!this.destroyed) this.#waiting[kind] = this.line.ask({ message, onReply });
+    if (!this.destroyed) this.#waiting[kind] = this.line.ask({ ...request, onReply });
   }
 
   #adjustChunk(tookMs: number): void {

@@ -2,6 +2,7 @@ import { EventEmitter, once } from "node:events";
 import { PortholeError } from "../../../kernel/errors";
 import type { Logger } from "../../../kernel/logger";
 import type { Database } from "../../../store/database";
+import { WriteQueue } from "../../../store/write-queue";
 import { OFFLINE_MS, PATIENCE_MS } from "../protocol";
 import { type HostInfo, type HostReport, hostReport } from "../schemas";
 import type { Line } from "./line";
@@ -25,7 +26,7 @@ export interface Host {
 export class Hosts extends EventEmitter<{ change: [] }> {
   readonly #hosts = new Map<string, Host>();
   readonly #unsaved = new Set<Host>();
-  #saving: Promise<void> = Promise.resolve();
+  readonly #writes = new WriteQueue(() => this.#write());
 
   constructor(
     private readonly database: Database,
@@ -121,34 +122,39 @@ export class Hosts extends EventEmitter<{ change: [] }> {
     const host = this.find(name);
     if (!host) throw unknownHost(name);
     if (host.online) throw new PortholeError("conflict", `The box ${name} is online. Stop it first.`);
-    host.line?.cut("was forgotten");
-    this.#hosts.delete(name);
-    this.#unsaved.delete(host);
-    await this.#saving;
-    await this.database.host.deleteMany({ where: { name } });
+    await this.#writes.add(async () => {
+      await this.database.host.deleteMany({ where: { name } });
+      // It has come back meanwhile.
+      if (host.online) return void this.#unsaved.add(host);
+      host.line?.cut("was forgotten");
+      this.#hosts.delete(name);
+      this.#unsaved.delete(host);
+    });
     this.emit("change");
   }
 
   /** With `all`, also the boxes of which only the time and figures have changed. */
   save({ all = false } = {}): Promise<void> {
-    const hosts = all
-      ? this.all().filter((host) => host.online || this.#unsaved.has(host))
-      : [...this.#unsaved];
+    if (all) for (const host of this.#hosts.values()) if (host.online) this.#unsaved.add(host);
+    return this.#writes.flush();
+  }
+
+  async #write(): Promise<void> {
+    const hosts = [...this.#unsaved];
+    if (hosts.length === 0) return;
     this.#unsaved.clear();
-    if (hosts.length === 0) return this.#saving;
     const data = hosts.map((host) => {
       host.savedAt = performance.now();
       return { name: host.name, lastSeen: host.lastSeenTime, report: JSON.stringify(host.report ?? null) };
     });
     const { host: table } = this.database;
     const where = { name: { in: hosts.map(({ name }) => name) } };
-    this.#saving = this.#saving
-      .then(
-        async () =>
-          void (await this.database.$transaction([table.deleteMany({ where }), table.createMany({ data })])),
-      )
-      .catch((error: unknown) => this.log.error({ err: error }, "The list of hosts could not be stored"));
-    return this.#saving;
+    try {
+      await this.database.$transaction([table.deleteMany({ where }), table.createMany({ data })]);
+    } catch (error) {
+      for (const host of hosts) this.#unsaved.add(host);
+      this.log.error({ err: error }, "The list of hosts could not be stored");
+    }
   }
 
   #changed(host: Host): void {

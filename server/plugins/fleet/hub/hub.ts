@@ -108,10 +108,13 @@ export class Hub implements Dialler {
     if (hostName.safeParse(name).data !== name) return;
     const admitted = await this.#admission.admit(name, message);
     if (!admitted) return;
-    const { line, roster } = admitted;
-    if (roster !== this.#roster.revision) line.tell(this.#roster.message);
-    line.ping();
+    const { line, beat } = admitted;
+    const { revision } = this.#roster;
+    line.hear(beat);
+    if (beat.roster !== revision) line.tell(this.#roster.message);
     line.revoke([...line.credentialIds].filter((id) => !this.context.services.credentials.find(id)));
+    if (beat.question !== undefined) line.confirm(beat.question, revision);
+    line.ping();
   }
 
   async #readUsers(): Promise<void> {
@@ -120,7 +123,7 @@ export class Hub implements Dialler {
     const revision = hashOf(JSON.stringify([hub_id, users])).slice(0, 16);
     if (revision === this.#roster.revision) return;
     this.#users = new Map(users.map((user) => [user.id, user]));
-    this.#roster = { revision, message: encode({ type: "roster", hub_id, revision, users }) };
+    this.#roster = { revision, message: encode({ type: "roster", hub_id, revision, users, confirms: true }) };
     for (const line of this.#lines()) line.tell(this.#roster.message);
   }
 

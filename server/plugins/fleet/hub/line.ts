@@ -1,10 +1,12 @@
 import { PortholeError } from "../../../kernel/errors";
 import type { Link } from "../link";
-import { boxReply, decode, encode, type HubMessage, subjects } from "../protocol";
+import { type Beat, BEAT_MS, boxReply, decode, encode, type HubMessage, subjects } from "../protocol";
 import type { HubChannel, Request } from "./channel";
 
 /** After this, a ping is taken to be lost and not just slow. */
 const PING_TIMEOUT_MS = 4000;
+/** More than two clocks drift apart in a beat. */
+const DRIFT_MS = 2;
 const NO_BYTES = Buffer.alloc(0);
 
 let lastRequestId = 0;
@@ -17,7 +19,9 @@ export class Line {
   #revocationSubject?: string;
   /** By reply subject. */
   readonly #requests = new Map<string, Request>();
-  #ping?: { subject: string; time: number };
+  #ping?: { subject: string; time: number; isAnswered?: boolean };
+  /** What to add to the steady clock for the box's own. */
+  #clockOffset = -Infinity;
   readonly #probes = new Map<string, (isAlive: boolean) => void>();
 
   constructor(
@@ -26,6 +30,20 @@ export class Line {
     readonly name: string,
     readonly instance: string,
   ) {}
+
+  hear({ clock = 0, credential_ids = [] }: Beat): void {
+    // The beat that was quickest on its way is nearest to the truth.
+    this.#clockOffset = Math.max(this.#clockOffset - DRIFT_MS, clock - performance.now());
+    for (const id of credential_ids) this.credentialIds.add(id);
+  }
+
+  boxTime(): number {
+    return Math.round(performance.now() + this.#clockOffset);
+  }
+
+  confirm(question: number, roster: string): void {
+    this.tell({ type: "confirm", question, roster, channels: this.#channelIds() });
+  }
 
   tell(message: HubMessage | Buffer, reply?: string): void {
     const bytes = Buffer.isBuffer(message) ? message : encode(message);
@@ -46,6 +64,7 @@ export class Line {
 
   receive(subject: string, data: Uint8Array): void {
     // An empty reply is NATS saying that the box is not connected. It may be back in a moment.
+    if (data.length === 0 && subject === this.#ping?.subject) this.#ping.time = -Infinity;
     if (data.length === 0) return this.#probes.get(subject)?.(false);
     const request = this.#requests.get(subject);
     this.#requests.delete(subject);
@@ -77,16 +96,18 @@ export class Line {
    * has no answer when a later ping has one is not merely slow, and a slow link is not filled with repeats.
    */
   ping({ now = false } = {}): void {
-    const isOnItsWay = this.#ping && performance.now() - this.#ping.time < PING_TIMEOUT_MS;
-    if (this.channels.size === 0 || (isOnItsWay && !now)) return;
+    // A box also beats for each change that it wants confirmed.
+    const gapMs = this.#ping?.isAnswered ? BEAT_MS / 2 : PING_TIMEOUT_MS;
+    const isTooSoon = this.#ping && performance.now() - this.#ping.time < gapMs;
+    if (this.channels.size === 0 || (isTooSoon && !now)) return;
     this.forget(this.#ping?.subject);
     const earlier = [...this.#requests];
     const onReply = (): void => {
-      this.#ping = undefined;
-      for (const [subject, { message }] of earlier)
-        if (this.#requests.has(subject)) this.tell(message, subject);
+      if (this.#ping) this.#ping.isAnswered = true;
+      for (const [subject, request] of earlier)
+        if (this.#requests.has(subject)) this.tell(request.repeat?.() ?? request.message, subject);
     };
-    const message = encode({ type: "ping", channels: [...this.channels].map(({ id }) => id) });
+    const message = encode({ type: "ping", channels: this.#channelIds() });
     this.#ping = { subject: this.ask({ message, onReply }), time: performance.now() };
   }
 
@@ -110,5 +131,9 @@ export class Line {
       if (!unansweredOnly || !channel.hasAnswer)
         channel.destroy(new PortholeError("unavailable", `The box ${this.name} ${cause}. ${advice}`));
     }
+  }
+
+  #channelIds(): string[] {
+    return [...this.channels].map(({ id }) => id);
   }
 }
