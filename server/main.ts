@@ -33,6 +33,7 @@ import { teamPlugin } from "./plugins/team/plugin";
 import { vscodePlugin } from "./plugins/vscode/plugin";
 import { optimiseSooner } from "./runner/optimise-sooner";
 import { createRouter } from "./router";
+import { BelievedTime } from "./store/believed-time";
 import { ConfigFile } from "./store/config-file";
 import { checkDatabase, openDatabase } from "./store/database";
 import type { Home } from "./store/home";
@@ -116,7 +117,8 @@ async function start(
   const { log, close: closeLog } = openServerLog(home, options.logLevel);
   onStop(closeLog);
   onStop(config.watch(log));
-  const credentials = await Credentials.open(database, home);
+  const believedTime = await BelievedTime.open(home, database);
+  const credentials = await Credentials.open(database, home, believedTime);
   onStop(() => credentials.close());
 
   const access = {
@@ -138,6 +140,7 @@ async function start(
     home,
     config,
     database,
+    believedTime,
     ...access,
     network,
     fleet,

@@ -67,6 +67,13 @@ export function RunHeader({ run, onBack }: { run: ProcessInfo; onBack?: () => vo
               Not recorded: {run.recording_error}
             </Fact>
           )}
+          {run.warning && (
+            <Fact label="Environment" className="text-warning">
+              <span className="line-clamp-3 wrap-anywhere" title={run.warning}>
+                {run.warning}
+              </span>
+            </Fact>
+          )}
           {leftovers.length > 0 && (
             <Fact label="Children">
               <span className="truncate text-warning">Left running: pid {leftovers.join(", ")}</span>

@@ -10,7 +10,9 @@ const TOAST_ID = "recording";
 export function RecordingNotice(): null {
   const { urls } = useClient();
   const router = useRouter();
-  const run = useRuns("running", "").alive.find(({ recording_error }) => recording_error);
+  const run = useRuns("running", "").alive.find(
+    ({ status, recording_error }) => status === "RUNNING" && recording_error,
+  );
   const [processId, cause] = [run?.process_id, run?.recording_error];
 
   useEffect(() => {

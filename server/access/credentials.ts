@@ -2,12 +2,14 @@ import { createHash, randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import type { Caller, Resource, Role } from "../kernel/caller";
 import { newId } from "../kernel/ids";
-import type { CredentialRow, Database, UserRow } from "../store/database";
+import type { BelievedTime } from "../store/believed-time";
+import type { CredentialRow, Database, Prisma, UserRow } from "../store/database";
 import type { Home } from "../store/home";
 import { WriteQueue } from "../store/write-queue";
 import { asAgent } from "./can";
 
 const EXPIRY_CHECK_MS = 250;
+const EXPIRY_RECHECK_MS = 3600 * 1000;
 
 /** A secret works only where it is meant to be carried. */
 const CARRIERS = {
@@ -36,6 +38,9 @@ export interface CredentialDraft extends Partial<
   userId: string;
 }
 
+type Matcher = (row: CredentialRow) => boolean;
+type Make = (draft: CredentialDraft, cookie?: string) => Promise<{ id: string; secret: string }>;
+
 interface Known extends Identity {
   user: UserRow;
   revocation: AbortController;
@@ -49,23 +54,25 @@ export class Credentials {
   onChange = (_row: CredentialRow): void => {};
   readonly #byHash = new Map<string, Known>();
   readonly #byId = new Map<string, Known>();
-  readonly #undeleted: CredentialRow[] = [];
-  readonly #writes = new WriteQueue(() => this.#deleteRevoked());
+  /** The hashes of those that have ended and whose rows are still there. */
+  readonly #undeleted: string[] = [];
+  readonly #writes = new WriteQueue(() => this.#deleteEnded());
   #nextExpiry = Infinity;
   // Watching the clock, unlike one long timer, also notices a box that has slept.
   readonly #expiryCheck = setInterval(() => this.#endExpired(), EXPIRY_CHECK_MS).unref();
 
   private constructor(
     private readonly database: Database,
+    private readonly believedTime: BelievedTime,
     /** Unique to this home. */
     readonly ownerId: string,
   ) {}
 
-  static async open(database: Database, home: Home): Promise<Credentials> {
+  static async open(database: Database, home: Home, believedTime: BelievedTime): Promise<Credentials> {
     const owner =
       (await database.user.findFirst({ where: { isOwner: true } })) ??
       (await database.user.create({ data: { id: newId(), name: "owner", role: "admin", isOwner: true } }));
-    const credentials = new Credentials(database, owner.id);
+    const credentials = new Credentials(database, believedTime, owner.id);
     for (const { user, ...row } of await database.credential.findMany({ include: { user: true } })) {
       credentials.#remember(row, user);
     }
@@ -108,13 +115,14 @@ export class Credentials {
   }
 
   /** Takes the ids that they have on the hub. */
-  revokeVouchedFor(hubIds: string[]): Promise<void> {
+  revokeVouchedFor(hubIds: string[]): void {
     const ids = new Set(hubIds.map(vouchedId));
-    return this.revokeWhere((row) => ids.has(row.id));
+    this.endWhere((row) => ids.has(row.id));
   }
 
   find(id: string): Identity | undefined {
-    return this.#byId.get(id);
+    const known = this.#byId.get(id);
+    return known && !hasExpired(known.row) ? known : undefined;
   }
 
   /** Newest first. */
@@ -124,43 +132,73 @@ export class Credentials {
   }
 
   /** With `cookie`, the secret is a session's key, and works only beside that cookie. */
-  async create(draft: CredentialDraft, cookie?: string): Promise<{ id: string; secret: string }> {
-    const secret = `ph_${randomBytes(32).toString("base64url")}`;
-    const data = { id: newId(), hash: hashOf(cookie ? sessionSecret(cookie, secret) : secret), ...draft };
-    const { user, ...row } = await this.database.credential.create({ data, include: { user: true } });
-    this.#remember(row, user);
-    this.onChange(row);
-    return { id: row.id, secret };
+  create(draft: CredentialDraft, cookie?: string): ReturnType<Make> {
+    return this.change(undefined, (_database, make) => make(draft, cookie));
   }
 
-  /** Ends a credential, and the cookies that were made from it. */
+  /** Ends a credential, and the sessions that were made from it. If that cannot be stored, they stay as they are. */
   revoke(id: string): Promise<void> {
-    return this.revokeWhere((row) => row.id === id || row.parentId === id);
+    return this.change(
+      (row) => row.id === id || row.parentId === id,
+      async () => {},
+    );
   }
 
-  /** They stop working at once, even if the database then fails. */
-  async revokeWhere(matches: (row: CredentialRow) => boolean): Promise<void> {
-    const ended = [...this.#byId.values()].filter(({ row }) => matches(row));
-    for (const { row, revocation } of ended) {
-      this.#byHash.delete(row.hash);
-      this.#byId.delete(row.id);
-      this.#undeleted.push(row);
-      revocation.abort();
-    }
-    await this.#writes.flush();
+  /** Revokes those that match, and does `work`, which may make new ones. All of it is stored, or none happens. */
+  async change<Result>(
+    ending: Matcher | undefined,
+    work: (database: Prisma.TransactionClient, make: Make) => Promise<Result>,
+  ): Promise<Result> {
+    const made: (CredentialRow & { user: UserRow })[] = [];
+    let ended: Known[] = [];
+    const result = await this.database.$transaction(async (database) => {
+      ended = ending ? this.#matching(ending) : [];
+      if (ended.length > 0)
+        await database.credential.deleteMany({ where: { id: { in: ended.map(({ row }) => row.id) } } });
+      return work(database, async (draft, cookie) => {
+        const secret = `ph_${randomBytes(32).toString("base64url")}`;
+        const data = { id: newId(), hash: hashOf(cookie ? sessionSecret(cookie, secret) : secret), ...draft };
+        // A chat's token has the same id each time, and the last one's row may be waiting to be deleted.
+        if (draft.id) await database.credential.deleteMany({ where: { id: draft.id } });
+        made.push(await database.credential.create({ data, include: { user: true } }));
+        return { id: data.id, secret };
+      });
+    });
+    for (const { row } of ended) this.#forget(row);
+    // Once more, for any that was being made meanwhile.
+    if (ending) this.endWhere(ending);
+    for (const { user, ...row } of made) this.onChange(this.#remember(row, user).row);
+    return result;
   }
 
-  /** A row that stayed would work again after a restart, so this keeps trying after it has thrown. */
-  async #deleteRevoked(): Promise<void> {
-    const rows = [...this.#undeleted];
+  /** For an end that nobody asked for and that cannot be refused. They stop at once, and their rows follow. */
+  endWhere(matches: Matcher): void {
+    const ended = this.#matching(matches).map(({ row }) => row);
+    for (const row of ended) this.#forget(row);
+    if (this.#undeleted.push(...ended.map(({ hash }) => hash)) > 0) void this.#writes.flush();
+  }
+
+  #matching(matches: Matcher): Known[] {
+    return [...this.#byId.values()].filter(({ row }) => matches(row));
+  }
+
+  #forget(row: CredentialRow): void {
+    const known = this.#byId.get(row.id);
+    this.#byHash.delete(row.hash);
+    this.#byId.delete(row.id);
+    known?.revocation.abort();
+    this.onChange(row);
+  }
+
+  async #deleteEnded(): Promise<void> {
+    const hashes = this.#undeleted.splice(0);
     try {
-      await this.database.credential.deleteMany({ where: { id: { in: rows.map(({ id }) => id) } } });
-    } catch (error) {
+      await this.database.credential.deleteMany({ where: { hash: { in: hashes } } });
+    } catch {
+      // A row that stayed would work again after a restart.
+      this.#undeleted.push(...hashes);
       this.#writes.flushLater();
-      throw error;
     }
-    this.#undeleted.splice(0, rows.length);
-    for (const row of rows) this.onChange(row);
   }
 
   /** Gives a user's credentials the user's new name or role. Their open connections must start afresh. */
@@ -192,13 +230,15 @@ export class Credentials {
     return id;
   }
 
+  /** One that has expired only by a clock that has leapt is refused, but kept for when the clock is right again. */
   #endExpired(): void {
     if (Date.now() < this.#nextExpiry) return;
-    // A row that cannot be deleted now is still refused, by its time.
-    this.revokeWhere(hasExpired).catch(() => {});
-    this.#nextExpiry = [...this.#byId.values()].reduce(
+    const now = this.believedTime.now();
+    this.endWhere((row) => expiryOf(row) <= now);
+    for (const { row, user } of this.#matching(hasExpired)) this.#remember(row, user);
+    this.#nextExpiry = this.#matching((row) => !hasExpired(row)).reduce(
       (next, { row }) => Math.min(next, expiryOf(row)),
-      Infinity,
+      Date.now() + EXPIRY_RECHECK_MS,
     );
   }
 

@@ -1,8 +1,8 @@
 import type { Role } from "../kernel/caller";
 import { PortholeError } from "../kernel/errors";
 import { newId } from "../kernel/ids";
-import type { Database, UserRow } from "../store/database";
-import type { Credentials } from "./credentials";
+import type { CredentialRow, Database, UserRow } from "../store/database";
+import type { CredentialDraft, Credentials } from "./credentials";
 import { hashPassword, isPassword } from "./passwords";
 
 const INVITE_LIFETIME_MS = 7 * 24 * 3600 * 1000;
@@ -40,10 +40,14 @@ export class Users {
     throw new PortholeError("conflict", `${user.name} is a user of the hub. Make this change there.`);
   }
 
-  create(name: string, role: Role): Promise<UserRow> {
+  /** `invite` is the secret of the link with which they join. */
+  create(name: string, role: Role): Promise<UserRow & { invite: string }> {
     return this.#change(async () => {
       await this.#requireFree(name);
-      return this.database.user.create({ data: { id: newId(), name, role } });
+      return this.credentials.change(undefined, async (database, make) => {
+        const user = await database.user.create({ data: { id: newId(), name, role } });
+        return { ...user, invite: (await make(inviteFor(user.id))).secret };
+      });
     });
   }
 
@@ -52,8 +56,9 @@ export class Users {
       const { name, role } = changes;
       if ((await this.getLocal(id)).isOwner && role !== undefined && role !== "admin") throw lastAdmin();
       if (name !== undefined) await this.#requireFree(name, id);
-      const user = await this.database.user.update({ where: { id }, data: { name, role } });
-      await this.#endLinksOfViewer(user);
+      const user = await this.credentials.change(linksLostBy(id, role), (database) =>
+        database.user.update({ where: { id }, data: { name, role } }),
+      );
       // Later, so that a person who changes their own account still gets the answer.
       setImmediate(() => this.credentials.renew(user));
       return user;
@@ -69,8 +74,9 @@ export class Users {
           "The hub's user has the id of one of this box's own, as when a home directory is copied.";
         throw new PortholeError("conflict", `${cause} Start the box with a home of its own.`);
       }
-      const user = await this.database.user.upsert({ where, create: copy, update: copy });
-      await this.#endLinksOfViewer(user);
+      const user = await this.credentials.change(linksLostBy(copy.id, copy.role), (database) =>
+        database.user.upsert({ where, create: copy, update: copy }),
+      );
       this.credentials.renew(user);
       return user;
     });
@@ -79,31 +85,38 @@ export class Users {
   remove(id: string): Promise<UserRow> {
     return this.#change(async () => {
       if ((await this.get(id)).isOwner) throw lastAdmin();
-      await this.credentials.revokeWhere((row) => row.userId === id);
-      const user = await this.database.user.delete({ where: { id } });
-      // Once more, for any that was being made meanwhile.
-      await this.credentials.revokeWhere((row) => row.userId === id);
-      return user;
+      return this.credentials.change(
+        (row) => row.userId === id,
+        (database) => database.user.delete({ where: { id } }),
+      );
     });
   }
 
   /** The secret of a link that sets the user's password, once. An earlier link stops working. */
-  async invite(user: UserRow): Promise<string> {
-    await this.credentials.revokeWhere((row) => row.userId === user.id && row.type === "invite");
-    const expiresAt = new Date(Date.now() + INVITE_LIFETIME_MS);
-    const draft = { type: "invite", kind: "person", label: "invite", userId: user.id, expiresAt } as const;
-    const { secret } = await this.credentials.create(draft);
-    this.onChange(user.id);
+  async invite({ id }: UserRow): Promise<string> {
+    const { secret } = await this.credentials.change(
+      (row) => row.userId === id && row.type === "invite",
+      (_database, make) => make(inviteFor(id)),
+    );
+    this.onChange(id);
     return secret;
   }
 
-  /** Signs the user's browsers out, but for the one with the credential `keep`. */
-  async setPassword(id: string, password: string, keep?: string): Promise<void> {
+  /** Signs the user's other browsers out. `by` is the credential that asks. An invite is used up by this. */
+  async setPassword(id: string, password: string, by: string): Promise<void> {
     const passwordHash = await hashPassword(password);
-    await this.#change(() => this.database.user.update({ where: { id }, data: { passwordHash } }));
-    await this.credentials.revokeWhere(
-      (row) => row.userId === id && row.type === "cookie" && row.id !== keep,
-    );
+    const isEnded = (row: CredentialRow): boolean =>
+      row.id === by ? row.type === "invite" : row.userId === id && row.type === "cookie";
+    await this.#change(() => {
+      if (!this.credentials.find(by))
+        throw new PortholeError(
+          "unauthenticated",
+          "The invite or the sign-in has just been used up or ended.",
+        );
+      return this.credentials.change(isEnded, (database) =>
+        database.user.update({ where: { id }, data: { passwordHash } }),
+      );
+    });
   }
 
   async withPassword(name: string, password: string): Promise<UserRow | undefined> {
@@ -115,25 +128,29 @@ export class Users {
     return (await this.list()).find((user) => !user.hubId && foldedName(user.name) === foldedName(name));
   }
 
-  /** A viewer cannot make share links, and so keeps none. */
-  async #endLinksOfViewer({ id, role }: UserRow): Promise<void> {
-    if (role === "viewer")
-      await this.credentials.revokeWhere((row) => row.userId === id && row.type === "share");
-  }
-
   async #requireFree(name: string, forId?: string): Promise<void> {
     const holder = await this.named(name);
     if (holder && holder.id !== forId)
       throw new PortholeError("conflict", `There is already a user named ${holder.name}.`);
   }
 
-  async #change(change: () => Promise<UserRow>): Promise<UserRow> {
+  async #change<User extends UserRow>(change: () => Promise<User>): Promise<User> {
     const changing = this.#turn.then(change);
     this.#turn = changing.catch(() => {});
     const user = await changing;
     this.onChange(user.id);
     return user;
   }
+}
+
+function inviteFor(userId: string): CredentialDraft {
+  const expiresAt = new Date(Date.now() + INVITE_LIFETIME_MS);
+  return { type: "invite", kind: "person", label: "invite", userId, expiresAt };
+}
+
+/** A viewer cannot make share links, and so keeps none. */
+function linksLostBy(userId: string, role: Role | undefined): (row: CredentialRow) => boolean {
+  return (row) => role === "viewer" && row.userId === userId && row.type === "share";
 }
 
 function lastAdmin(): PortholeError {

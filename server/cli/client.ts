@@ -17,6 +17,7 @@ export interface ClientOptions {
   sessionId?: string;
   /** A box of the fleet, if the server is a hub. */
   host?: string;
+  metadata?: Record<string, string>;
 }
 
 /** The HTTP API of a home's server. The address is looked up at each call, since a restart may change it. */
@@ -34,12 +35,19 @@ export class Client {
   }
 
   headers(): Record<string, string> {
-    const { token = this.home.ownerToken(), project = "", sessionId = "", host = "" } = this.options;
+    const {
+      token = this.home.ownerToken(),
+      project = "",
+      sessionId = "",
+      host = "",
+      metadata = {},
+    } = this.options;
     return {
       authorization: `Bearer ${token}`,
       // A header carries bytes, which Node takes as Latin-1.
       "x-porthole-project": Buffer.from(project).toString("latin1"),
       "x-porthole-session": sessionId,
+      "x-porthole-metadata": JSON.stringify(metadata),
       "x-porthole-host": encodeURIComponent(host),
     };
   }

@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError } from "commander";
-import { inheritedEnvironment } from "../plugins/processes/environment";
+import { inheritedEnvironment, isOfOneShell } from "../plugins/processes/environment";
 import { Home } from "../store/home";
 
 /** What follows `porthole`, and what it does. */
@@ -41,11 +41,6 @@ export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-/** These describe this shell and its terminal, and the run has its own. */
-const LOCAL_VARIABLES = /^(_|PWD|OLDPWD|SHLVL|TERM|COLORTERM)$/;
-
 export function sharedEnvironment(): Record<string, string> {
-  return Object.fromEntries(
-    Object.entries(inheritedEnvironment()).filter(([name]) => !LOCAL_VARIABLES.test(name)),
-  );
+  return Object.fromEntries(Object.entries(inheritedEnvironment()).filter(([name]) => !isOfOneShell(name)));
 }

@@ -3,9 +3,11 @@ import { closeSync, openSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { listen } from "../gateway/listen";
 import { PortholeError } from "../kernel/errors";
+import { inheritedEnvironment } from "../plugins/processes/environment";
 import type { Home } from "../store/home";
 import { CLI_PATH } from "../store/installation";
 import { isLocked, runningServer } from "../store/lock";
+import { cleanEnvironment } from "./clean-environment";
 import { DEFAULT_HOST, DEFAULT_PORT } from "./serve";
 
 const ERROR_FILE = "logs/start.log";
@@ -28,8 +30,7 @@ export async function ensureServer(home: Home): Promise<void> {
   // Its stdout is dropped, because the sign-in link must not end up in a file.
   const errors = openSync(home.path(ERROR_FILE), "w", 0o600);
   const args = [CLI_PATH, "serve", "--home", home.root, "--port", String(port)];
-  // Every run would inherit it.
-  const { PORTHOLE_TOKEN: _token, ...env } = process.env;
+  const env = cleanEnvironment(inheritedEnvironment()) as NodeJS.ProcessEnv;
   const server = spawn(process.execPath, args, { env, detached: true, stdio: ["ignore", "ignore", errors] });
   closeSync(errors);
   server.unref();

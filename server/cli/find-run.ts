@@ -1,49 +1,94 @@
+import { isAbsolute } from "node:path";
 import { PortholeError } from "../kernel/errors";
 import type { ProcessInfo } from "../plugins/processes/schemas";
 import type { Client } from "./client";
 import { asPlainText } from "./print";
+import { areOfOneProject, isWithin } from "./project";
 
 export const RUN_ARGUMENT = "a name, an id, or the start of an id";
 const MAX_LISTED = 5;
+/** A shorter word, such as "db", is more likely a name that some id happens to start with. */
+const MIN_ID_START_ELSEWHERE = 4;
 
-/** A name means its running process or, without one, its latest run. Those of this directory come first. */
+/** For a command that changes a run. A name means this project's running process or, without one, its latest run. */
 export async function findRun(client: Client, reference: string): Promise<ProcessInfo> {
-  const search = async (includeTerminated: boolean): Promise<ProcessInfo[]> => {
+  const { meant, elsewhere } = await search(client, reference);
+  if (meant.length > 0 || elsewhere.length === 0) return theOnly(meant, reference);
+  throw new PortholeError(
+    "not_found",
+    `This project has no process "${reference}". To act on another project's, go there or give its id:${listOf(elsewhere)}`,
+  );
+}
+
+/** For a command that only shows a run, which may be another project's if this one has none of that name. */
+export async function findRunAnywhere(client: Client, reference: string): Promise<ProcessInfo> {
+  const { meant, elsewhere } = await search(client, reference);
+  if (meant.length > 0) return theOnly(meant, reference);
+  const run = theOnly(elsewhere, reference);
+  console.error(`This project has no process "${reference}", so this is the one in ${placeOf(run)}.`);
+  return run;
+}
+
+async function search(
+  client: Client,
+  reference: string,
+): Promise<{ meant: ProcessInfo[]; elsewhere: ProcessInfo[] }> {
+  const list = async (includeTerminated: boolean): Promise<ProcessInfo[]> => {
     const request = { include_terminated: includeTerminated, query: reference, max_results: 1000 };
     return reference === "" ? [] : (await client.call("list_processes", request)).processes;
   };
   // A run that has lasted may be older than all of the newest page.
-  const [alive, newest] = await Promise.all([search(false), search(true)]);
+  const [alive, newest] = await Promise.all([list(false), list(true)]);
   const running = alive.filter(({ name, status }) => name === reference && status === "RUNNING");
   const past = newest.filter(({ name }) => name === reference);
+  const named = (isThere: (run: ProcessInfo) => boolean): ProcessInfo[] => {
+    const going = running.filter(isThere);
+    return going.length > 0 ? going : past.filter(isThere).slice(0, 1);
+  };
 
-  // Names are unique only within a project.
+  const here = process.cwd();
+  const verdicts = new Map<string, boolean>();
+  const isOurFolder = (folder: string): boolean => {
+    if (!verdicts.has(folder)) verdicts.set(folder, isAbsolute(folder) && areOfOneProject(folder, here));
+    return verdicts.get(folder) === true;
+  };
+  const isOurs = (run: ProcessInfo): boolean => [run.working_directory, run.project ?? ""].some(isOurFolder);
   const nearestFirst = [
-    ({ working_directory }: ProcessInfo) => isWithin(working_directory, process.cwd()),
-    ({ working_directory }: ProcessInfo) => isWithin(process.cwd(), working_directory),
-    () => true,
+    (run: ProcessInfo) => isOurs(run) && isWithin(run.working_directory, here),
+    (run: ProcessInfo) => isOurs(run) && isWithin(here, run.working_directory),
+    isOurs,
   ];
-  const byName = nearestFirst.flatMap((isThere) => [
-    running.filter(isThere),
-    past.filter(isThere).slice(0, 1),
-  ]);
-  const matches =
-    byName.find((runs) => runs.length > 0) ??
-    newest.filter(({ process_id }) => process_id.startsWith(reference.toLowerCase()));
+  const byName = nearestFirst.map(named).find((runs) => runs.length > 0);
+  if (byName) return { meant: byName, elsewhere: [] };
 
+  const elsewhere = named(() => true);
+  const byId = newest.filter(
+    (run) =>
+      run.process_id.startsWith(reference.toLowerCase()) &&
+      (reference.length >= MIN_ID_START_ELSEWHERE || (elsewhere.length === 0 && isOurs(run))),
+  );
+  return { meant: byId, elsewhere };
+}
+
+function theOnly(matches: ProcessInfo[], reference: string): ProcessInfo {
   const [only] = matches;
   if (only && matches.length === 1) return only;
   if (!only)
     throw new PortholeError("not_found", `No process matches "${reference}". See \`porthole ps -a\`.`);
-  const choices = matches
-    .slice(0, MAX_LISTED)
-    .map(({ process_id, working_directory }) => `\n  ${process_id}  in ${asPlainText(working_directory)}`);
   throw new PortholeError(
     "conflict",
-    `"${reference}" matches ${matches.length} processes. Name one by its id:${choices.join("")}`,
+    `"${reference}" matches ${matches.length} processes. Name one by its id:${listOf(matches)}`,
   );
 }
 
-function isWithin(path: string, folder: string): boolean {
-  return `${path}/`.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+function listOf(runs: ProcessInfo[]): string {
+  return runs
+    .slice(0, MAX_LISTED)
+    .map((run) => `\n  ${run.process_id}  in ${placeOf(run)}`)
+    .join("");
+}
+
+/** A service's directory is shown as written, and may be only a variable. */
+function placeOf({ working_directory: directory, project }: ProcessInfo): string {
+  return asPlainText(isAbsolute(directory) ? directory : (project ?? directory));
 }

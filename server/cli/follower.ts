@@ -17,6 +17,8 @@ export interface FollowOptions {
   offset?: number;
   /** A person who is typing wants the present more than every byte. */
   skip?: boolean;
+  /** This process launched the run, which waits for it to read. */
+  reader?: boolean;
   /** Ends the following once the output has reached this. */
   until?: number;
 }
@@ -25,7 +27,9 @@ export interface FollowOptions {
 export class Follower {
   /** Called at each connection, the first included. */
   onConnect = (): void => {};
+  hasLostOutput = false;
   #socket?: WebSocket;
+  #acknowledgement?: NodeJS.Immediate;
   #offset?: number;
   #stream: StreamName = "stdout";
   #lastSeen = performance.now();
@@ -58,7 +62,12 @@ export class Follower {
   }
 
   #followOnce(): Promise<ExitFrame | undefined> {
-    const query = new URLSearchParams({ process: this.processId, skip: String(this.options.skip ?? false) });
+    const { skip = false, reader = false } = this.options;
+    const query = new URLSearchParams({
+      process: this.processId,
+      skip: String(skip),
+      reader: String(reader),
+    });
     if (this.#offset !== undefined) query.set("offset", String(this.#offset));
     const socket = new WebSocket(this.client.url(`/stream?${query.toString()}`), {
       headers: this.client.headers(),
@@ -83,6 +92,7 @@ export class Follower {
         if (frame?.type === "exit") return finish(frame);
         if (frame) this.#onFrame(frame);
         else this.#print(data as Buffer, socket);
+        if (reader) this.#acknowledgeSoon();
         if ((this.#offset ?? 0) >= (this.options.until ?? Infinity)) finish();
       });
       socket.on("close", () => {
@@ -96,12 +106,20 @@ export class Follower {
     });
   }
 
+  #acknowledgeSoon(): void {
+    this.#acknowledgement ??= setImmediate(() => {
+      this.#acknowledgement = undefined;
+      this.send({ type: "ack", offset: this.#offset ?? 0 });
+    });
+  }
+
   #onFrame(frame: ServerFrame): void {
     if (frame.type === "hello") this.#offset = frame.offset;
     if (frame.type === "stream") this.#stream = frame.name;
     if (frame.type === "error") notify(frame.message);
     if (frame.type === "gap") {
       notify(`${frame.to - frame.from} bytes of output were ${frame.reason}`);
+      this.hasLostOutput ||= frame.reason === "dropped" && !this.options.skip;
       this.#offset = frame.to;
     }
     if (frame.type === "snapshot") {
@@ -118,6 +136,13 @@ export class Follower {
     socket.pause();
     output.once("drain", () => socket.resume());
   }
+}
+
+export async function explainLoss(client: Client, processId: string): Promise<void> {
+  const run = await client.call("get_process", { process_id: processId }).catch(() => undefined);
+  const cause =
+    run?.recording_error ?? "It is no longer on disk. `retention` in config.yaml sets how much is kept.";
+  notify(`the output is not complete. ${cause}`);
 }
 
 export function notify(message: string): void {

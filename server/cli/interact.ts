@@ -1,7 +1,7 @@
 import { constants } from "node:os";
 import type { ProcessInfo } from "../plugins/processes/schemas";
 import type { Client } from "./client";
-import { type ExitFrame, Follower } from "./follower";
+import { type ExitFrame, explainLoss, Follower } from "./follower";
 import { forwardStdin } from "./forward-stdin";
 
 const DETACH_KEY = 0x1d;
@@ -15,17 +15,22 @@ const RESTORE_TERMINAL =
 
 type Target = Pick<ProcessInfo, "process_id" | "show_in_terminal">;
 
-/** Joins this terminal to a run, and exits with the run's exit code, or with 0 on detaching. */
+export function takesOverTerminal(runIsOnTerminal: boolean): boolean {
+  return runIsOnTerminal && process.stdin.isTTY && process.stdout.isTTY;
+}
+
+/** Joins this terminal to a run, and exits with the run's exit code, with 1 if output is missing, or with 0 on detaching. */
 export async function interact(
   client: Client,
   run: Target,
   { launchedHere }: { launchedHere: boolean },
 ): Promise<void> {
   const { process_id } = run;
-  const raw = run.show_in_terminal && process.stdin.isTTY && process.stdout.isTTY;
+  const raw = takesOverTerminal(run.show_in_terminal);
   const follower = new Follower(client, process_id, {
     offset: launchedHere || !raw ? 0 : undefined,
     skip: raw,
+    reader: launchedHere,
   });
 
   if (raw) {
@@ -43,10 +48,11 @@ export async function interact(
   const ending = exit?.end_reason;
   if (ending === "timed_out" || ending === "lost")
     console.error(`porthole: the run ended: ${ending.replace("_", " ")}.`);
+  if (follower.hasLostOutput) await explainLoss(client, process_id);
   await Promise.all(
     [process.stdout, process.stderr].map((output) => new Promise((done) => output.write("", done))),
   );
-  process.exit(exit ? exitCodeOf(exit) : 0);
+  process.exit((exit && exitCodeOf(exit)) || Number(follower.hasLostOutput));
 }
 
 function takeOverTerminal(follower: Follower, detach: () => void): void {
@@ -78,6 +84,7 @@ function stopOnInterrupt(client: Client, processId: string): void {
 function exitCodeOf({ status, exit_code, signal }: ExitFrame): number {
   if (status === "COMPLETED") return 0;
   if (status === "TIMED_OUT") return TIMED_OUT_EXIT_CODE;
-  const signalNumber = constants.signals[signal as NodeJS.Signals] as number | undefined;
+  // A real-time signal has no name, and is called SIG34, say.
+  const signalNumber = constants.signals[signal as NodeJS.Signals] ?? Number(signal?.slice("SIG".length));
   return signalNumber ? SIGNAL_EXIT_CODE_BASE + signalNumber : exit_code || 1;
 }

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { Client } from "./client";
 import { defineCommand, homeOf, parseCount } from "./command";
-import { findRun, RUN_ARGUMENT } from "./find-run";
-import { Follower, notify } from "./follower";
+import { findRunAnywhere, RUN_ARGUMENT } from "./find-run";
+import { explainLoss, Follower, notify } from "./follower";
 import { asPlainText } from "./print";
 
 const TAIL_BYTES = 4 * 1024 * 1024;
@@ -26,16 +26,22 @@ export function logsCommand(): Command {
     )
     .action(async (reference: string, { follow, lines }: LogsFlags, command: Command) => {
       const client = new Client(homeOf(command));
-      const found = await findRun(client, reference);
+      const found = await findRunAnywhere(client, reference);
       const { process_id } = found;
       const request = { process_id, tail_lines: lines || 1, max_bytes: lines ? TAIL_BYTES : 1 };
-      const { stdout, stderr, next_offset: end } = await client.call("read_process_output", request);
+      const tail = await client.call("read_process_output", request);
+      const { stdout, stderr, next_offset: end } = tail;
       if (lines) {
         process.stdout.write(stdout);
         process.stderr.write(stderr);
       }
       const range = { offset: lines === undefined ? 0 : end, until: follow ? undefined : end };
-      const hasEnded = await new Follower(client, process_id, range).follow();
+      const follower = new Follower(client, process_id, range);
+      const hasEnded = await follower.follow();
+      if (follower.hasLostOutput || (lines && tail.dropped_bytes)) {
+        await explainLoss(client, process_id);
+        process.exitCode = 1;
+      }
       const run = follow && hasEnded ? await client.call("get_process", { process_id }) : found;
       if (run.stop_cause) notify(asPlainText(`it was stopped. ${run.stop_cause}`));
       if (follow && run.managed_by?.type === "stack")

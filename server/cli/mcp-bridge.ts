@@ -7,6 +7,7 @@ import type { ToolDescription } from "../kernel/tool";
 import type { Home } from "../store/home";
 import { Client } from "./client";
 import { ensureServer } from "./ensure-server";
+import { withClientEnvironment } from "./mcp-environment";
 import { watchTools } from "./watch-tools";
 
 const MAX_LABEL_LENGTH = 100;
@@ -44,7 +45,8 @@ export async function bridgeStdio(home: Home, toolsets: string | undefined): Pro
         },
         async call(name, input, context) {
           const client = await connect(server, context);
-          return client.callUntyped(name, JSON.stringify(input ?? {}), context.mcpReq.signal);
+          const body = JSON.stringify(withClientEnvironment(name, input ?? {}));
+          return client.callUntyped(name, body, context.mcpReq.signal);
         },
       },
       toolsets,

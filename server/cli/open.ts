@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { Client } from "./client";
 import { defineCommand, homeOf } from "./command";
 import { ensureServer } from "./ensure-server";
-import { findRun, RUN_ARGUMENT } from "./find-run";
+import { findRunAnywhere, RUN_ARGUMENT } from "./find-run";
 
 export function openCommand(): Command {
   return defineCommand("open", "Open the dashboard in a browser, signed in.", [
@@ -15,7 +15,7 @@ export function openCommand(): Command {
       const home = homeOf(command);
       await ensureServer(home);
       const client = new Client(home);
-      const run = reference === undefined ? undefined : await findRun(client, reference);
+      const run = reference === undefined ? undefined : await findRunAnywhere(client, reference);
       const link = new URL((await client.call("login_link_create", {})).url);
       if (run) link.searchParams.set("next", `/processes?id=${run.process_id}`);
       console.log(link.href);

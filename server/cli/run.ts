@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import { join as joinWords } from "shlex";
+import { READER_PID } from "../plugins/processes/readers";
 import { Client } from "./client";
 import { defineCommand, homeOf, parseNumber, sharedEnvironment } from "./command";
-import { interact } from "./interact";
+import { interact, takesOverTerminal } from "./interact";
 
 interface RunFlags {
   name?: string;
@@ -31,10 +32,13 @@ export function runCommand(): Command {
     .option("--timeout <seconds>", "stop it after this long", parseNumber)
     .passThroughOptions()
     .action(async (words: string[], flags: RunFlags, command: Command) => {
-      const client = new Client(homeOf(command), { project: process.cwd() });
       const { stdin, stdout } = process;
       const onTerminal = flags.tty ?? (!flags.detach && Boolean(stdin.isTTY && stdout.isTTY));
-      const { process_id, reused } = await client.call("launch_process", {
+      // A person at a terminal wants the present, and a pipe or a file wants every byte.
+      const needsAll = !flags.detach && !takesOverTerminal(onTerminal);
+      const metadata = needsAll ? { [READER_PID]: String(process.pid) } : undefined;
+      const client = new Client(homeOf(command), { project: process.cwd(), metadata });
+      const { process_id, reused, warning } = await client.call("launch_process", {
         command: words.length === 1 ? words.join("") : joinWords(words),
         working_directory: flags.cwd,
         environment: sharedEnvironment(),
@@ -43,6 +47,7 @@ export function runCommand(): Command {
         name: flags.name,
         ...(stdout.columns > 1 && stdout.rows > 1 ? { cols: stdout.columns, rows: stdout.rows } : {}),
       });
+      if (warning) console.error(warning);
       if (reused) console.error(`"${flags.name}" was already running.`);
       if (flags.detach) return console.log(process_id);
       await interact(client, await client.call("get_process", { process_id }), { launchedHere: !reused });

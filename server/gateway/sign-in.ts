@@ -113,8 +113,7 @@ export class SignIn {
       );
     const { user_id, name, role } = invite.caller;
     if (password !== undefined) {
-      await this.access.credentials.revoke(invite.row.id);
-      await this.access.users.setPassword(user_id, password);
+      await this.access.users.setPassword(user_id, password, invite.row.id);
       await this.#startSession(passwordSession(user_id), "invite", request, response);
     }
     sendJson(response, 200, { name, role });
@@ -132,6 +131,7 @@ export class SignIn {
         outcome: "ok",
         details: {},
       });
+      await this.engine.sync();
     }
     this.browsers.clearCookie(request, response);
     response.writeHead(204).end();
@@ -203,6 +203,7 @@ export class SignIn {
     const { id, secret: key } = await this.access.credentials.create({ ...draft, type: "cookie" }, cookie);
     this.browsers.admit(request, response, { key, cookie });
     this.#reportSignIn(this.access.credentials.find(id), method, request);
+    await this.engine.sync();
     return key;
   }
 

@@ -7,6 +7,7 @@ import {
 } from "@trpc/server";
 import { observable } from "@trpc/server/observable";
 import { z } from "zod";
+import type { Caller } from "../kernel/caller";
 import type { Engine } from "../kernel/engine";
 import { type ErrorCode, PortholeError, toPortholeError } from "../kernel/errors";
 import type { BusEvent, EventBus } from "../kernel/events";
@@ -93,7 +94,7 @@ export function eventsProcedure<Event extends BusEvent>(engine: Engine, events: 
       const batch = new Map<string, Event>();
       let timer: NodeJS.Timeout | undefined;
       const flush = (): void => {
-        emit.next([...batch.values()]);
+        emit.next(Array.from(batch.values(), (event) => eventFor(ctx.caller, event)));
         batch.clear();
         timer = undefined;
       };
@@ -108,4 +109,8 @@ export function eventsProcedure<Event extends BusEvent>(engine: Engine, events: 
       };
     }),
   );
+}
+
+function eventFor<Event extends BusEvent>(caller: Caller, event: Event): Event {
+  return { ...event, data: event.dataFor ? event.dataFor(caller) : event.data, dataFor: undefined };
 }

@@ -1,7 +1,6 @@
 import type { Caller } from "./caller";
 import type { ErrorCode } from "./errors";
-import type { BusEvent } from "./events";
-import type { Door } from "./tool";
+import type { Door, Tool } from "./tool";
 
 /** Something that changed the box or was refused: a call, a sign-in, or a knock at a door. */
 export interface Activity {
@@ -10,7 +9,8 @@ export interface Activity {
   door: Door;
   /** Absent if nobody could be identified. */
   caller?: Caller;
-  outcome: "ok" | ErrorCode;
+  /** `failed` is a call that was answered, and whose answer says that it did not work. */
+  outcome: "ok" | "failed" | ErrorCode;
   /** Never a secret, or typed input. */
   details: Record<string, unknown>;
   /** The details that must not be cut short. */
@@ -19,4 +19,11 @@ export interface Activity {
   session_id?: string;
 }
 
-export type ActivityEvent = BusEvent<"activity", Activity>;
+export interface Auditor {
+  name: string;
+  /** Notes a change that is about to be made, and returns what records its end. It refuses the change by throwing. */
+  begin(tool: Tool, activity: Omit<Activity, "outcome">): (ended: Activity) => void;
+  record(activity: Activity): void;
+  /** Resolves once all that is recorded, and the changes that it tells of, would outlast a power cut. */
+  sync(): Promise<void>;
+}

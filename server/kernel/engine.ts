@@ -1,10 +1,9 @@
-import type { Activity, ActivityEvent } from "./activity";
+import type { Activity, Auditor } from "./activity";
 import type { Action, Caller, Can, Resource } from "./caller";
-import { PortholeError, toPortholeError } from "./errors";
-import type { EventBus } from "./events";
+import { nothingChanged, PortholeError, toPortholeError, troubleIn } from "./errors";
 import type { ExtensionRegistry } from "./extensions";
 import type { Logger } from "./logger";
-import { callPoliciesPoint, toolsPoint } from "./points";
+import { auditorsPoint, callPoliciesPoint, toolsPoint } from "./points";
 import { type CallContext, describeTool, type Tool, type ToolDescription } from "./tool";
 import { validate } from "./validate";
 
@@ -15,27 +14,31 @@ export class Engine {
 
   constructor(
     private readonly extensions: ExtensionRegistry,
-    private readonly events: EventBus,
     readonly can: Can,
     private readonly log: Logger,
   ) {}
 
   async call(name: string, rawInput: unknown, context: CallContext): Promise<unknown> {
-    const startedAt = performance.now();
     const tool = this.find(name);
-    let input: unknown;
+    const call: Call = { tool, context, startedAt: performance.now() };
     try {
       this.authorise(context.caller, generalAction(tool));
-      input = validate(tool.input, rawInput ?? {}, `input for ${tool.name}`);
-      await this.admit(tool, input, context);
-      const output = await tool.run(input, context);
-      this.#record(tool, context, { startedAt, input, output });
-      return output;
+      call.input = validate(tool.input, rawInput ?? {}, `input for ${tool.name}`);
+      await this.admit(tool, call.input, context);
+      call.subject = await tool.subject?.(call.input);
+      if (tool.effect === "write") {
+        // It may have been taken back while it waited for an approval.
+        context.signal.throwIfAborted();
+        call.endings = this.#auditors().map((auditor) => auditor.begin(tool, activityOf(call)));
+      }
+      call.output = await tool.run(call.input, context);
     } catch (thrown) {
-      const error = context.signal.aborted ? cancellation(thrown) : toPortholeError(thrown);
-      this.#record(tool, context, { startedAt, input, error });
-      throw error;
+      call.error = context.signal.aborted ? cancellation(thrown) : failureOf(tool, thrown);
     }
+    this.#record(call);
+    if (call.error) throw call.error;
+    if (tool.effect === "write") await this.sync();
+    return call.output;
   }
 
   /** Authorises a call and runs the call policies. A stream that stands in for a tool is admitted as it. */
@@ -55,8 +58,19 @@ export class Engine {
 
   /** Tells the audit trail of something that is not a tool call. */
   report(activity: Activity): void {
-    const resource = { type: "activity", id: activity.action };
-    this.events.publish({ type: "activity", resource, data: activity } satisfies ActivityEvent);
+    for (const auditor of this.#auditors()) auditor.record(activity);
+  }
+
+  /** Resolves once each change so far, and its audit entry, is on the disk. */
+  async sync(): Promise<void> {
+    try {
+      await Promise.all(this.#auditors().map((auditor) => auditor.sync()));
+    } catch (cause) {
+      this.log.error({ err: cause }, "The disk did not confirm a change");
+      const message =
+        "The change was made, but the disk did not confirm that it is stored. The disk may be failing.";
+      throw new PortholeError("unavailable", message, { cause });
+    }
   }
 
   /** Reports an error if it is a refusal, and only once, however many layers it passes through. */
@@ -89,11 +103,14 @@ export class Engine {
     );
   }
 
-  #record(tool: Tool, context: CallContext, call: FinishedCall): void {
+  #auditors(): Auditor[] {
+    return this.extensions.list(auditorsPoint).map(({ value }) => value);
+  }
+
+  #record(call: Call): void {
+    const { tool, context, error, startedAt, endings } = call;
     const { caller, door, request_id, session_id } = context;
-    const { error, startedAt } = call;
-    const input = withoutSecrets(tool, call.input);
-    const outcome = error?.code ?? "ok";
+    const outcome = error?.code ?? (saysItFailed(call) ? "failed" : "ok");
     const entry = {
       tool: tool.name,
       door,
@@ -101,33 +118,52 @@ export class Engine {
       kind: caller.kind,
       request_id,
       session_id,
-      input,
+      input: withoutSecrets(tool, call.input),
       outcome,
+      duration_ms: Math.round(performance.now() - startedAt),
     };
-    const timed = { ...entry, duration_ms: Math.round(performance.now() - startedAt) };
-    if (error?.code === "internal") this.log.error({ ...timed, err: error.cause }, "Tool call failed");
-    else if (error || tool.effect === "write") this.log.info(timed, "Tool call");
-    else this.log.debug(timed, "Tool call");
+    if (error?.code === "internal") this.log.error({ ...entry, err: error.cause }, "Tool call failed");
+    else if (error || tool.effect === "write") this.log.info(entry, "Tool call");
+    else this.log.debug(entry, "Tool call");
 
-    const activity = {
-      action: tool.name,
-      door,
-      caller,
-      request_id,
-      session_id,
-      details: { ...input, ...idsIn(tool, call.output) },
-      whole: tool.wholeFields,
-    };
-    if (error && isRefusal(error)) this.reportRefusal(error, activity);
-    else if (tool.effect === "write") this.report({ ...activity, outcome });
+    if (endings) {
+      if (error) this.#reportedRefusals.add(error);
+      for (const end of endings) end({ ...activityOf(call), outcome });
+    } else if (error && isRefusal(error)) this.reportRefusal(error, activityOf(call));
+    else if (tool.effect === "write") this.report({ ...activityOf(call), outcome });
   }
 }
 
-interface FinishedCall {
+/** What is known of a call so far. */
+interface Call {
+  tool: Tool;
+  context: CallContext;
   startedAt: number;
   input?: unknown;
+  subject?: object;
+  /** Present once the auditors know that it has begun. */
+  endings?: ReturnType<Auditor["begin"]>[];
   output?: unknown;
   error?: PortholeError;
+}
+
+function activityOf({ tool, context, input, subject, output }: Call): Omit<Activity, "outcome"> {
+  const { caller, door, request_id, session_id } = context;
+  const details = { ...subject, ...withoutSecrets(tool, input), ...idsIn(tool, output) };
+  return { action: tool.name, door, caller, request_id, session_id, details, whole: tool.wholeFields };
+}
+
+/** As a script that threw does, or a stop that left survivors. */
+function saysItFailed({ tool, output }: Call): boolean {
+  const { ok, success } = (tool.published ? {} : (output ?? {})) as { ok?: boolean; success?: boolean };
+  return ok === false || success === false;
+}
+
+/** A built-in tool stores its change before it acts on it, so what the store refuses has not happened. */
+function failureOf(tool: Tool, thrown: unknown): PortholeError {
+  const isOurChange = tool.effect === "write" && !tool.published && !(thrown instanceof PortholeError);
+  const trouble = isOurChange ? troubleIn(thrown) : undefined;
+  return trouble ? nothingChanged(trouble, thrown) : toPortholeError(thrown);
 }
 
 /** What a tool needs of any caller, before it is known which resources the input names. */

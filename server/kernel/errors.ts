@@ -37,6 +37,10 @@ export function troubleIn(error: unknown): string | undefined {
   return explainTrouble(inspect(error, { depth: 4 }));
 }
 
+export function nothingChanged(trouble: string, cause?: unknown): PortholeError {
+  return new PortholeError("unavailable", `Nothing was changed. ${trouble}`, { cause });
+}
+
 /** An unexpected error may quote anything, so callers get only a pointer to the log. */
 export function toPortholeError(error: unknown): PortholeError {
   if (error instanceof PortholeError) return error;

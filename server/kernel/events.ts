@@ -1,4 +1,4 @@
-import type { Action, Resource } from "./caller";
+import type { Action, Caller, Resource } from "./caller";
 import type { Release } from "./extensions";
 import type { Logger } from "./logger";
 
@@ -9,6 +9,8 @@ export interface BusEvent<Type extends string = string, Data = unknown> {
   /** What it takes to be told. Without one, the event never leaves the server. */
   audience?: Action;
   data: Data;
+  /** For data that some of the audience may see only a part of. */
+  dataFor?(caller: Caller): Data;
 }
 
 export type Listener<Event extends BusEvent = BusEvent> = (event: Event) => void | Promise<void>;

@@ -6,7 +6,7 @@ import { ExtensionRegistry } from "./extensions";
 import { Guests } from "./guests";
 import type { Logger } from "./logger";
 import type { Plugin, PluginContext, PluginStatus, Registry, RegistryEvent } from "./plugin";
-import { callPoliciesPoint, httpRoutesPoint, socketRoutesPoint, toolsPoint } from "./points";
+import { auditorsPoint, callPoliciesPoint, httpRoutesPoint, socketRoutesPoint, toolsPoint } from "./points";
 import { Activation, type Slot, statusOf } from "./slot";
 
 const GUEST_PATIENCE_MS = 10_000;
@@ -49,8 +49,8 @@ export class Kernel<Services> {
 
   constructor(private readonly options: KernelOptions<Services>) {
     this.events = new EventBus(options.log);
-    this.engine = new Engine(this.#extensions, this.events, options.can, options.log);
-    for (const point of [toolsPoint, callPoliciesPoint, httpRoutesPoint, socketRoutesPoint]) {
+    this.engine = new Engine(this.#extensions, options.can, options.log);
+    for (const point of [toolsPoint, callPoliciesPoint, auditorsPoint, httpRoutesPoint, socketRoutesPoint]) {
       this.#extensions.declare(point, KERNEL_STATUS.id);
     }
   }

@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { WebSocket } from "ws";
+import type { Auditor } from "./activity";
 import type { ExtensionPoint } from "./extensions";
 import type { CallContext, Tool } from "./tool";
 
@@ -19,6 +20,12 @@ export const callPoliciesPoint: ExtensionPoint<CallPolicy> = {
   id: "porthole.callPolicies",
   description: "Checks that may hold back or refuse an authorised call.",
   nameOf: (policy) => policy.name,
+};
+
+export const auditorsPoint: ExtensionPoint<Auditor> = {
+  id: "porthole.auditors",
+  description: "Keepers of the record of changes and refusals.",
+  nameOf: (auditor) => auditor.name,
 };
 
 /** A request whose Host, Origin and credential the gateway has already checked. */

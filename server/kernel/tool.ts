@@ -31,6 +31,8 @@ export function linkTo(
   return baseUrl + path + (search && `?${search}`);
 }
 
+type Subject = Record<string, string | undefined>;
+
 export interface Tool<
   Input extends z.ZodType = z.ZodType,
   Output extends z.ZodType = z.ZodType,
@@ -49,12 +51,16 @@ export interface Tool<
   secretFields?: readonly string[] | "all";
   /** Input fields that the audit trail keeps whole, where it cuts others short. */
   wholeFields?: readonly string[];
+  /** It must work on a full disk too, where it cannot be recorded at once. */
+  essential?: boolean;
   input: Input;
   output: Output;
   /** For a tool that came with JSON Schemas, which are published as they are. */
   published?: { input: JsonSchema; output: JsonSchema };
   /** The resources that an input names. The caller must be allowed each of them. */
   resources?(input: z.output<Input>): Resource[];
+  /** Names for the input's ids, which the audit trail keeps since they may mean nothing afterwards. */
+  subject?(input: z.output<Input>): Subject | Promise<Subject>;
   run(input: z.output<Input>, context: CallContext): z.output<Output> | Promise<z.output<Output>>;
 }
 

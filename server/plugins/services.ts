@@ -2,6 +2,7 @@ import type { Credentials } from "../access/credentials";
 import type { LoginCodes } from "../access/login-codes";
 import type { Switchboard } from "../access/switchboard";
 import type { Users } from "../access/users";
+import type { BelievedTime } from "../store/believed-time";
 import type { ConfigFile } from "../store/config-file";
 import type { Database } from "../store/database";
 import type { Home } from "../store/home";
@@ -24,6 +25,7 @@ export interface Services {
   home: Home;
   config: ConfigFile;
   database: Database;
+  believedTime: BelievedTime;
   credentials: Credentials;
   users: Users;
   loginCodes: LoginCodes;

@@ -18,6 +18,7 @@ export const configSchema = z.object({
     run_mb: z.number().positive().default(256),
     total_mb: z.number().positive().default(5120),
     days: z.number().min(0).default(30),
+    service_runs: z.int().min(1).default(100),
     audit_days: z.number().min(0).default(365),
   }),
   processes: section({

@@ -1,4 +1,6 @@
+import { openSync, statSync } from "node:fs";
 import Sqlite from "libsql";
+import { FileSync } from "./file-sync";
 
 // SQLite waits for another program's lock on the server's only thread.
 const LOCK_PATIENCE_MS = 100;
@@ -32,12 +34,18 @@ interface Transaction {
  * The adapter lets one query or transaction run at a time, so one connection is enough.
  */
 export class Connection {
+  /** SQLite could sync each commit itself, but on the server's only thread. */
+  readonly writeAheadLog: FileSync;
   readonly #database: Sqlite.Database;
   readonly #prepared = new Map<string, Prepared>();
 
-  constructor(file: string) {
+  constructor(private readonly file: string) {
     this.#database = new Sqlite(file);
-    this.#database.exec(`PRAGMA synchronous = NORMAL; PRAGMA busy_timeout = ${LOCK_PATIENCE_MS}`);
+    this.#database.exec(
+      `PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA busy_timeout = ${LOCK_PATIENCE_MS}`,
+    );
+    let logFd: number | undefined;
+    this.writeAheadLog = new FileSync(() => (logFd ??= openSync(`${file}-wal`, "r")));
   }
 
   get isFree(): boolean {
@@ -62,19 +70,28 @@ export class Connection {
     database.exec("BEGIN IMMEDIATE");
     return {
       execute: (query) => this.#run(query),
-      commit: () => void database.exec("COMMIT"),
+      commit: () => {
+        database.exec("COMMIT");
+        this.writeAheadLog.noteWrite();
+      },
       // After some failures, such as a full disk, SQLite has already rolled back.
       rollback: () => void (database.inTransaction && database.exec("ROLLBACK")),
     };
   }
 
-  close(): void {
+  /** Moves the write-ahead log into the main file. False if another program is in the way, or the disk is full. */
+  emptyLog(): boolean {
     try {
-      // libsql really closes only at a garbage collection, and a backup may be of the main file alone.
       this.#database.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+      return statSync(`${this.file}-wal`).size === 0;
     } catch {
-      // The disk is full. The write-ahead log still has everything.
+      return false;
     }
+  }
+
+  close(): void {
+    // libsql really closes only at a garbage collection, and a backup may be of the main file alone.
+    this.emptyLog();
     this.#database.close();
   }
 

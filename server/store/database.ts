@@ -13,9 +13,14 @@ export type { Credential as CredentialRow, Run as RunRow, User as UserRow } from
 export type Database = PrismaClient & {
   /** As `$executeRawUnsafe`, in half the time, for the writes that each call waits for. */
   write(sql: string, values: unknown[]): Promise<void>;
+  /** Resolves once all that has been written would outlast a power cut. */
+  sync(): Promise<void>;
+  /** For after secrets have been deleted, of which the write-ahead log still has copies. */
+  eraseDeleted(): void;
 };
 
 const FILE_NAME = "porthole.db";
+const ERASE_RETRY_MS = 5000;
 
 type LibsqlClient = ReturnType<PrismaLibSql["createClient"]>;
 
@@ -51,7 +56,15 @@ export function openDatabase(home: Home): Database {
     if (adapter.connection?.isFree) adapter.connection.execute({ sql, args: values });
     else await client.$executeRawUnsafe(sql, ...values);
   };
-  return Object.assign(client, { write });
+  const sync = async (): Promise<void> => adapter.connection?.writeAheadLog.now();
+  let retry: NodeJS.Timeout | undefined;
+  const eraseDeleted = (): void => {
+    clearTimeout(retry);
+    const { connection } = adapter;
+    if (!connection?.isFree || !connection.emptyLog())
+      retry = setTimeout(eraseDeleted, ERASE_RETRY_MS).unref();
+  };
+  return Object.assign(client, { write, sync, eraseDeleted });
 }
 
 function explainingFailure(file: string, open: () => void): void {

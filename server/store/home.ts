@@ -1,4 +1,14 @@
-import { chmodSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  closeSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { messageOf, PortholeError } from "../kernel/errors";
@@ -41,13 +51,14 @@ export class Home {
     }
   }
 
-  /** Readers see the old content or the new, and only this account can read either. */
+  /** Readers see the old content or the new, even after a power cut, and only this account can read either. */
   write(name: string, content: string): void {
     const path = this.path(name);
     const draft = `${path}.${process.pid}.tmp`;
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileSync(draft, content, { mode: 0o600 });
+    writeFileSync(draft, content, { mode: 0o600, flush: true });
     renameSync(draft, path);
+    syncFolder(dirname(path));
   }
 
   ownerToken(): string | undefined {
@@ -68,5 +79,16 @@ export class Home {
   publishServerAddress(address: ServerAddress | undefined): void {
     if (address) this.write("server.json", `${JSON.stringify(address)}\n`);
     else rmSync(this.path("server.json"), { force: true });
+  }
+}
+
+function syncFolder(folder: string): void {
+  const fd = openSync(folder, "r");
+  try {
+    fsyncSync(fd);
+  } catch {
+    // Some file systems cannot, and the file is in place by now.
+  } finally {
+    closeSync(fd);
   }
 }

@@ -64,8 +64,19 @@ export function migrate(file: string, root: string): void {
         .prepare(RECORD_MIGRATION)
         .run(randomUUID(), createHash("sha256").update(sql).digest("hex"), name);
     });
-    for (const { name, sql } of listMigrations(root)) if (!applied.includes(name)) apply.immediate(name, sql);
+    const due = listMigrations(root).filter(({ name }) => !applied.includes(name));
+    for (const { name, sql } of due) apply.immediate(name, sql);
+    if (due.length > 0 && applied.length > 0) compact(database);
   });
+}
+
+/** Free pages may hold what an earlier release deleted, such as a removed run's variables. */
+function compact(database: Sqlite.Database): void {
+  try {
+    database.exec("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
+  } catch {
+    // There is no room for a second copy. The database is whole without this.
+  }
 }
 
 function appliedTo(database: Sqlite.Database): string[] {

@@ -18,6 +18,8 @@ export const REFUSALS: Record<string, string> = {
 
 export const OUTCOMES: Record<string, string> = {
   ok: "Done",
+  failed: "Failed",
+  interrupted: "Interrupted",
   refused: "Any refusal",
   ...REFUSALS,
   invalid_input: "Invalid input",

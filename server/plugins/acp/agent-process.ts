@@ -7,7 +7,7 @@ import { endTagged } from "../../runner/sweep";
 import type { AcpAgentSettings } from "../../store/agent-settings";
 import { findProgram } from "../../runner/platform/find-program";
 import { EngineError, type SessionHealth } from "../agents/plugin";
-import { inheritedEnvironment } from "../processes/plugin";
+import { overInherited } from "../processes/plugin";
 
 const STOP_GRACE_MS = 1000;
 // A child may hold the agent's stderr open after the agent has gone.
@@ -21,12 +21,15 @@ export function endAgentOf(chatId: string): Promise<void> {
   return endTagged(tagOf(chatId), STOP_GRACE_MS);
 }
 
-export function environmentOf({ env }: AcpAgentSettings): Record<string, string> {
-  return { ...inheritedEnvironment(), ...env };
-}
-
 export function notFound(command: string): string {
   return `The program ${command} was not found. Install it, or correct the agent's command.`;
+}
+
+export interface AgentPlace {
+  id: string;
+  directory: string;
+  /** What the login environment of the directory adds. */
+  profile: Record<string, string>;
 }
 
 /** An agent's program, with all that it starts. None of it outlives `stop`, or the server. */
@@ -39,11 +42,11 @@ export class AgentProcess {
 
   constructor(
     settings: AcpAgentSettings,
-    private readonly place: { id: string; directory: string },
+    private readonly place: AgentPlace,
     onStderr: (text: string) => void,
   ) {
     const env = {
-      ...environmentOf(settings),
+      ...overInherited(place.profile, settings.env),
       PWD: place.directory,
       [RUN_TAG]: tagOf(place.id),
     } as unknown as NodeJS.ProcessEnv;

@@ -15,7 +15,7 @@ import { messageOf } from "../../kernel/errors";
 import type { AcpAgentSettings } from "../../store/agent-settings";
 import { VERSION } from "../../store/installation";
 import { EngineError } from "../agents/plugin";
-import { AgentProcess } from "./agent-process";
+import { type AgentPlace, AgentProcess } from "./agent-process";
 import type { Trace } from "./trace";
 
 const AUTH_REQUIRED = -32000;
@@ -36,7 +36,7 @@ export class AgentRefusal extends EngineError {
 export interface LinkOptions {
   name: string;
   settings: AcpAgentSettings;
-  place: { id: string; directory: string };
+  place: AgentPlace;
   app: ClientApp;
   trace: Trace;
   /** For each request but a prompt and a sign-in, which take as long as they take. */

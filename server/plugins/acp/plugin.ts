@@ -1,10 +1,11 @@
+import { homedir } from "node:os";
 import type { Plugin } from "../../kernel/plugin";
 import { VERSION } from "../../store/installation";
 import { isMissingProgram } from "../../runner/platform/find-program";
 import { agentsPlugin, type Engine, engineSourcesPoint } from "../agents/plugin";
-import { processesPlugin } from "../processes/plugin";
+import { loginEnvironmentIn, overInherited, processesPlugin } from "../processes/plugin";
 import type { Services } from "../services";
-import { endAgentOf, environmentOf, notFound } from "./agent-process";
+import { endAgentOf, notFound } from "./agent-process";
 
 export const acpPlugin: Plugin<Services> = {
   id: "porthole.acp",
@@ -17,11 +18,17 @@ export const acpPlugin: Plugin<Services> = {
     const processes = context.use(processesPlugin);
     await context.use(agentsPlugin).cleanUpWith(endAgentOf);
 
+    // The list of engines cannot wait for a shell, so it goes by the latest answer.
+    let profile: Record<string, string> = {};
+    const askProfile = async (): Promise<void> => {
+      ({ variables: profile } = await loginEnvironmentIn(homedir()));
+    };
     const engines = (): Engine[] => {
       const { acpAgents, activeAcpAgent } = services.config.current;
+      if (Object.keys(acpAgents).length > 0) void askProfile();
       return Object.entries(acpAgents).map(([key, settings]) => {
         const setup = { name: settings.name ?? key, settings, services, processes };
-        const isMissing = isMissingProgram(settings.command, environmentOf(settings).PATH);
+        const isMissing = isMissingProgram(settings.command, overInherited(profile, settings.env).PATH);
         return {
           id: `acp:${key}`,
           name: setup.name,
@@ -34,6 +41,7 @@ export const acpPlugin: Plugin<Services> = {
         };
       });
     };
+    engines();
     context.contribute(engineSourcesPoint, { kind: "acp", engines });
   },
 };

@@ -13,14 +13,15 @@ import {
   type SessionHealth,
   transcriptOf,
 } from "../agents/plugin";
-import type { Processes } from "../processes/plugin";
+import { loginEnvironmentIn, type Processes } from "../processes/plugin";
 import type { Services } from "../services";
 import { clientApp } from "./client-app";
 import { AgentRefusal, Link } from "./link";
 import { mcpServersFor } from "./mcp-servers";
+import { MODE_OPTION, SessionOptions } from "./options";
 import { Terminals } from "./terminals";
 import { Trace } from "./trace";
-import { MODE_OPTION, Updates } from "./updates";
+import { Updates } from "./updates";
 
 const CANCEL_PATIENCE_MS = 5000;
 // Some agents are still replaying after they have answered session/load.
@@ -50,6 +51,7 @@ interface Conversation {
 export class AcpSession implements EngineSession {
   readonly #trace: Trace;
   readonly #terminals: Terminals;
+  readonly #options: SessionOptions;
   readonly #updates: Updates;
   #link?: Link;
   #conversation?: Conversation;
@@ -64,11 +66,13 @@ export class AcpSession implements EngineSession {
     const variables = [setup.settings.env, ...servers.flatMap(({ env, headers }) => [env, headers ?? {}])];
     this.#trace = new Trace([host.token, ...variables.flatMap((values) => Object.values(values))]);
     this.#terminals = new Terminals(setup.processes, host);
-    this.#updates = new Updates(host, (id) => this.#terminals.runOf(id));
+    this.#options = new SessionOptions(host);
+    this.#updates = new Updates(host, this.#options, (id) => this.#terminals.runOf(id));
   }
 
   async prompt({ text, mentions, index }: Message, signal: AbortSignal): Promise<void> {
     const conversation = await this.#reported(this.#unlessCancelled(() => this.#open(), signal));
+    await this.#unlessCancelled(() => this.#restoreOptions(conversation), signal);
     const { link, sessionId } = conversation;
     const { timeline } = this.host;
     const prompt: ContentBlock[] = [
@@ -113,16 +117,9 @@ export class AcpSession implements EngineSession {
     }
   }
 
-  async setOption(configId: string, value: string | boolean): Promise<void> {
-    const { link, sessionId } = await this.#reported(this.#open());
-    if (configId === MODE_OPTION) {
-      await link.request("session/set_mode", { sessionId, modeId: String(value) });
-      return this.#updates.setMode(String(value));
-    }
-    const choice = typeof value === "boolean" ? { type: "boolean" as const, value } : { value };
-    this.#updates.setOptions(
-      await link.request("session/set_config_option", { sessionId, configId, ...choice }),
-    );
+  async setOption(id: string, value: string | boolean): Promise<void> {
+    await this.#set(await this.#reported(this.#open()), id, value);
+    this.#options.noteChoice(id);
   }
 
   async authenticate(methodId: string, signal: AbortSignal): Promise<void> {
@@ -151,9 +148,29 @@ export class AcpSession implements EngineSession {
     await Promise.all([this.#link?.close(), keepRuns ? undefined : this.#terminals.releaseAll()]);
   }
 
+  async #set({ link, sessionId }: Conversation, configId: string, value: string | boolean): Promise<void> {
+    if (configId === MODE_OPTION) {
+      await link.request("session/set_mode", { sessionId, modeId: String(value) });
+      return this.#options.takeMode(String(value));
+    }
+    const choice = typeof value === "boolean" ? { type: "boolean" as const, value } : { value };
+    this.#options.take(await link.request("session/set_config_option", { sessionId, configId, ...choice }));
+  }
+
+  #restoreOptions(conversation: Conversation): Promise<void> {
+    return this.#options.restore((id, value) =>
+      this.#set(conversation, id, value).catch((error: unknown) => {
+        // The option then stays unmet, and the chat says which one it is.
+        if (!(error instanceof AgentRefusal)) throw error;
+      }),
+    );
+  }
+
   async #connect(): Promise<Link> {
     if (this.#link && !this.#link.isClosed) return this.#link;
     await this.#link?.close();
+    const { variables: profile, warning } = await loginEnvironmentIn(this.host.directory);
+    if (warning) this.host.timeline.add({ kind: "notice", text: warning });
     if (this.#isClosed) throw new EngineError("The agent was stopped.");
     const {
       host,
@@ -163,7 +180,9 @@ export class AcpSession implements EngineSession {
     const agentName = (): string => link.info.agentInfo?.name ?? "";
     const app = clientApp({ name, host, updates: this.#updates, terminals: this.#terminals, agentName });
     const patienceSeconds = services.config.current.agents.start_timeout_seconds;
-    const link: Link = new Link({ name, settings, place: host, app, trace: this.#trace, patienceSeconds });
+    const place = { id: host.id, directory: host.directory, profile };
+    this.#options.beginProcess();
+    const link: Link = new Link({ name, settings, place, app, trace: this.#trace, patienceSeconds });
     this.#link = link;
     await link.initialize().catch((error: unknown) => link.close().then(() => Promise.reject(error)));
     void link.process.ended.then(() =>
@@ -186,7 +205,7 @@ export class AcpSession implements EngineSession {
       };
       const resumedId = await this.#resume(link, place);
       const fresh = resumedId === undefined ? await link.request("session/new", place) : undefined;
-      if (fresh) this.#updates.setOptions(fresh);
+      if (fresh) this.#options.take(fresh);
       this.host.offer({ auth_methods: undefined });
       this.host.report("connected");
       return (this.#conversation = {
@@ -213,9 +232,7 @@ export class AcpSession implements EngineSession {
     for (const method of sessionId === undefined ? [] : methods) {
       this.#updates.isReplaying = true;
       try {
-        this.#updates.setOptions(
-          (await link.request(method, { sessionId: sessionId ?? "", ...place })) ?? {},
-        );
+        this.#options.take((await link.request(method, { sessionId: sessionId ?? "", ...place })) ?? {});
         if (method === "session/load") await this.#untilQuiet();
         return sessionId;
       } catch (error) {

@@ -1,8 +1,9 @@
 import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { client } from "@agentclientprotocol/sdk";
 import { newId } from "../../kernel/ids";
+import { loginEnvironmentIn } from "../processes/plugin";
 import { Link } from "./link";
 import type { AgentSetup } from "./session";
 import { Trace } from "./trace";
@@ -12,7 +13,9 @@ export async function testAgent(
   { name, settings, services }: AgentSetup,
   signal: AbortSignal,
 ): Promise<string> {
-  const place = { id: newId(), directory: await mkdtemp(join(tmpdir(), "porthole-agent-")) };
+  const { variables: profile } = await loginEnvironmentIn(homedir());
+  signal.throwIfAborted();
+  const place = { id: newId(), directory: await mkdtemp(join(tmpdir(), "porthole-agent-")), profile };
   const patienceSeconds = services.config.current.agents.start_timeout_seconds;
   let link: Link | undefined;
   signal.addEventListener("abort", () => void link?.close());

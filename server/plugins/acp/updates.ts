@@ -1,16 +1,6 @@
-import type {
-  ContentBlock,
-  SessionConfigOption,
-  SessionModeState,
-  SessionUpdate,
-  ToolCallUpdate,
-} from "@agentclientprotocol/sdk";
-import type { ChatControls, ChatHost, ItemDraft, TimelineItem } from "../agents/plugin";
-
-/** The id under which an agent's modes are offered, if it has no config options. */
-export const MODE_OPTION = "acp.mode";
-
-type Options = NonNullable<ChatControls["options"]>;
+import type { ContentBlock, SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk";
+import type { ChatHost, ItemDraft, TimelineItem } from "../agents/plugin";
+import type { SessionOptions } from "./options";
 
 /** Writes what an agent reports into its chat. It never waits, because the SDK does not keep waiting handlers in order. */
 export class Updates {
@@ -19,11 +9,10 @@ export class Updates {
   lastTime = 0;
   /** Tool calls by the agent's id. Some agents use the same ids in every turn. */
   readonly #calls = new Map<string, number>();
-  #modes?: SessionModeState | null;
-  #configOptions?: SessionConfigOption[] | null;
 
   constructor(
     private readonly host: ChatHost,
+    private readonly options: SessionOptions,
     private readonly runOfTerminal: (terminalId: string) => string | undefined,
   ) {}
 
@@ -40,9 +29,9 @@ export class Updates {
           })),
         });
       case "current_mode_update":
-        return this.setMode(update.currentModeId);
+        return this.options.takeMode(update.currentModeId);
       case "config_option_update":
-        return this.setOptions({ modes: this.#modes, configOptions: update.configOptions });
+        return this.options.take(update);
       case "usage_update":
         return host.offer({
           usage: {
@@ -55,22 +44,6 @@ export class Updates {
       default:
         if (!this.isReplaying) this.#record(update);
     }
-  }
-
-  setOptions({
-    modes,
-    configOptions,
-  }: {
-    modes?: SessionModeState | null;
-    configOptions?: SessionConfigOption[] | null;
-  }): void {
-    [this.#modes, this.#configOptions] = [modes, configOptions];
-    this.host.offer({ options: configOptions?.length ? configOptions.map(toOption) : modeOptions(modes) });
-  }
-
-  setMode(currentModeId: string): void {
-    if (this.#modes)
-      this.setOptions({ modes: { ...this.#modes, currentModeId }, configOptions: this.#configOptions });
   }
 
   startTurn(): void {
@@ -154,28 +127,4 @@ function textOf(block: ContentBlock): string {
   if (block.type === "resource_link") return block.uri;
   if (block.type === "resource") return "text" in block.resource ? block.resource.text : block.resource.uri;
   return `(${block.type}, ${block.mimeType})`;
-}
-
-function toOption(option: SessionConfigOption): Options[number] {
-  const { id, name, description, currentValue: value } = option;
-  const choices =
-    option.type === "select"
-      ? option.options.flatMap((entry) => ("group" in entry ? entry.options : entry))
-      : undefined;
-  const listed = choices?.map((choice) => ({
-    id: choice.value,
-    name: choice.name,
-    description: choice.description ?? undefined,
-  }));
-  return { id, name, description: description ?? undefined, value, choices: listed };
-}
-
-function modeOptions(modes: SessionModeState | null | undefined): Options {
-  if (!modes) return [];
-  const choices = modes.availableModes.map(({ id, name, description }) => ({
-    id,
-    name,
-    description: description ?? undefined,
-  }));
-  return [{ id: MODE_OPTION, name: "Mode", value: modes.currentModeId, choices }];
 }

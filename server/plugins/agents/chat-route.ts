@@ -7,6 +7,7 @@ import type { CallContext } from "../../kernel/tool";
 import type { Chat } from "./chat";
 import type { Chats } from "./chats";
 import type { ChatFrame, TimelineItem } from "./schemas";
+import { itemFor } from "./shown-item";
 
 const ITEMS_IN_A_FRAME = 250;
 // The first chunk after a pause goes at once, and those of a flood are gathered.
@@ -51,7 +52,7 @@ async function follow(socket: WebSocket, chat: Chat, { caller, signal }: CallCon
       if (!item || batch.length === ITEMS_IN_A_FRAME) break;
       replaced.delete(index);
       sentLengths.set(index, item.text?.length ?? 0);
-      batch.push(item);
+      batch.push(itemFor(caller, item));
     }
     return batch;
   };

@@ -1,34 +1,17 @@
 import { EventEmitter } from "node:events";
-import { setImmediate } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { Caller } from "../../kernel/caller";
 import { messageOf, PortholeError } from "../../kernel/errors";
 import type { PluginContext } from "../../kernel/plugin";
 import type { Approvals, Decision } from "../approvals/plugin";
 import type { Services } from "../services";
+import { type ChatRecord, ChatRow } from "./chat-row";
 import { type Engine, EngineError, type EngineSession, type Question } from "./engine";
 import type { Engines } from "./engines";
-import { type ChatControls, type ChatInfo, chatResource } from "./schemas";
+import { type ChatInfo, chatResource } from "./schemas";
 import { Timeline, TIMELINE_LIMIT } from "./timeline";
 
 const MAX_TITLE_LENGTH = 60;
-
-/** It is stored, so fields may only be added. */
-export interface ChatRecord {
-  version: 1;
-  /** Empty until its first message, or until someone names it. */
-  title: string;
-  engineId: string;
-  directory: string;
-  shared: boolean;
-  autoApprove: boolean;
-  state: "idle" | "working" | "error";
-  updatedTime: number;
-  conversationId?: string;
-  /** A session is open, so a server that finds this at its start has something to clean up. */
-  hasSession: boolean;
-  controls: ChatControls;
-}
 
 export interface ChatEnvironment {
   context: PluginContext<Services>;
@@ -36,6 +19,7 @@ export interface ChatEnvironment {
   approvals: Approvals;
   openSession(chat: Chat, engine: Engine): Promise<EngineSession>;
   nameOf(userId: string): string;
+  mayRun(userId: string): boolean;
   onListChange(chatId: string): void;
 }
 
@@ -43,13 +27,13 @@ export interface ChatEnvironment {
 export class Chat {
   /** `item` with an index and whether only its text grew, `info`, and `removed`. */
   readonly changes = new EventEmitter().setMaxListeners(0);
+  readonly row: ChatRow;
   lastActivity = Date.now();
   #timeline?: Promise<Timeline>;
   #session?: { engine: Engine; opening: Promise<EngineSession> };
   #turn?: { abort: AbortController; done: Promise<void> };
   #questions = 0;
-  #writes: Promise<void> = Promise.resolve();
-  #isWriteWaiting = false;
+  #isReserved = false;
   #closing: Promise<void> = Promise.resolve();
 
   constructor(
@@ -57,7 +41,9 @@ export class Chat {
     readonly ownerId: string,
     public record: ChatRecord,
     readonly environment: ChatEnvironment,
-  ) {}
+  ) {
+    this.row = new ChatRow(this, environment.context.services.database, environment.context.log);
+  }
 
   get info(): ChatInfo {
     const { title, engineId, directory, shared, autoApprove, state, updatedTime } = this.record;
@@ -81,7 +67,7 @@ export class Chat {
   timeline(): Promise<Timeline> {
     const { services, log } = this.environment.context;
     this.#timeline ??= Timeline.load(
-      { database: services.database, chatId: this.id, log },
+      { database: services.database, chatId: this.id, log, isDeleted: () => this.row.isDeleted },
       (index, appended) => {
         this.lastActivity = Date.now();
         this.changes.emit("item", index, appended);
@@ -98,17 +84,18 @@ export class Chat {
   /** Opens a session if there is none. */
   connect(): Promise<EngineSession> {
     this.lastActivity = Date.now();
-    return this.#sessionWith(this.environment.engines.get(this.record.engineId));
+    return this.#sessionWith(this.#engine());
   }
 
+  /** For what has happened already, which is shown at once and stored as soon as can be. */
   set(changes: Partial<ChatRecord>): Promise<void> {
-    const before = this.info;
-    this.record = { ...this.record, ...changes };
-    this.#announce(!isDeepStrictEqual(before, this.info));
-    // A write takes the record as it is by then, so one that is waiting serves a whole flood of changes.
-    if (!this.#isWriteWaiting) this.#writes = this.#writes.then(() => this.#store());
-    this.#isWriteWaiting = true;
-    return this.#writes;
+    this.#apply(changes);
+    return this.row.writeSoon();
+  }
+
+  /** For what a caller asks, which happens only if it can be stored. */
+  commit(changes: Partial<ChatRecord>): Promise<void> {
+    return this.row.write(changes, () => this.#apply(changes));
   }
 
   /** Resolves once the message is stored. The answer comes in the background. */
@@ -117,13 +104,9 @@ export class Chat {
     this.requireIdle();
     if (timeline.isFull)
       throw new PortholeError("too_large", `This chat has reached ${TIMELINE_LIMIT}. Start a new one.`);
-    const engine = this.environment.engines.get(this.record.engineId);
-    const index = timeline.add({
-      kind: "user",
-      text,
-      by: by.name,
-      mentions: mentions.length > 0 ? mentions : undefined,
-    });
+    const engine = this.#engine();
+    const message = { text, by: by.name, mentions: mentions.length > 0 ? mentions : undefined };
+    const index = await this.#exclusively(() => timeline.addStored({ kind: "user", ...message }));
     const title =
       this.record.title ||
       Array.from(text.trim().split("\n", 1).join("")).slice(0, MAX_TITLE_LENGTH).join("");
@@ -136,7 +119,7 @@ export class Chat {
   async authenticate(methodId: string): Promise<void> {
     const timeline = await this.timeline();
     this.requireIdle();
-    const engine = this.environment.engines.get(this.record.engineId);
+    const engine = this.#engine();
     await this.#begin(engine, timeline, async (session, signal) => session.authenticate?.(methodId, signal));
   }
 
@@ -146,15 +129,20 @@ export class Chat {
     await this.#turn?.done;
   }
 
-  async switchTo(engineId: string): Promise<void> {
+  async update(
+    changes: Partial<Pick<ChatRecord, "title" | "shared" | "autoApprove" | "engineId">>,
+  ): Promise<void> {
+    const { engineId = this.record.engineId } = changes;
+    if (engineId === this.record.engineId) return this.commit(changes);
     const [timeline, { name }] = [await this.timeline(), this.environment.engines.get(engineId)];
-    if (engineId === this.record.engineId) return;
     this.requireIdle();
+    await this.#exclusively(async () => {
+      // First, so that the old engine's last words cannot end up among the new one's controls.
+      await this.closeSession();
+      await this.commit({ ...changes, conversationId: undefined, controls: {}, state: "idle" });
+    });
     if (timeline.items.length > 0) timeline.add({ kind: "switch", text: `Switched to ${name}.` });
-    await Promise.all([
-      this.closeSession(),
-      this.set({ engineId, conversationId: undefined, controls: {}, state: "idle" }),
-    ]);
+    await timeline.flush();
   }
 
   async ask(question: Question, asker: Caller, cancelled?: AbortSignal): Promise<Decision> {
@@ -201,7 +189,7 @@ export class Chat {
     if (!session) return this.#closing;
     const close = async (): Promise<void> => {
       await (await session.opening.catch(() => undefined))?.close(options);
-      await this.environment.context.services.credentials.revoke(this.id);
+      this.environment.context.services.credentials.endWhere(({ id }) => id === this.id);
       this.environment.engines.report(session.engine.id, this.id, { status: "disconnected" });
       await this.set({ hasSession: false });
     };
@@ -234,11 +222,11 @@ export class Chat {
 
   async flush(): Promise<void> {
     await (await this.#timeline)?.flush();
-    await this.#writes;
+    await this.row.drained();
   }
 
   requireIdle(): void {
-    if (this.#turn)
+    if (this.#turn || this.#isReserved)
       throw new PortholeError("conflict", "The agent is still working. Wait for it, or stop it first.");
   }
 
@@ -295,15 +283,24 @@ export class Chat {
     return session.opening;
   }
 
-  async #store(): Promise<void> {
-    // SQLite answers at once, so without this no change would ever find a write waiting.
-    await setImmediate();
-    this.#isWriteWaiting = false;
-    const [{ id, ownerId }, record] = [this, JSON.stringify(this.record)];
-    const { services, log } = this.environment.context;
-    await services.database.chat
-      .upsert({ where: { id }, create: { id, ownerId, record }, update: { record } })
-      .catch((error: unknown) => log.error({ err: error }, "A chat's state could not be stored"));
+  #engine(): Engine {
+    if (this.environment.mayRun(this.ownerId)) return this.environment.engines.get(this.record.engineId);
+    throw new PortholeError(
+      "forbidden",
+      "This chat's owner may no longer run things. Start a chat of your own.",
+    );
+  }
+
+  /** No turn can begin meanwhile. */
+  async #exclusively<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.#isReserved = true;
+    return work().finally(() => (this.#isReserved = false));
+  }
+
+  #apply(changes: Partial<ChatRecord>): void {
+    const before = this.info;
+    this.record = { ...this.record, ...changes };
+    this.#announce(!isDeepStrictEqual(before, this.info));
   }
 
   #announce(isListed: boolean): void {

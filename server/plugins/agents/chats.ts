@@ -5,7 +5,9 @@ import type { PluginContext } from "../../kernel/plugin";
 import type { Approvals } from "../approvals/plugin";
 import { processesPlugin } from "../processes/plugin";
 import type { Services } from "../services";
-import { Chat, type ChatEnvironment, type ChatRecord } from "./chat";
+import { REMOVED_PERSON } from "../team/plugin";
+import { Chat, type ChatEnvironment } from "./chat";
+import type { ChatRecord } from "./chat-row";
 import type { Engines } from "./engines";
 import { openSession } from "./host";
 import { type AgentEvent, chatResource } from "./schemas";
@@ -16,7 +18,7 @@ const STOP_GRACE_SECONDS = 2;
 export class Chats {
   readonly #chats = new Map<string, Chat>();
   readonly #environment: ChatEnvironment;
-  #names = new Map<string, string>();
+  #users = new Map<string, { name: string; role: string }>();
 
   constructor(
     private readonly context: PluginContext<Services>,
@@ -28,7 +30,8 @@ export class Chats {
       engines,
       approvals,
       openSession,
-      nameOf: (userId) => this.#names.get(userId) ?? "",
+      nameOf: (userId) => this.#users.get(userId)?.name ?? REMOVED_PERSON,
+      mayRun: (userId) => (this.#users.get(userId)?.role ?? "viewer") !== "viewer",
       onListChange: (id) =>
         context.publish({
           type: "chat.changed",
@@ -41,7 +44,7 @@ export class Chats {
 
   async load(): Promise<void> {
     const { database, credentials } = this.context.services;
-    for (const { row } of credentials.list("chat")) await credentials.revoke(row.id);
+    credentials.endWhere(({ type }) => type === "chat");
     for (const { id, ownerId, record } of await database.chat.findMany()) {
       const chat = new Chat(id, ownerId, JSON.parse(record) as ChatRecord, this.#environment);
       this.#chats.set(id, chat);
@@ -63,14 +66,15 @@ export class Chats {
     await Promise.all(left.map((chat) => cleanUp(chat.id).then(() => chat.set({ hasSession: false }))));
   }
 
-  /** A person's chats go with them, and their agents stop if they may no longer run things. */
+  /** A person's private chats go with them, and their agents stop if they may no longer run things. */
   async followUsers(): Promise<void> {
     const users = await this.context.services.users.list();
-    this.#names = new Map(users.map(({ id, name }) => [id, name]));
+    this.#users = new Map(users.map((user) => [user.id, user]));
     for (const chat of this.all()) {
-      const role = users.find(({ id }) => id === chat.ownerId)?.role;
-      if (role === undefined) await this.remove(chat);
-      else if (role === "viewer") await this.#stop(chat);
+      if (!this.#environment.mayRun(chat.ownerId)) await this.#stop(chat);
+    }
+    for (const chat of this.all()) {
+      if (!this.#users.has(chat.ownerId) && !chat.record.shared) await this.remove(chat);
     }
   }
 
@@ -103,7 +107,7 @@ export class Chats {
       controls: {},
     };
     const chat = new Chat(newId(), owner.user_id, record, this.#environment);
-    await chat.set({});
+    await chat.commit({});
     this.#chats.set(chat.id, chat);
     this.#environment.onListChange(chat.id);
     return chat;
@@ -113,7 +117,7 @@ export class Chats {
   async list(caller: Caller, query = ""): Promise<Chat[]> {
     const visible = this.all().filter((chat) => chat.isVisibleTo(caller));
     const wanted = query.trim().toLowerCase();
-    const found = wanted ? await this.#saying(wanted, visible) : undefined;
+    const found = wanted ? await this.#saying(wanted, visible, caller) : undefined;
     const matching = visible.filter(
       ({ id, record }) => !found || found.has(id) || record.title.toLowerCase().includes(wanted),
     );
@@ -121,16 +125,11 @@ export class Chats {
   }
 
   async remove(chat: Chat): Promise<void> {
+    await chat.row.delete();
     this.#chats.delete(chat.id);
     chat.changes.emit("removed");
-    await this.#stop(chat);
-    await chat.flush();
-    const { database } = this.context.services;
-    await database.$transaction([
-      database.chatItem.deleteMany({ where: { chatId: chat.id } }),
-      database.chat.deleteMany({ where: { id: chat.id } }),
-    ]);
     this.#environment.onListChange(chat.id);
+    await this.#stop(chat);
   }
 
   /** Ends its turn, its agent and its terminals, with those that an earlier agent or server left. */
@@ -144,15 +143,17 @@ export class Chats {
     await Promise.all(left.map((run) => processes.stop(run, manner, run.info.started_by)));
   }
 
-  async #saying(text: string, chats: Chat[]): Promise<Set<string>> {
+  async #saying(text: string, chats: Chat[], { role }: Caller): Promise<Set<string>> {
     await Promise.all(chats.map((chat) => chat.flush()));
     // A class for each letter, since SQLite itself knows the cases of ASCII alone.
     const glob = Array.from(text, (letter) =>
       letter === "]" || letter === "^" ? letter : `[${letter}${letter.toUpperCase()}]`,
     ).join("");
+    // A viewer must not find out by searching what is masked in a tool call.
+    const skipped = role === "viewer" ? "tool_call" : "";
     const rows = await this.context.services.database.$queryRaw<{ id: string }[]>`
       SELECT value AS id FROM json_each(${JSON.stringify(chats.map(({ id }) => id))}) AS chat
-      WHERE EXISTS (SELECT 1 FROM ChatItem WHERE chatId = chat.value AND item ->> 'text' GLOB ${`*${glob}*`})`;
+      WHERE EXISTS (SELECT 1 FROM ChatItem WHERE chatId = chat.value AND item ->> 'kind' <> ${skipped} AND item ->> 'text' GLOB ${`*${glob}*`})`;
     return new Set(rows.map(({ id }) => id));
   }
 }

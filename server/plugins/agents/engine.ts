@@ -31,6 +31,8 @@ export interface ChatHost {
   /** Ends as a no when the turn is cancelled. */
   ask(question: Question, signal?: AbortSignal): Promise<Decision>;
   offer(controls: ChatControls): void;
+  /** The options as the chat last showed them. They outlast the session. */
+  readonly options: NonNullable<ChatControls["options"]>;
   /** The engine's own id for the conversation. It is stored, and forgotten at a switch of engines. */
   conversationId: string | undefined;
   /** Says whether the engine can be reached. */

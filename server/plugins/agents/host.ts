@@ -14,7 +14,7 @@ export async function openSession(chat: Chat, engine: Engine): Promise<EngineSes
     ownerId: userId,
     record: { directory },
   } = chat;
-  await chat.set({ hasSession: true });
+  await chat.commit({ hasSession: true });
   // The token has the chat's id each time, so that the runs which the agent started stay its own.
   const { secret: token } = await credentials.create({
     id,
@@ -30,11 +30,6 @@ export async function openSession(chat: Chat, engine: Engine): Promise<EngineSes
   };
 
   const caller = agent();
-  if (!context.engine.can(caller, { role: "operator" }))
-    throw new PortholeError(
-      "forbidden",
-      "This chat's owner may no longer run things. Start a chat of your own.",
-    );
   const audit: ChatHost["audit"] = (action, details) =>
     context.engine.report({ action, door: "chat", caller, session_id: id, outcome: "ok", details });
 
@@ -67,6 +62,9 @@ export async function openSession(chat: Chat, engine: Engine): Promise<EngineSes
     }),
     ask: (question, signal) => chat.ask(question, agent(), signal),
     offer: (controls) => void chat.set({ controls: { ...chat.record.controls, ...controls } }),
+    get options() {
+      return chat.record.controls.options ?? [];
+    },
     get conversationId() {
       return chat.record.conversationId;
     },

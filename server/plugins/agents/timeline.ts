@@ -25,7 +25,7 @@ export class Timeline {
 
   private constructor(
     readonly items: TimelineItem[],
-    private readonly store: { database: Database; chatId: string; log: Logger },
+    private readonly store: { database: Database; chatId: string; log: Logger; isDeleted(): boolean },
     /** `appended` says that only its text has grown. */
     private readonly onChange: (index: number, appended: boolean) => void,
   ) {
@@ -50,6 +50,12 @@ export class Timeline {
     const index = this.items.length;
     this.#put({ index, time: Date.now(), ...draft }, false);
     return index;
+  }
+
+  /** Adds an item once the database has it. If that refuses, this throws and nothing is added. */
+  async addStored(draft: ItemDraft): Promise<number> {
+    await this.#writes.add(() => this.#store({ index: this.items.length, time: Date.now(), ...draft }));
+    return this.add(draft);
   }
 
   append(kind: "agent" | "thought", text: string, messageId?: string): void {
@@ -105,12 +111,20 @@ export class Timeline {
   }
 
   async #write(): Promise<void> {
-    const { database, chatId, log } = this.store;
+    const { chatId, log } = this.store;
+    await this.#store().catch((error: unknown) =>
+      log.error({ code: (error as { code?: string }).code, chatId }, "A chat could not be stored"),
+    );
+  }
+
+  async #store(...coming: TimelineItem[]): Promise<void> {
+    const { database, chatId } = this.store;
     const indexes = [...this.#unstored].toSorted((a, b) => a - b);
+    const waiting = [...indexes.map((index) => this.items[index]), ...coming];
     this.#unstored.clear();
     try {
-      for (let start = 0; start < indexes.length; start += ROWS_IN_A_WRITE) {
-        const items = indexes.slice(start, start + ROWS_IN_A_WRITE).map((index) => this.items[index]);
+      for (let start = 0; start < waiting.length && !this.store.isDeleted(); start += ROWS_IN_A_WRITE) {
+        const items = waiting.slice(start, start + ROWS_IN_A_WRITE);
         await database.$executeRaw`
           INSERT OR REPLACE INTO ChatItem (chatId, position, item)
           SELECT ${chatId}, value ->> 'index', value FROM json_each(${JSON.stringify(items)})`;
@@ -119,7 +133,7 @@ export class Timeline {
       // Lower indexes go first, so what is stored has no hole.
       for (const index of indexes) this.#unstored.add(index);
       if (troubleIn(error)) this.#writes.flushLater();
-      log.error({ code: (error as { code?: string }).code, chatId }, "A chat could not be stored");
+      throw error;
     }
   }
 }

@@ -1,16 +1,16 @@
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { z } from "zod";
-import type { ActivityEvent } from "../../kernel/activity";
 import type { Engine } from "../../kernel/engine";
 import type { BusEvent } from "../../kernel/events";
 import type { Plugin } from "../../kernel/plugin";
-import { type HttpRoute, httpRoutesPoint } from "../../kernel/points";
+import { auditorsPoint, type HttpRoute, httpRoutesPoint } from "../../kernel/points";
 import { defineTool } from "../../kernel/tool";
 import { validate } from "../../kernel/validate";
-import { expiryTime } from "../../store/expiry";
 import { VERSION } from "../../store/installation";
 import type { Services } from "../services";
+import { Journal } from "./journal";
+import { Recorder } from "./recorder";
 import { auditEntry, type AuditFilter, auditFilter, Trail } from "./trail";
 
 const READERS = { role: "admin", peopleOnly: true } as const;
@@ -79,9 +79,9 @@ export const auditPlugin: Plugin<Services> = {
   name: "Audit",
   version: VERSION,
   description: "Keeps the trail of who changed what, and who was refused.",
-  activate(context) {
+  async activate(context) {
     const { services, engine, log } = context;
-    const trail = new Trail(services.database, log, () =>
+    const recorder = new Recorder(services.database, new Journal(services.home), log, () =>
       context.publish({
         type: "audit.added",
         resource: { type: "audit", id: "trail" },
@@ -89,8 +89,10 @@ export const auditPlugin: Plugin<Services> = {
         data: null,
       } satisfies AuditEvent),
     );
-    context.onRelease(() => trail.close());
-    context.subscribe<ActivityEvent>("activity", ({ data }) => trail.add(data));
+    context.onRelease(() => recorder.close());
+    await recorder.flush();
+    context.contribute(auditorsPoint, recorder);
+    const trail = new Trail(services.database, recorder);
     context.contributeTools(auditTools(trail));
     context.contribute(httpRoutesPoint, exportRoute(trail, engine));
 
@@ -98,7 +100,7 @@ export const auditPlugin: Plugin<Services> = {
       const { audit_days: days } = services.config.current.retention;
       if (days === 0) return;
       trail
-        .removeBefore(expiryTime(days))
+        .removeBefore(services.believedTime.daysAgo(days))
         .catch((error: unknown) => log.error({ err: error }, "Old audit entries stay"));
     };
     expire();

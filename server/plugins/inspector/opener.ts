@@ -70,7 +70,8 @@ export class Opener {
     const context = await this.#newContext([`${home.hostname}:${home.port || 80}`], false);
     const id = newId();
     const release = async (): Promise<void> => {
-      await Promise.all([credentials.revoke(id), context.close()]);
+      credentials.endWhere((row) => row.id === id);
+      await context.close();
     };
 
     return undoing(release, async () => {

@@ -52,7 +52,7 @@ export const inspectorPlugin: Plugin<Services, Inspector> = {
     const screenshots = new Screenshots(services);
 
     // What a server that was killed has left behind.
-    for (const { row } of services.credentials.list("page")) await services.credentials.revoke(row.id);
+    services.credentials.endWhere(({ type }) => type === "page");
     await screenshots.clear();
     context.onRelease(async () => {
       await pages.closeWhere(() => true, "was closed, since the server is stopping");

@@ -1,6 +1,8 @@
+import { join as joinWords } from "shlex";
+import { commandFor } from "../../access/masking";
 import type { Caller, Can } from "../../kernel/caller";
 import { processTable } from "../../runner/platform/process-table";
-import { type OwnedProcess, processResource } from "../processes/plugin";
+import { authorOf, type OwnedProcess, processResource } from "../processes/plugin";
 import { hostResource, type OfRun, type ProcessUsage } from "./schemas";
 import { type Measured, percentOf, toTenths } from "./snapshot";
 
@@ -17,11 +19,15 @@ export class Disclosure {
     this.#seesArguments = can(caller, { role: "operator" }, hostResource());
   }
 
-  identity({ pid, name }: OwnedProcess): Pick<ProcessUsage, "pid" | "name" | "command"> {
+  identity({ pid, name, run }: OwnedProcess): Pick<ProcessUsage, "pid" | "name" | "command"> {
     // Programs such as npm put their arguments in their name.
     if (!this.#seesArguments) return { pid, name: name.replace(/\s.*/s, "") };
-    const command = processTable.argumentsOf(pid).join(" ").slice(0, MAX_COMMAND_LENGTH);
-    return { pid, name, command: command || undefined };
+    const words = processTable.argumentsOf(pid);
+    const shown = (text: string): string => commandFor(this.caller, text, run && authorOf(run.state.label));
+    // Only with its quotes does a secret that has a space show where it ends.
+    const quoted = joinWords(words);
+    const command = shown(shown(quoted) === quoted ? words.join(" ") : quoted);
+    return { pid, name: shown(name), command: command.slice(0, MAX_COMMAND_LENGTH) || undefined };
   }
 
   usage({ process, spentMs }: Measured, durationMs: number): ProcessUsage {

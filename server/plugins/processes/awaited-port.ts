@@ -101,7 +101,7 @@ export class AwaitedPort {
     if (!CONTAINER_PROXY.test(holder.name)) return false;
     if (!PROXY_OF_ONE_CONTAINER.test(holder.name)) return true;
     const leader = processes.get(run.state.pid);
-    return !holder.run && !(leader && startedBefore(holder, leader, run.state.forkedAheadMs));
+    return !holder.run && !(leader && startedBefore(holder, leader));
   }
 
   async #answers(signal: AbortSignal): Promise<boolean> {

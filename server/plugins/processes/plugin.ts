@@ -23,7 +23,8 @@ import { waitForProcess } from "./tools/wait-for-process";
 import { writeProcessInput } from "./tools/write-process-input";
 
 export type { HeldPort, OwnedProcess } from "./census";
-export { environmentFor, inheritedEnvironment } from "./environment";
+export { environmentFor, overInherited } from "./environment";
+export { loginEnvironmentIn } from "./login/login-environment";
 export { type RunManager, runManagersPoint } from "./managers";
 export { DEFAULT_GRACE_SECONDS, type Processes, type Starter, starterOf } from "./processes";
 export {
@@ -39,6 +40,7 @@ export {
   processInfo,
   programArgument,
 } from "./schemas";
+export { authorOf } from "./run-state";
 export type { TrackedRun } from "./tracked-run";
 export { watchOutput } from "./waiting";
 export { workingDirectory } from "./working-directory";

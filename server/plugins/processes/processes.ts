@@ -10,8 +10,9 @@ import { MEGABYTE } from "../../store/config";
 import type { ConfigFile } from "../../store/config-file";
 import { Census } from "./census";
 import { environmentFor } from "./environment";
+import { loginEnvironmentIn } from "./login/login-environment";
 import type { RunManager } from "./managers";
-import type { RunLabel } from "./run-state";
+import { authorOf, type RunLabel } from "./run-state";
 import type { RunStore } from "./run-store";
 import type { RunTracker } from "./run-tracker";
 import type { ActionOutcome, ManagedBy } from "./schemas";
@@ -25,10 +26,11 @@ export interface LaunchRequest extends TerminalSize {
   working_directory?: string;
   environment?: Record<string, string>;
   timeout_seconds: number;
-  /** The monitor enforces it. 0 means none. */
+  /** 0 means none. */
   memory_limit_mb?: number;
   show_in_terminal: boolean;
   name?: string;
+  reader?: LaunchSpec["reader"];
 }
 
 export interface Launched {
@@ -46,6 +48,7 @@ export function starterOf({ user_id, name, kind, credential_id }: Caller): Start
 interface Origin {
   caller: Starter;
   project: string;
+  authorId?: RunLabel["authorId"];
 }
 
 export interface Management {
@@ -175,6 +178,11 @@ export class Processes {
     return this.tracker.runner.type(run.id, key);
   }
 
+  /** The run's reader has all that comes before `offset`. */
+  consume(run: TrackedRun, offset: number): Promise<void> {
+    return this.tracker.readers.advance(run.id, offset);
+  }
+
   async resize(run: TrackedRun, { cols, rows }: TerminalSize): Promise<void> {
     await this.tracker.runner.request("resize", { id: run.id, cols, rows });
   }
@@ -212,11 +220,12 @@ export class Processes {
 
   async #start(
     request: LaunchRequest,
-    { caller, project }: Origin,
+    { caller, project, authorId }: Origin,
     management?: Management,
   ): Promise<TrackedRun> {
     const { command, name, cols, rows, show_in_terminal: terminal, environment = {} } = request;
     const directory = await workingDirectory(project, request.working_directory);
+    const { variables: profile, warning } = await loginEnvironmentIn(directory);
     const timeoutMs = Math.ceil(request.timeout_seconds * 1000);
     const startedBy = { user_id: caller.user_id, name: caller.name, kind: caller.kind };
     const label: RunLabel = {
@@ -227,6 +236,8 @@ export class Processes {
       memoryLimitMb: request.memory_limit_mb || undefined,
       startedBy,
       credentialId: caller.credential_id,
+      authorId,
+      warning,
       managedBy: management?.managedBy,
       shownCommand: management?.shownCommand,
       shownDirectory: management?.shownDirectory,
@@ -239,12 +250,17 @@ export class Processes {
         id,
         command,
         directory,
-        environment: environmentFor({ directory, terminal, byAgent: caller.kind === "agent" }, environment),
+        environment: environmentFor(
+          { directory, terminal, byAgent: caller.kind === "agent", profile },
+          environment,
+        ),
         terminal,
         cols,
         rows,
         timeoutMs,
         logLimitBytes: Math.min(retention.run_mb, retention.total_mb) * MEGABYTE,
+        memoryLimitMb: label.memoryLimitMb,
+        reader: request.reader,
         exitDoubtMs: management?.exitDoubtMs,
         spare: processes.spare,
         label,
@@ -290,7 +306,7 @@ export class Processes {
       cols,
       rows,
     };
-    return (await this.launch(request, { caller, project: label.project })).run;
+    return (await this.launch(request, { caller, project: label.project, authorId: authorOf(label) })).run;
   }
 }
 

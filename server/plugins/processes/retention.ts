@@ -1,26 +1,31 @@
 import type { PluginContext } from "../../kernel/plugin";
 import { diskBytesOf, listSegments, removeSegment } from "../../output/format";
 import { MEGABYTE } from "../../store/config";
-import { expiryTime } from "../../store/expiry";
 import type { Services } from "../services";
 import type { RunStore } from "./run-store";
 import type { RunTracker } from "./run-tracker";
+import { findStrayLogs, type StrayLog } from "./stray-logs";
 
 const CHECK_INTERVAL_MS = 1000;
 // Age needs no closer watch than this. Size is checked whenever there has been output.
 const IDLE_CHECK_MS = 60_000;
+const STRAY_SEARCH_MS = 3600_000;
 const BATCH_SIZE = 200;
+/** About what a run takes before it has printed anything much: its folder, two files and a row. */
+const RUN_BYTES = 20 * 1024;
 
-/** Keeps all runs together within the age and size limits. The runner keeps each within its own. */
+/** Keeps all runs together within the limits of age, size and number. The runner keeps each within its own size. */
 export function startRetention(context: PluginContext<Services>, store: RunStore, tracker: RunTracker): void {
-  const retention = new Retention(context, store, tracker);
-  let checked = { time: -Infinity, output: 0 };
+  const retention = new Retention(context.services, store, tracker);
+  let checked = { time: -Infinity, output: 0, runs: 0 };
   let sweep: Promise<void> | undefined;
 
   const timer = setInterval(() => {
-    const now = { time: performance.now(), output: tracker.bytesSeen };
-    const grown = now.output - checked.output > retention.slackBytes;
-    if (sweep || (!grown && now.time - checked.time < IDLE_CHECK_MS)) return;
+    const now = { time: performance.now(), output: tracker.bytesSeen, runs: tracker.runsSeen };
+    const newRuns = now.runs - checked.runs;
+    const grown = now.output - checked.output + newRuns * RUN_BYTES > retention.slackBytes;
+    const multiplied = newRuns >= context.services.config.current.retention.service_runs / 2;
+    if (sweep || (!grown && !multiplied && now.time - checked.time < IDLE_CHECK_MS)) return;
     checked = now;
     sweep = retention
       .sweep()
@@ -37,54 +42,102 @@ export function startRetention(context: PluginContext<Services>, store: RunStore
 class Retention {
   /** How much more output fits, by the last count, before another is due. */
   slackBytes = 0;
+  #strays: StrayLog[] = [];
+  #straysFoundAt = -Infinity;
 
   constructor(
-    private readonly context: PluginContext<Services>,
+    private readonly services: Services,
     private readonly store: RunStore,
     private readonly tracker: RunTracker,
   ) {}
 
   async sweep(): Promise<void> {
-    await this.#removeOldRuns();
+    const { config, believedTime, home } = this.services;
+    const { days, total_mb, service_runs } = config.current.retention;
+    const limitBytes = total_mb * MEGABYTE;
+    const expiry = days === 0 ? -Infinity : believedTime.daysAgo(days);
+    if (performance.now() - this.#straysFoundAt > STRAY_SEARCH_MS) {
+      this.#strays = await findStrayLogs(home, this.store, this.tracker);
+      this.#straysFoundAt = performance.now();
+    }
+
+    if (days > 0) await this.#removeAll(() => this.store.endedBefore(expiry, BATCH_SIZE));
+    await this.#removeAll(() => this.store.surplusOfServices(service_runs, BATCH_SIZE));
+    // Otherwise the records of runs without output would in the end leave no room for any.
+    const rowExcess = (await this.store.usedBytes()).rows - limitBytes / 2;
+    await this.#free(
+      rowExcess,
+      () => this.store.oldestRows(BATCH_SIZE),
+      (ids) => this.tracker.remove(ids),
+    );
+
+    const needs = this.tracker.readers.needs();
     const live = this.tracker
       .live()
       .filter(({ state }) => !state.pinned)
-      .map(({ logDirectory, neededFrom }) => ({
+      .map(({ id, logDirectory }) => ({
         logDirectory,
-        neededFrom,
+        neededFrom: needs.get(id),
         bytes: diskBytesOf(logDirectory),
       }));
-    const total = live.reduce((sum, { bytes }) => sum + bytes, await this.store.diskBytes());
-    const limitBytes = this.context.services.config.current.retention.total_mb * MEGABYTE;
-    const excess = await this.#removeOldLogs(total - limitBytes);
+    const { logs, rows } = await this.store.usedBytes();
+    const total = [...live, ...this.#strays].reduce((sum, { bytes }) => sum + bytes, logs + rows);
+    let excess = await this.#removeStrays(total - limitBytes, expiry);
+    // These runs stay listed, and their output reads as a gap.
+    excess = await this.#free(
+      excess,
+      () => this.store.oldestLogs(BATCH_SIZE),
+      async (ids) => {
+        await this.tracker.removeLogs(ids);
+        await this.store.markLogsRemoved(ids);
+      },
+    );
     trimLargest(live, excess);
-    this.slackBytes = Math.max(0, -excess) / 2;
+    this.slackBytes = Math.max(0, Math.min(-excess, limitBytes / 2 - rows)) / 2;
   }
 
-  async #removeOldRuns(): Promise<void> {
-    const { days } = this.context.services.config.current.retention;
-    if (days === 0) return;
+  async #removeAll(next: () => Promise<string[]>): Promise<void> {
     for (;;) {
-      const ids = await this.store.endedBefore(expiryTime(days), BATCH_SIZE);
-      if (ids.length === 0) return;
-      await this.tracker.remove(ids);
+      const ids = await next();
+      const needs = this.tracker.readers.needs();
+      const unneeded = ids.filter((id) => !needs.has(id));
+      if (unneeded.length === 0) return;
+      await this.tracker.remove(unneeded);
     }
   }
 
-  /** The runs stay listed, and their output reads as a gap. Returns what is still too much. */
-  async #removeOldLogs(excessBytes: number): Promise<number> {
+  /** Removes the oldest until there is room, and returns what is still too much. */
+  async #free(
+    excessBytes: number,
+    oldest: () => Promise<{ id: string; bytes: number }[]>,
+    remove: (ids: string[]) => Promise<void>,
+  ): Promise<number> {
     let excess = excessBytes;
     while (excess > 0) {
+      const candidates = await oldest();
+      const needs = this.tracker.readers.needs();
       const ids: string[] = [];
-      for (const { id, bytes } of await this.store.oldestLogs(BATCH_SIZE)) {
+      for (const { id, bytes } of candidates.filter((candidate) => !needs.has(candidate.id))) {
         if (excess <= 0) break;
         ids.push(id);
         excess -= bytes;
       }
       if (ids.length === 0) break;
-      await this.tracker.removeLogs(ids);
-      await this.store.markLogsRemoved(ids);
+      await remove(ids);
     }
+    return excess;
+  }
+
+  /** They have the same limits as any other log, since their database may yet be put back. Returns the excess. */
+  async #removeStrays(excessBytes: number, expiry: number): Promise<number> {
+    let excess = excessBytes;
+    let count = 0;
+    for (const { bytes, time } of this.#strays) {
+      if (excess <= 0 && time >= expiry) break;
+      excess -= bytes;
+      count += 1;
+    }
+    await this.tracker.removeLogs(this.#strays.splice(0, count).map(({ id }) => id));
     return excess;
   }
 }

@@ -1,7 +1,8 @@
 import { matchesFilter } from "../../../shared/run-filter";
+import type { Caller } from "../../kernel/caller";
 import { PortholeError } from "../../kernel/errors";
 import { type Database, Prisma, type RunRow } from "../../store/database";
-import { fromColumns, type RunState, toInfo } from "./run-state";
+import { fromColumns, infoFor, type RunState, toInfo } from "./run-state";
 import { whereWords } from "./run-words";
 import type { ProcessInfo } from "./schemas";
 
@@ -15,6 +16,8 @@ export interface ListRequest {
   named?: { name?: string; project?: string };
   /** Only among these. */
   ids?: string[];
+  /** The query is matched against what this caller is shown, so that it cannot find out the rest. */
+  caller?: Caller;
 }
 
 interface PlacedRun {
@@ -47,7 +50,7 @@ export class RunListing {
 
     const found = [...stored, ...waiting].toSorted(newestFirst);
     const page = found.slice(0, max_results);
-    const processes = page.map(({ state }) => toInfo(state));
+    const processes = page.map(({ state }) => shown(state, request));
     return found.length > max_results
       ? { processes, next_cursor: String(page.at(-1)?.sequence) }
       : { processes };
@@ -154,8 +157,12 @@ function matches(state: RunState, request: ListRequest): boolean {
     agrees(named?.project, label.project) &&
     agrees(managedBy?.id, label.managedBy?.id) &&
     agrees(managedBy?.part, label.managedBy?.part) &&
-    matchesFilter(toInfo(state), request)
+    matchesFilter(shown(state, request), request)
   );
+}
+
+function shown(state: RunState, { caller }: ListRequest): ProcessInfo {
+  return caller ? infoFor(caller, state) : toInfo(state);
 }
 
 function newestFirst(a: PlacedRun, b: PlacedRun): number {

@@ -1,8 +1,10 @@
 import { hasFailed } from "../../../shared/run-filter";
 import { explainTrouble } from "../../../shared/trouble";
-import type { CallerKind } from "../../kernel/caller";
+import { causeFor, commandFor } from "../../access/masking";
+import type { Caller, CallerKind } from "../../kernel/caller";
 import type { RunEnd, RunRecord } from "../../runner/protocol";
 import type { RunRow } from "../../store/database";
+import { erasableJson } from "../../store/erasable";
 import type { Actor, ManagedBy, ProcessInfo, ProcessStatus } from "./schemas";
 
 /** The server's facts about a run. The runner's journal keeps them, so fields may only be added. */
@@ -15,6 +17,10 @@ export interface RunLabel {
   memoryLimitMb?: number;
   startedBy: Actor;
   credentialId: string;
+  /** For a restart, the credential that first gave the command. */
+  authorId?: string;
+  /** Why it lacks the login environment. */
+  warning?: string;
   managedBy?: ManagedBy;
   /** Served and stored in place of a command that has had secrets filled in. */
   shownCommand?: string;
@@ -27,7 +33,7 @@ export interface RunState extends RunRecord {
   pinned?: boolean;
 }
 
-export type RunColumns = Omit<RunRow, "sequence" | "diskBytes" | "pinTime">;
+export type RunColumns = Omit<RunRow, "sequence" | "diskBytes" | "rowBytes" | "pinTime">;
 
 export function toInfo(state: RunState): ProcessInfo {
   const { end, label, leftoverPids, recordingError } = state;
@@ -35,6 +41,7 @@ export function toInfo(state: RunState): ProcessInfo {
     process_id: state.id,
     command: label.shownCommand ?? state.command,
     working_directory: label.shownDirectory ?? state.directory,
+    project: label.project === state.directory ? undefined : label.project,
     status: statusOf(end),
     exit_code: end?.exitCode,
     start_time: state.startTime,
@@ -57,8 +64,29 @@ export function toInfo(state: RunState): ProcessInfo {
     timeout_seconds: label.timeoutMs / 1000 || undefined,
     memory_limit_mb: label.memoryLimitMb,
     pinned: state.pinned || undefined,
-    recording_error: end || !recordingError ? undefined : (explainTrouble(recordingError) ?? recordingError),
+    recording_error: recordingError && explainRecording(recordingError),
+    warning: label.warning,
   };
+}
+
+/** The run as one caller is shown it. */
+export function infoFor(caller: Caller, state: RunState): ProcessInfo {
+  const info = toInfo(state);
+  return {
+    ...info,
+    command: commandFor(caller, info.command, authorOf(state.label)),
+    stop_cause: info.stop_cause && causeFor(caller, info.stop_cause),
+  };
+}
+
+export function authorOf({ authorId, credentialId }: RunLabel): string {
+  return authorId ?? credentialId;
+}
+
+function explainRecording(error: string): string {
+  if (/\b(EACCES|EPERM|EROFS)\b/.test(error))
+    return "The output folder in Porthole's home cannot be written. Check its owner, its mode and its mount.";
+  return explainTrouble(error) ?? error;
 }
 
 function statusOf(end: RunEnd | undefined): ProcessStatus {
@@ -81,13 +109,15 @@ export function toColumns(state: RunState): RunColumns {
     stopping,
     project: label.project,
     name: label.name ?? null,
-    environment: JSON.stringify(label.environment),
+    environment: erasableJson(label.environment),
     timeoutMs: BigInt(label.timeoutMs),
     memoryLimitMb: label.memoryLimitMb ?? null,
     starterId: label.startedBy.user_id,
     starterName: label.startedBy.name,
     starterKind: label.startedBy.kind,
     credentialId: label.credentialId,
+    authorId: label.authorId ?? null,
+    warning: label.warning ?? null,
     managerType: label.managedBy?.type ?? null,
     managerId: label.managedBy?.id ?? null,
     managerPart: label.managedBy?.part ?? null,
@@ -102,6 +132,7 @@ export function toColumns(state: RunState): RunColumns {
     stopCause: end?.stopCause ?? null,
     leftoverPids: JSON.stringify(state.leftoverPids),
     outputEnd: BigInt(state.outputEnd),
+    recordingError: state.recordingError ?? null,
     failed: hasFailed(toInfo(state)),
   };
 }
@@ -134,6 +165,8 @@ export function fromColumns(row: RunRow): RunState {
       memoryLimitMb: row.memoryLimitMb ?? undefined,
       startedBy: { user_id: row.starterId, name: row.starterName, kind: row.starterKind as CallerKind },
       credentialId: row.credentialId,
+      authorId: row.authorId ?? undefined,
+      warning: row.warning ?? undefined,
       managedBy: row.managerType
         ? { type: row.managerType, id: row.managerId ?? "", part: row.managerPart ?? "" }
         : undefined,
@@ -143,6 +176,7 @@ export function fromColumns(row: RunRow): RunState {
     end: row.endTime === null ? undefined : end,
     leftoverPids: JSON.parse(row.leftoverPids) as number[],
     outputEnd: Number(row.outputEnd),
+    recordingError: row.recordingError ?? undefined,
     outputClosed: !row.alive,
     settled: !row.alive,
     pinned: row.pinTime !== null,

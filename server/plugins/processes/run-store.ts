@@ -5,6 +5,10 @@ import { fromColumns, type RunState, toColumns } from "./run-state";
 /** These have indexes, which SQLite rewrites whenever a column is set, even to the value that it has. */
 const FIXED_AT_LAUNCH = new Set(["id", "name", "managerId", "managerPart"]);
 
+/** A row's other columns, and its entries in the indexes. */
+const ROW_OVERHEAD_BYTES = 600;
+const REMOVABLE = { alive: false, pinTime: null };
+
 /** The runs in the database. */
 export class RunStore {
   /** States that the database has not taken yet, oldest first. Reads give these in place of its rows. */
@@ -18,7 +22,9 @@ export class RunStore {
 
   /** A launch waits for this twice, and Prisma's own upsert takes several times as long. */
   async save(state: RunState, diskBytes: number): Promise<void> {
-    const columns = { ...toColumns(state), diskBytes };
+    const fields = toColumns(state);
+    const rowBytes = ROW_OVERHEAD_BYTES + fields.environment.length + fields.command.length;
+    const columns = { ...fields, diskBytes, rowBytes };
     this.#upsert ??= upsertOf(Object.keys(columns));
     await this.database.write(this.#upsert, Object.values(columns));
   }
@@ -50,8 +56,7 @@ export class RunStore {
       select: { sequence: true },
     });
     const where = {
-      alive: false,
-      pinTime: null,
+      ...REMOVABLE,
       endTime: { lt: time },
       sequence: { lt: firstRecent?.sequence },
     };
@@ -60,15 +65,44 @@ export class RunStore {
 
   async remove(ids: string[]): Promise<void> {
     await this.database.run.deleteMany({ where: { id: { in: ids } } });
+    this.database.eraseDeleted();
   }
 
-  /** The size of all the complete logs that are not pinned. */
-  async diskBytes(): Promise<number> {
+  /** The room that the runs take which are not pinned: their complete logs, and their rows. */
+  async usedBytes(): Promise<{ logs: number; rows: number }> {
     const { _sum: sum } = await this.database.run.aggregate({
       where: { pinTime: null },
-      _sum: { diskBytes: true },
+      _sum: { diskBytes: true, rowBytes: true },
     });
-    return Number(sum.diskBytes);
+    return { logs: Number(sum.diskBytes), rows: Number(sum.rowBytes) };
+  }
+
+  /** The runs that ended longest ago, with the size of their rows. */
+  async oldestRows(take: number): Promise<{ id: string; bytes: number }[]> {
+    const rows = await this.database.run.findMany({
+      where: REMOVABLE,
+      orderBy: { endTime: "asc" },
+      select: { id: true, rowBytes: true },
+      take,
+    });
+    return rows.map(({ id, rowBytes }) => ({ id, bytes: rowBytes ?? 0 }));
+  }
+
+  /** The runs of stacks' services that are not among their service's `kept` latest. */
+  async surplusOfServices(kept: number, take: number): Promise<string[]> {
+    const rows = await this.database.$queryRaw<{ id: string }[]>`
+      SELECT id FROM (
+        SELECT sequence, row_number() OVER (PARTITION BY managerId, managerPart ORDER BY sequence DESC) AS place
+        FROM Run WHERE managerId IS NOT NULL
+      ) JOIN Run USING (sequence)
+      WHERE place > ${kept} AND managerType = 'stack' AND NOT alive AND pinTime IS NULL LIMIT ${take}`;
+    return rows.map(({ id }) => id);
+  }
+
+  /** Those of `ids` that are runs. */
+  async known(ids: string[]): Promise<Set<string>> {
+    const rows = await this.database.run.findMany({ where: { id: { in: ids } }, select: { id: true } });
+    return new Set(rows.map(({ id }) => id));
   }
 
   /** Complete logs, those that ended longest ago first. */

@@ -5,11 +5,12 @@ import type { Logger } from "../../kernel/logger";
 import type { TerminalSize } from "../../output/format";
 import { endTimeOf, type Hello, type Notice, outputDirectory } from "../../runner/protocol";
 import type { Home } from "../../store/home";
-import { type RunState, toInfo } from "./run-state";
+import { Readers } from "./readers";
+import { infoFor, type RunState, toInfo } from "./run-state";
 import type { RunStore } from "./run-store";
 import { RunWriter } from "./run-writer";
 import { RunnerLink } from "./runner-link";
-import { type ProcessEvent, type ProcessInfo, processResource } from "./schemas";
+import { type ProcessEvent, processResource } from "./schemas";
 import { TrackedRun } from "./tracked-run";
 
 const SETTLE_WAIT_MS = 1000;
@@ -20,8 +21,10 @@ const SETTLE_WAIT_MS = 1000;
  */
 export class RunTracker {
   readonly runner: RunnerLink;
+  readonly readers: Readers;
   /** How much output has been announced since the server started. */
   bytesSeen = 0;
+  runsSeen = 0;
   /** The runs that the runner still answers for. */
   readonly #live = new Map<string, TrackedRun>();
   readonly #writer: RunWriter;
@@ -41,6 +44,7 @@ export class RunTracker {
       if (settled) this.#release(id);
     });
     this.runner = new RunnerLink(home, listener, log);
+    this.readers = new Readers(this.runner);
   }
 
   async start(): Promise<void> {
@@ -82,7 +86,7 @@ export class RunTracker {
     throw new PortholeError("not_found", `There is no process with the id ${JSON.stringify(id)}. ${fix}`);
   }
 
-  async setPinned(id: string, pinned: boolean): Promise<ProcessInfo> {
+  async setPinned(id: string, pinned: boolean): Promise<TrackedRun> {
     const run = await this.get(id);
     await this.#writer.requireStored(id);
     await this.store.setPinned(id, pinned);
@@ -90,7 +94,7 @@ export class RunTracker {
     else this.#pinned.delete(id);
     run.update({ ...run.state, pinned });
     this.#announce(run);
-    return run.info;
+    return run;
   }
 
   async removeEnded(id: string): Promise<void> {
@@ -109,10 +113,10 @@ export class RunTracker {
   }
 
   async remove(ids: string[]): Promise<void> {
-    // Files go first: after a crash in between, the rows are still there to be removed.
-    await this.removeLogs(ids);
     for (const id of ids) await this.#writer.requireStored(id);
+    // The rows go first, so that a database which refuses leaves the runs whole.
     await this.store.remove(ids);
+    await this.removeLogs(ids);
     for (const id of ids) {
       this.publish({
         type: "process.removed",
@@ -127,12 +131,13 @@ export class RunTracker {
     for (const id of ids) await rm(outputDirectory(this.home.root, id), { recursive: true, force: true });
   }
 
-  #announce({ id, info }: TrackedRun): void {
+  #announce({ id, state }: TrackedRun): void {
     this.publish({
       type: "process.changed",
       resource: processResource(id),
       audience: { role: "viewer" },
-      data: info,
+      data: toInfo(state),
+      dataFor: (caller) => infoFor(caller, state),
     });
   }
 
@@ -178,6 +183,8 @@ export class RunTracker {
     const known = this.#live.get(state.id);
     const run = known ?? this.#track(state);
     this.#live.set(run.id, run);
+    if (!known) this.runsSeen += 1;
+    if (state.reader) this.readers.add(run.id, state.reader);
     this.#advance(run, state.outputEnd, state);
     this.#writer.enqueue(() => this.#store(run, state, !known));
   }

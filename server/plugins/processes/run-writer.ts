@@ -1,4 +1,4 @@
-import { PortholeError, troubleIn } from "../../kernel/errors";
+import { nothingChanged, troubleIn } from "../../kernel/errors";
 import type { Logger } from "../../kernel/logger";
 import { diskBytesOf } from "../../output/format";
 import { outputDirectory } from "../../runner/protocol";
@@ -57,7 +57,7 @@ export class RunWriter {
   async requireStored(id: string): Promise<void> {
     if (!this.store.unstored.has(id)) return;
     await this.#writes.flush();
-    if (this.store.unstored.has(id)) throw new PortholeError("unavailable", this.#trouble);
+    if (this.store.unstored.has(id)) throw nothingChanged(this.#trouble);
   }
 
   readonly #report = (error: unknown): void =>

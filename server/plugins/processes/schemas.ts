@@ -20,6 +20,7 @@ export const processInfo = z.object({
   process_id: z.string(),
   command: z.string(),
   working_directory: z.string(),
+  project: z.string().optional().describe("If that is not the working directory."),
   status: processStatus,
   exit_code: z.int().optional(),
   start_time: z.int(),
@@ -39,7 +40,11 @@ export const processInfo = z.object({
   timeout_seconds: z.number().optional(),
   memory_limit_mb: z.number().optional(),
   pinned: z.boolean().optional(),
-  recording_error: z.string().optional().describe("Why its latest output was not recorded."),
+  recording_error: z
+    .string()
+    .optional()
+    .describe("Why output is not being recorded or, after the end, why some was not."),
+  warning: z.string().optional().describe("Why it lacks the variables of the account's profile."),
 });
 
 export const portHolder = z

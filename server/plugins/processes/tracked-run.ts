@@ -1,16 +1,15 @@
 import { EventEmitter, once } from "node:events";
+import type { Caller } from "../../kernel/caller";
 import { PortholeError } from "../../kernel/errors";
 import type { TerminalSize } from "../../output/format";
 import { type Chunk, LogReader } from "../../output/log-reader";
-import { type RunState, toInfo } from "./run-state";
+import { infoFor, type RunState, toInfo } from "./run-state";
 import type { ProcessInfo } from "./schemas";
 
 /** A run as the server knows it. Streams, downloads and tools all reach its output through this. */
 export class TrackedRun {
   /** The latest few bytes of a terminal, which are in the log too. */
   echo?: Chunk;
-  /** The `porthole run` that launched it has yet to read the log from here on, so retention must leave that. */
-  neededFrom?: number;
   /** Tells whoever typed last. */
   onKeyRefused?: (message: string) => void;
   readonly #changes = new EventEmitter().setMaxListeners(0);
@@ -31,8 +30,13 @@ export class TrackedRun {
     return this.#state;
   }
 
+  /** With any secrets in its command. What goes to a caller comes from `infoFor`. */
   get info(): ProcessInfo {
     return toInfo(this.#state);
+  }
+
+  infoFor(caller: Caller): ProcessInfo {
+    return infoFor(caller, this.#state);
   }
 
   log(): LogReader {

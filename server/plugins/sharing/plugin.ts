@@ -28,7 +28,7 @@ export const sharingPlugin: Plugin<Services> = {
     const { database, credentials, users } = context.services;
     const processes = context.use(processesPlugin);
     const views = new Views(database, processes, (id, change) => {
-      void shares.onViewChange(id, change);
+      shares.onViewChange(id, change);
       context.publish({
         type: "view.changed",
         resource: viewResource(id),
@@ -45,7 +45,7 @@ export const sharingPlugin: Plugin<Services> = {
     });
     context.subscribe<TeamEvent>("user.changed", async ({ resource: { id } }) => {
       if (!(await users.list()).some((user) => user.id === id))
-        await views.removeWhere(({ ownerId }) => ownerId === id);
+        await views.removeWhere(({ ownerId, shared }) => ownerId === id && !shared);
     });
     await views.load();
     shares.applyAll();

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { maskSecrets } from "../../access/secret-values";
 import { PortholeError } from "../../kernel/errors";
 import type { PluginContext } from "../../kernel/plugin";
 import { defineTool, linkTo } from "../../kernel/tool";
@@ -58,10 +59,9 @@ export function shareTools(shares: Shares, views: Views, context: PluginContext<
         const runs = await Promise.all([...new Set(process_ids)].map((id) => processes.get(id)));
         const view = view_id === undefined ? undefined : requireOwn(views.get(view_id, caller), caller);
         const grant = view ? { view_id } : { process_ids: runs.map(({ id }) => id) };
-        const label = (view?.name ?? runs.map(({ info }) => info.name ?? info.command).join(", ")).slice(
-          0,
-          200,
-        );
+        const label = (
+          view?.name ?? runs.map(({ info }) => info.name ?? maskSecrets(info.command)).join(", ")
+        ).slice(0, 200);
         const expiresAt = new Date(Date.now() + expires_in_seconds * 1000);
 
         const draft = { type: "share", kind: "share", label, userId: caller.user_id, expiresAt } as const;
@@ -118,6 +118,9 @@ export function shareTools(shares: Shares, views: Views, context: PluginContext<
       effect: "write",
       input: z.strictObject({ share_id: anId }),
       output: z.object({}),
+      subject: ({ share_id }) => ({
+        person: credentials.list("share").find(({ row }) => row.id === share_id)?.user.name,
+      }),
       async run({ share_id }, { caller }) {
         const share = credentials.find(share_id)?.row;
         if (share?.type !== "share")
@@ -148,7 +151,7 @@ export function shareTools(shares: Shares, views: Views, context: PluginContext<
         const grant = grantOf(share);
         const tiles = shares.tilesOf(grant).map(({ project: _project, stack_id: _stack, ...tile }) => tile);
         return {
-          label: views.find(grant.view_id ?? "")?.name ?? share.label,
+          label: views.find(grant.view_id ?? "")?.name ?? maskSecrets(share.label),
           expires_time: Number(share.expiresAt),
           tiles,
         };

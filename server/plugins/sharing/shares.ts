@@ -40,12 +40,17 @@ export class Shares {
   }
 
   applyAll(): void {
+    // The server may have died between the removal of a view and that of its links.
+    this.credentials.endWhere((row) => {
+      const { view_id: viewId } = grantOf(row);
+      return viewId !== undefined && !this.views.find(viewId);
+    });
     for (const { row } of this.credentials.list("share")) this.applyGrant(row.id, grantOf(row));
   }
 
-  onViewChange(viewId: string, change: ViewChange): Promise<void> | void {
+  onViewChange(viewId: string, change: ViewChange): void {
     const isOfView = (row: CredentialRow): boolean => row.type === "share" && grantOf(row).view_id === viewId;
-    if (!this.views.find(viewId)) return this.credentials.revokeWhere(isOfView);
+    if (!this.views.find(viewId)) return this.credentials.endWhere(isOfView);
     for (const { row } of this.credentials.list("share"))
       if (isOfView(row)) this.applyGrant(row.id, grantOf(row), change);
   }

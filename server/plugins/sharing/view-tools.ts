@@ -4,6 +4,7 @@ import { PortholeError } from "../../kernel/errors";
 import type { PluginContext } from "../../kernel/plugin";
 import { defineTool } from "../../kernel/tool";
 import type { Services } from "../services";
+import { REMOVED_PERSON } from "../team/plugin";
 import { anId, MAX_TILES, tile, viewInfo } from "./schemas";
 import type { View, Views } from "./views";
 
@@ -54,7 +55,7 @@ export const viewTools = (views: Views, { engine, services }: PluginContext<Serv
           view_id: view.id,
           name: view.name,
           shared: view.shared,
-          owner: { user_id: view.ownerId, name: names.get(view.ownerId) ?? "" },
+          owner: { user_id: view.ownerId, name: names.get(view.ownerId) ?? REMOVED_PERSON },
           tiles: views.shownTiles(view),
         })),
       };
@@ -68,6 +69,7 @@ export const viewTools = (views: Views, { engine, services }: PluginContext<Serv
     effect: "write",
     input: z.strictObject({ view_id: anId }),
     output: z.object({}),
+    subject: ({ view_id }) => ({ view: views.find(view_id)?.name }),
     async run({ view_id }, { caller }) {
       if (views.get(view_id, caller).ownerId !== caller.user_id) engine.authorise(caller, { role: "admin" });
       await views.removeWhere(({ id }) => id === view_id);

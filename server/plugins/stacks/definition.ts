@@ -47,9 +47,12 @@ export type EnvironmentLayer =
   | { commands: Record<string, string>; directory: string };
 
 export interface ServiceDefinition {
+  /** With any variables as the file has them, since everyone sees it. */
   name: string;
   /** The name that its replicas share. */
   group?: string;
+  /** Those two with the variables filled in. It answers to these too. */
+  aliases?: string[];
   namespaces: string[];
   /** As the file has it. This is what viewers see, since a variable may hold a secret. */
   command: string;
@@ -98,6 +101,10 @@ export interface StackSource {
   overrides: string[];
   /** The variables of the shell that asked for the stack, which lie over the server's. */
   environment: Record<string, string>;
+  /** Whose those are: a person's id, or an agent's credential. */
+  environmentOwner?: string;
+  /** What the login environment of its folder added when it came up. */
+  profile?: Record<string, string>;
 }
 
 export interface Place {
@@ -107,7 +114,7 @@ export interface Place {
 
 /** A format reads through this, so that every file is watched and every message has its place. */
 export interface Reading extends StackSource {
-  /** The server's variables with `environment` over them. */
+  /** The server's variables with `profile` and `environment` over them. */
   variables: Record<string, string | undefined>;
   /** With LF line ends and no BOM. Undefined if the file is missing. */
   readIfPresent(file: string): string | undefined;

@@ -26,11 +26,13 @@ export function findCycle(services: ServiceDefinition[]): string[] | undefined {
 }
 
 /** A service by its name, or all the replicas that share it. */
-export function named<Member extends Pick<ServiceDefinition, "name" | "group">>(
+export function named<Member extends Pick<ServiceDefinition, "name" | "group" | "aliases">>(
   all: Member[],
   name: string,
 ): Member[] {
-  const matches = all.filter((service) => service.name === name || service.group === name);
+  const matches = all.filter((service) =>
+    [service.name, service.group, ...(service.aliases ?? [])].includes(name),
+  );
   if (matches.length > 0) return matches;
   const known = all.slice(0, 30).map((service) => service.name);
   throw new PortholeError(

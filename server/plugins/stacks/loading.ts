@@ -1,6 +1,6 @@
 import { PortholeError } from "../../kernel/errors";
 import { readTextFile } from "../../store/text-file";
-import { inheritedEnvironment } from "../processes/plugin";
+import { overInherited } from "../processes/plugin";
 import {
   type Place,
   type Reading,
@@ -34,7 +34,7 @@ export function loadStack(
   let spent = 0;
   const reading: Reading = {
     ...source,
-    variables: { ...inheritedEnvironment(), ...source.environment },
+    variables: overInherited(source.profile ?? {}, source.environment),
     readIfPresent(file) {
       onFile(file);
       return readTextFile(file);

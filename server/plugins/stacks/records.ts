@@ -1,5 +1,6 @@
 /** What is stored of stacks, as JSON. Within a version, fields may only be added. */
 import type { Database } from "../../store/database";
+import { erasableJson } from "../../store/erasable";
 import { WriteQueue } from "../../store/write-queue";
 import type { Starter } from "../processes/plugin";
 import type { ServiceDefinition, StackSource } from "./definition";
@@ -57,7 +58,7 @@ export class StackStore {
   }
 
   saveStack(id: string, stack: StackRecord): Promise<void> {
-    const record = JSON.stringify(stack);
+    const record = erasableJson(stack);
     const create = { id, file: stack.source.file, record };
     return this.#writes.add(() =>
       this.database.stack.upsert({ where: { id }, create, update: { record }, select: { id: true } }),
@@ -65,7 +66,7 @@ export class StackStore {
   }
 
   saveService(stackId: string, service: ServiceRecord): Promise<void> {
-    const [key, record] = [{ stackId, name: service.definition.name }, JSON.stringify(service)];
+    const [key, record] = [{ stackId, name: service.definition.name }, erasableJson(service)];
     return this.#writes.add(() =>
       this.database.service.upsert({
         where: { stackId_name: key },
@@ -76,18 +77,20 @@ export class StackStore {
     );
   }
 
-  removeService(stackId: string, name: string): Promise<void> {
-    return this.#writes.add(() => this.database.service.deleteMany({ where: { stackId, name } }));
+  async removeService(stackId: string, name: string): Promise<void> {
+    await this.#writes.add(() => this.database.service.deleteMany({ where: { stackId, name } }));
+    this.database.eraseDeleted();
   }
 
-  removeStack(id: string): Promise<void> {
+  async removeStack(id: string): Promise<void> {
     const { service, stack } = this.database;
-    return this.#writes.add(() =>
+    await this.#writes.add(() =>
       this.database.$transaction([
         service.deleteMany({ where: { stackId: id } }),
         stack.deleteMany({ where: { id } }),
       ]),
     );
+    this.database.eraseDeleted();
   }
 
   flushed(): Promise<void> {

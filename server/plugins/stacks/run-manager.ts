@@ -12,7 +12,7 @@ export function stackRunManager(stacks: Stacks, processes: Processes): RunManage
 
     async restart({ id, part: name }, caller) {
       const stack = stacks.get(id);
-      await stack.control(name, "restart", starterOf(caller));
+      await stack.order(() => stack.control(name, "restart", starterOf(caller)));
       const service = stack.services.get(name);
       const isDecided = (): boolean => !service?.isActive || service.record.progress !== "none";
       await stack.until(isDecided, RESTART_WAIT_SECONDS, new AbortController().signal);

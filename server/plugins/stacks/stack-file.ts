@@ -1,5 +1,6 @@
-import { statSync, unwatchFile, watchFile } from "node:fs";
+import { unwatchFile, watchFile } from "node:fs";
 import { messageOf } from "../../kernel/errors";
+import { stampOf } from "../../store/file-stamp";
 import type { StackFormat, StackSource } from "./definition";
 import { type LoadedStack, loadStack } from "./loading";
 
@@ -58,15 +59,5 @@ export class StackFile {
         watchFile(file, { interval: WATCH_INTERVAL_MS, persistent: false }, this.#onFileChange);
     }
     this.#stamps = stamps;
-  }
-}
-
-/** Changes whenever the file does, appears or goes. */
-function stampOf(file: string): string {
-  try {
-    const { ino, ctimeMs, size } = statSync(file);
-    return `${ino}:${ctimeMs}:${size}`;
-  } catch {
-    return "missing";
   }
 }

@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { isMoving } from "../../../shared/service-states";
+import { PortholeError, troubleIn } from "../../kernel/errors";
 import type { Logger } from "../../kernel/logger";
 import type { Processes, Starter } from "../processes/plugin";
 import { folderOf, type ServiceDefinition, type StackFormat, type StackSource } from "./definition";
@@ -16,7 +17,7 @@ import { awaitsEndOf } from "./supervision/conditions";
 import { EXIT_DOUBT_MS, Launcher, type StopReason } from "./supervision/launcher";
 import type { ProbeKind } from "./supervision/probes";
 import { idleRecord, Service, type ServiceHost } from "./supervision/service";
-import { forViewers } from "./viewer-info";
+import { stackFor } from "./shown-info";
 
 // A service with no readiness check counts as up once it has outlived a crash at its very start.
 const QUIET_MS = 300 + EXIT_DOUBT_MS;
@@ -79,6 +80,20 @@ export class Stack {
       {},
     );
     this.#file.refresh();
+  }
+
+  /** Carries out a caller's order if the database takes writes, and resolves once the outcome is stored. */
+  async order(carryOut: () => Promise<void>): Promise<void> {
+    await this.save();
+    try {
+      await carryOut();
+      await Promise.all(Array.from(this.services.values(), (service) => service.saved));
+    } catch (error) {
+      const trouble = troubleIn(error);
+      if (!trouble || error instanceof PortholeError) throw error;
+      const message = `The order was carried out but not stored, so a restart of the server would undo it. Give it again. ${trouble}`;
+      throw new PortholeError("unavailable", message, { cause: error });
+    }
   }
 
   /** Starts what is chosen and not running. A job that has completed runs again only if all else has ended. */
@@ -297,11 +312,13 @@ export class Stack {
   async #publish(): Promise<void> {
     const data = await this.info();
     if (this.#closed) return;
-    const change = { type: "stack.changed", resource: stackResource(this.id) } as const;
-    this.environment.publish({ ...change, audience: { role: "viewer" }, data: forViewers(data) });
-    // For those who get both, this one supersedes the other.
-    if (data.warnings.length > 0 || data.file_error)
-      this.environment.publish({ ...change, audience: { role: "operator" }, data });
+    this.environment.publish({
+      type: "stack.changed",
+      resource: stackResource(this.id),
+      audience: { role: "viewer" },
+      data,
+      dataFor: (caller) => stackFor(caller, data),
+    });
   }
 }
 

@@ -1,10 +1,12 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { messageOf, PortholeError } from "../../kernel/errors";
+import { isDeepStrictEqual } from "node:util";
+import { messageOf, PortholeError, toPortholeError } from "../../kernel/errors";
 import { newId } from "../../kernel/ids";
+import type { CallContext } from "../../kernel/tool";
 import { resolveTyped } from "../../store/typed-path";
-import type { Starter } from "../processes/plugin";
-import type { StackSource } from "./definition";
+import { loginEnvironmentIn, type Starter } from "../processes/plugin";
+import { folderOf, type StackSource } from "./definition";
 import { select, type Selection } from "./graph";
 import { type LoadedStack, loadStack } from "./loading";
 import { stackResource } from "./schemas";
@@ -70,10 +72,11 @@ export class Stacks {
   }
 
   /** Paths are relative to the project. A directory stands for the first stack file in it. */
-  sourceOf(
+  async sourceOf(
     { file: typed, overrides: typedOverrides, environment }: SourceRequest,
-    project: string,
-  ): StackSource {
+    { project, caller }: CallContext,
+    use: "inspect" | "up",
+  ): Promise<StackSource> {
     const path = pathOf(project, typed);
     const [found] = isDirectory(path) ? this.discover(path) : [{ file: path, overrides: [] }];
     if (!found)
@@ -81,11 +84,22 @@ export class Stacks {
         "not_found",
         `${path} has no process-compose.yaml, Procfile or .vscode/tasks.json.`,
       );
-    return {
-      file: found.file,
-      overrides: typedOverrides?.map((override) => pathOf(project, override)) ?? found.overrides,
-      environment: environment ?? this.ofFile(found.file)?.record.source.environment ?? {},
-    };
+    const { file } = found;
+    const overrides = typedOverrides?.map((override) => pathOf(project, override)) ?? found.overrides;
+    const { variables: profile } = await loginEnvironmentIn(folderOf(file));
+    const environmentOwner = caller.kind === "agent" ? caller.credential_id : caller.user_id;
+    const source = { file, overrides, profile, environmentOwner, environment: environment ?? {} };
+
+    const stored = this.ofFile(file)?.record.source;
+    if (environment || !stored || Object.keys(stored.environment).length === 0) return source;
+    if (stored.environmentOwner === environmentOwner) return { ...source, environment: stored.environment };
+    // Someone else's variables serve only to start the very files that they gave them for.
+    if (use === "inspect") return source;
+    if (isDeepStrictEqual(overrides, stored.overrides)) return { ...stored, profile };
+    throw new PortholeError(
+      "conflict",
+      "This stack has someone else's variables, which are not used with other overrides. Give an environment, even an empty one, to replace them.",
+    );
   }
 
   inspect(source: StackSource): LoadedStack {
@@ -101,25 +115,41 @@ export class Stacks {
       version: 1 as const,
       source,
       format: loaded.format,
-      name: "",
+      name: basename(folderOf(source.file)),
       order: [],
       commandOutputs: {},
     };
     const stack =
       this.ofFile(source.file) ?? new Stack({ id: newId(), record, services: [] }, this.environment);
     this.#byId.set(stack.id, stack);
-    await stack.up(source, selection, starter);
+    try {
+      await stack.order(() => stack.up(source, selection, starter));
+    } finally {
+      if (stack.services.size === 0) this.#forget(stack);
+    }
     return stack;
   }
 
   async remove(stack: Stack, by: string): Promise<void> {
-    await stack.down({ by });
+    await stack.order(() => stack.down({ by }));
     if ([...stack.services.values()].some(({ isActive }) => isActive)) {
       throw new PortholeError("conflict", "Someone started the stack again while it was stopping.");
     }
+    // Off the list meanwhile, so that nobody starts it.
+    this.#byId.delete(stack.id);
+    await this.environment.store.removeStack(stack.id).catch((error: unknown) => {
+      this.#byId.set(stack.id, stack);
+      throw new PortholeError(
+        "unavailable",
+        `It was stopped, but not removed. ${toPortholeError(error).message}`,
+      );
+    });
+    this.#forget(stack);
+  }
+
+  #forget(stack: Stack): void {
     stack.close();
     this.#byId.delete(stack.id);
-    await this.environment.store.removeStack(stack.id);
     this.environment.publish({
       type: "stack.removed",
       resource: stackResource(stack.id),

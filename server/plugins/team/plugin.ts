@@ -11,6 +11,9 @@ const teamTools = (services: Services, engine: Engine) => ({
   ...userTools(services),
 });
 
+/** Stands in for the name of the owner of something that was shared with the team and has outlasted them. */
+export const REMOVED_PERSON = "a former member";
+
 export type TeamTools = ReturnType<typeof teamTools>;
 export type TeamEvent = BusEvent<"token.changed" | "share.changed" | "user.changed", null>;
 

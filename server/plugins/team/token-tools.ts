@@ -54,6 +54,9 @@ export function tokenTools({ credentials, users, loginCodes }: Services, engine:
         agent: z.boolean().default(false).describe("For an agent: never more than an operator."),
       }),
       output: z.object({ token_id: z.string(), token: z.string() }),
+      subject: async ({ user_id }) => ({
+        person: (await users.list()).find(({ id }) => id === user_id)?.name,
+      }),
       async run({ user_id, label, agent }, { caller }) {
         requireSelfOrAdmin(caller, user_id ?? caller.user_id);
         const { id: userId } = await users.getLocal(user_id ?? caller.user_id);
@@ -113,6 +116,10 @@ export function tokenTools({ credentials, users, loginCodes }: Services, engine:
       effect: "write",
       input: z.strictObject({ token_id: z.string().min(1).max(64) }),
       output: z.object({}),
+      subject({ token_id }) {
+        const token = credentials.list("token").find(({ row }) => row.id === token_id);
+        return { person: token?.user.name, label: token?.row.label };
+      },
       async run({ token_id }, { caller }) {
         const token = credentials.find(token_id)?.row;
         if (token?.type !== "token") {

@@ -34,9 +34,12 @@ const userInfo = z.object({
 
 export function userTools({ users, credentials, network }: Services) {
   const wrongPasswords = new RateLimit(5, 5 * 60 * 1000);
-  const invite = async (user: UserRow, baseUrl: string): Promise<z.infer<typeof invited>> => ({
-    user_id: user.id,
-    invite_url: `${baseUrl}/join?code=${await users.invite(user)}`,
+  const invitation = (user_id: string, code: string, baseUrl: string): z.infer<typeof invited> => ({
+    user_id,
+    invite_url: `${baseUrl}/join?code=${code}`,
+  });
+  const subject = async ({ user_id }: { user_id: string }): Promise<{ person: string }> => ({
+    person: (await users.get(user_id)).name,
   });
   const describe = (user: UserRow): z.infer<typeof userInfo> => ({
     user_id: user.id,
@@ -58,7 +61,10 @@ export function userTools({ users, credentials, network }: Services) {
       additive: true,
       input: z.strictObject({ name: userName, role }),
       output: invited,
-      run: async (input, { baseUrl }) => invite(await users.create(input.name, input.role), baseUrl),
+      async run(input, { baseUrl }) {
+        const { id, invite } = await users.create(input.name, input.role);
+        return invitation(id, invite, baseUrl);
+      },
     }),
 
     user_invite: defineTool({
@@ -68,7 +74,9 @@ export function userTools({ users, credentials, network }: Services) {
       effect: "write",
       input: z.strictObject({ user_id: userId }),
       output: invited,
-      run: async ({ user_id }, { baseUrl }) => invite(await users.getLocal(user_id), baseUrl),
+      subject,
+      run: async ({ user_id }, { baseUrl }) =>
+        invitation(user_id, await users.invite(await users.getLocal(user_id)), baseUrl),
     }),
 
     user_list: defineTool({
@@ -88,16 +96,20 @@ export function userTools({ users, credentials, network }: Services) {
       effect: "write",
       input: z.strictObject({ user_id: userId, name: userName.optional(), role: role.optional() }),
       output: userInfo,
+      subject,
       run: async ({ user_id, ...changes }) => describe(await users.update(user_id, changes)),
     }),
 
     user_remove: defineTool({
       ...forAdmins,
       name: "user_remove",
-      description: "Remove a person, with their tokens, links and views. Their processes keep running.",
+      description:
+        "Remove a person, with their tokens, links, private views and private chats. " +
+        "Their processes keep running, and what they shared with the team stays.",
       effect: "write",
       input: z.strictObject({ user_id: userId }),
       output: z.object({}),
+      subject,
       async run({ user_id }) {
         await users.remove(user_id);
         return {};

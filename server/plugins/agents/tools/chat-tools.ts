@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { z } from "zod";
+import { maskSecrets } from "../../../access/secret-values";
 import { PortholeError } from "../../../kernel/errors";
 import type { PluginContext } from "../../../kernel/plugin";
 import { defineTool } from "../../../kernel/tool";
@@ -15,6 +16,7 @@ import type { Services } from "../../services";
 import type { Chats } from "../chats";
 import { findFiles } from "../files";
 import { chatControls, chatId, chatInfo, chatState, engineId, timelineItem } from "../schemas";
+import { itemFor } from "../shown-item";
 import { fenced } from "../transcript";
 import { forOperators, forReaders } from "./common";
 
@@ -80,7 +82,7 @@ export const chatTools = (chats: Chats, context: PluginContext<Services>) => ({
     }),
     async run({ chat_id, offset }, { caller }) {
       const chat = chats.get(chat_id, caller);
-      const items = (await chat.timeline()).items.slice(offset);
+      const items = (await chat.timeline()).items.slice(offset).map((item) => itemFor(caller, item));
       const { info, record } = chat;
       // Only what is stored is told, so that a crash cannot take it back.
       await chat.flush();
@@ -131,17 +133,17 @@ export const chatTools = (chats: Chats, context: PluginContext<Services>) => ({
       engine_id: engineId.optional(),
     }),
     output: chatInfo,
-    async run({ chat_id, engine_id, ...changes }, { caller }) {
+    async run({ chat_id, ...changes }, { caller }) {
       const chat = chats.get(chat_id, caller);
       if (chat.ownerId !== caller.user_id)
         throw new PortholeError("forbidden", "Only a chat's owner may change it.");
-      if (engine_id !== undefined) await chat.switchTo(engine_id);
       const {
         title = chat.record.title,
         shared = chat.record.shared,
-        auto_approve = chat.record.autoApprove,
+        auto_approve: autoApprove = chat.record.autoApprove,
+        engine_id: engineToUse = chat.record.engineId,
       } = changes;
-      await chat.set({ title, shared, autoApprove: auto_approve });
+      await chat.update({ title, shared, autoApprove, engineId: engineToUse });
       return chat.info;
     },
   }),
@@ -183,7 +185,9 @@ export const chatTools = (chats: Chats, context: PluginContext<Services>) => ({
     resources: namedProcess,
     async run({ process_id, engine_id }, { caller, project }) {
       const run = await context.use(processesPlugin).get(process_id);
-      const { name, command, working_directory, exit_code, signal, stop_cause, status } = run.info;
+      const { name, working_directory, exit_code, signal, stop_cause, status } = run.info;
+      // It goes to an agent, and to whomever the chat is shared with.
+      const command = maskSecrets(run.info.command);
       const { blocks } = readHistory(run.log(), { direction: "backward", maxBytes: FAILURE_TAIL_BYTES });
       const ending =
         stop_cause ??

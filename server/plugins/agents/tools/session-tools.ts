@@ -66,11 +66,14 @@ export const sessionTools = (chats: Chats, engines: Engines) => ({
           "invalid_input",
           "The agent does not offer that. See the controls in agent_get_timeline.",
         );
+      // A database that refuses does so before the agent has been told.
+      await chat.commit({});
       try {
         await (await chat.connect()).setOption?.(option_id, value);
       } catch (error) {
         throw new PortholeError("unavailable", messageOf(error));
       }
+      await chat.flush();
       return {};
     },
   }),

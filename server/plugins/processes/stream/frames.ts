@@ -64,6 +64,8 @@ export const streamQuery = z.object({
   replay: byteCount.optional(),
   /** Hold back `exit` while children that outlived the run can still write. */
   leftovers: z.stringbool().default(false),
+  /** For the `porthole run` that launched it: what this viewer acknowledges need no longer be kept for it. */
+  reader: z.stringbool().default(false),
   /** Send `presence` frames. */
   presence: z.stringbool().default(false),
 });

@@ -11,6 +11,7 @@ import type { Viewer } from "./viewer";
 const MAX_FRAMES_IN_FLIGHT = 16;
 // An arrow with a modifier.
 const MAX_KEY_BYTES = 6;
+const LATE_KEYS = "Keys that were typed while the box could not be reached were dropped.";
 
 export interface InputParts {
   socket: WebSocket;
@@ -20,7 +21,10 @@ export interface InputParts {
   presence: Presence;
   /** Rejects unless the caller may type and resize. It is called once. */
   admit: () => Promise<void>;
+  /** Whether the frame that has just come was held up on its way. */
+  isDelayed: () => boolean;
   onFirstInput: () => void;
+  onAcknowledged: (offset: number) => void;
 }
 
 /** Acts on the frames that one viewer sends, in order. */
@@ -33,11 +37,12 @@ export class Input {
   constructor(private readonly parts: InputParts) {}
 
   receive(data: Buffer, isBinary: boolean): void {
-    if (isBinary && this.#passOnKey(data)) return;
+    const wasDelayed = this.parts.isDelayed();
+    if (isBinary && !wasDelayed && this.#passOnKey(data)) return;
     const { socket, viewer } = this.parts;
     this.#inFlight += 1;
     if (this.#inFlight > MAX_FRAMES_IN_FLIGHT) socket.pause();
-    void this.#act(data, isBinary)
+    void this.#act(data, isBinary, wasDelayed)
       .catch((error: unknown) => viewer.refuse(toPortholeError(error)))
       .finally(() => {
         this.#inFlight -= 1;
@@ -59,10 +64,12 @@ export class Input {
     void this.parts.viewer.refuse(new PortholeError("conflict", message));
   };
 
-  async #act(data: Buffer, isBinary: boolean): Promise<void> {
+  async #act(data: Buffer, isBinary: boolean, wasDelayed: boolean): Promise<void> {
     const { processes, run, viewer, presence, admit, onFirstInput } = this.parts;
     const frame = isBinary ? undefined : parseFrame(data);
-    if (frame?.type === "ack") return viewer.acknowledge(frame.offset);
+    if (frame?.type === "ack") return this.parts.onAcknowledged(frame.offset);
+    // They would act on whatever the terminal shows by now.
+    if (!frame && wasDelayed) throw new PortholeError("unavailable", LATE_KEYS);
     await (this.#admission ??= admit());
     if (frame?.type === "keyboard") return presence.act(frame);
     if (run.state.terminal && !run.state.end) presence.useKeyboard();

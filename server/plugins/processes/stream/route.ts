@@ -1,3 +1,4 @@
+import { isDelayed } from "../../../kernel/delays";
 import type { Engine } from "../../../kernel/engine";
 import { toPortholeError } from "../../../kernel/errors";
 import type { SocketRoute } from "../../../kernel/points";
@@ -16,7 +17,7 @@ export function streamRoute(processes: Processes, engine: Engine, writeTool: Too
   const rooms = new Rooms();
   return {
     path: "/stream",
-    async accept({ url, context }) {
+    async accept({ request, url, context }) {
       const query = validate(streamQuery, Object.fromEntries(url.searchParams), "query for /stream");
       engine.authorise(context.caller, { role: "viewer" }, processResource(query.process));
       const run = await processes.get(query.process);
@@ -42,7 +43,21 @@ export function streamRoute(processes: Processes, engine: Engine, writeTool: Too
         );
         socket.once("close", () => presence.leave());
 
-        const input = new Input({ socket, processes, run, viewer, presence, admit, onFirstInput });
+        const isReader = query.reader && caller.credential_id === run.state.label.credentialId;
+        const input = new Input({
+          socket,
+          processes,
+          run,
+          viewer,
+          presence,
+          admit,
+          onFirstInput,
+          isDelayed: () => isDelayed(request.socket),
+          onAcknowledged(offset) {
+            viewer.acknowledge(offset);
+            if (isReader) void processes.consume(run, offset);
+          },
+        });
         socket.on("message", (data, isBinary) => input.receive(data as Buffer, isBinary));
         return viewer.follow();
       };

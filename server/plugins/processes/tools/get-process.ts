@@ -13,5 +13,5 @@ export const getProcess = (processes: Processes) =>
     input: z.strictObject({ process_id: processId }),
     output: processInfo,
     resources: namedProcess,
-    run: async ({ process_id }) => (await processes.get(process_id)).info,
+    run: async ({ process_id }, { caller }) => (await processes.get(process_id)).infoFor(caller),
   });

@@ -12,7 +12,8 @@ export const pinProcess = (tracker: RunTracker) =>
     description: "Keep a run and its output past the limits on age and total size, or let it go again.",
     input: z.strictObject({ process_id: processId, pinned: z.boolean().default(true) }),
     output: processInfo,
-    run: ({ process_id, pinned }) => tracker.setPinned(process_id, pinned),
+    run: async ({ process_id, pinned }, { caller }) =>
+      (await tracker.setPinned(process_id, pinned)).infoFor(caller),
   });
 
 export const removeProcess = (tracker: RunTracker) =>

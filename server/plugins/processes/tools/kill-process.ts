@@ -11,6 +11,7 @@ export const killProcess = (processes: Processes) =>
       "Returns once they are all gone. Its output stays readable.",
     toolset: "process",
     effect: "write",
+    essential: true,
     role: "operator",
     input: z.strictObject({
       process_id: processId,

@@ -4,6 +4,7 @@ import { defineTool } from "../../../kernel/tool";
 import { excerptOf } from "../../../output/excerpt";
 import { AwaitedPort } from "../awaited-port";
 import type { Processes } from "../processes";
+import { readerOf } from "../readers";
 import {
   endReason,
   environmentVariables,
@@ -31,6 +32,7 @@ export const launchProcess = (processes: Processes) =>
       "name and set wait_for_pattern or wait_for_port. Returns the first and last 16 KB of each stream.",
     toolset: "process",
     effect: "write",
+    essential: true,
     role: "operator",
     openWorld: true,
     secretFields: ["command", "environment"],
@@ -41,7 +43,7 @@ export const launchProcess = (processes: Processes) =>
       working_directory: programArgument
         .optional()
         .describe("Absolute, or relative to the project (the default)."),
-      environment: environmentVariables.optional().describe("Variables added to the server's own."),
+      environment: environmentVariables.optional().describe("Variables added to the account's own."),
       wait_for_completion: z.boolean().default(false).describe("Wait until it exits."),
       timeout_seconds: z
         .number()
@@ -86,6 +88,8 @@ export const launchProcess = (processes: Processes) =>
       end_reason: endReason.optional(),
       signal: z.string().optional(),
       stop_cause: z.string().optional(),
+      recording_error: z.string().optional(),
+      warning: z.string().optional(),
       port_holder: portHolder.optional(),
     }),
     async run(input, context) {
@@ -99,13 +103,14 @@ export const launchProcess = (processes: Processes) =>
         portNumber === undefined ? undefined : new AwaitedPort(portNumber, processes.census, waitsForMore);
       awaitedPort?.noteEarlierSockets();
 
-      const { run, reused } = await processes.launch(input, context);
+      const { run, reused } = await processes.launch({ ...input, reader: readerOf(context) }, context);
       const waits = waitsForMore || awaitedPort !== undefined;
       const secondsLeft = (deadline - performance.now()) / 1000;
       const conditions = { pattern, port: awaitedPort, maxWaitSeconds: secondsLeft };
       const outcome = waits ? await waitFor(run, conditions, context.signal) : undefined;
 
-      const { process_id, status, exit_code, end_reason, signal, stop_cause } = run.info;
+      const { process_id, status, exit_code, end_reason, signal, stop_cause, recording_error, warning } =
+        run.info;
       return {
         process_id,
         status,
@@ -117,6 +122,8 @@ export const launchProcess = (processes: Processes) =>
         end_reason,
         signal,
         stop_cause,
+        recording_error,
+        warning,
         port_holder: awaitedPort?.holder(run),
       };
     },

@@ -32,7 +32,7 @@ export const listProcesses = (store: RunStore, can: Can) =>
     async run(input, { caller }) {
       // Narrowed in the query too, so that not even a cursor tells of other runs.
       const ids = caller.scope?.map(({ id }) => id);
-      const { processes, next_cursor } = await store.listing.list({ ...input, ids });
+      const { processes, next_cursor } = await store.listing.list({ ...input, ids, caller });
       const visible = processes.filter(({ process_id }) =>
         can(caller, { role: "viewer" }, processResource(process_id)),
       );

@@ -37,21 +37,22 @@ export const readProcessOutput = (processes: Processes) =>
       status: processStatus,
       exit_code: z.int().optional(),
       dropped_bytes: z.int().optional().describe("Bytes of the range that are no longer kept."),
+      recording_error: z.string().optional(),
     }),
     resources: namedProcess,
     async run({ process_id, offset, format, max_bytes: maxBytes, tail_lines: lines, ...included }) {
       const run = await processes.get(process_id);
-      const { status, exit_code } = run.info;
+      const { status, exit_code, recording_error } = run.info;
       if (format === "screen") {
         const screen = await processes.screen(run, "text");
         const page = { stdout: screen.data, stderr: "", has_more: false, next_offset: screen.offset };
-        return { ...page, status, exit_code };
+        return { ...page, status, exit_code, recording_error };
       }
 
       const request = { offset, maxBytes, format, streams: chosenStreams(included) };
       const log = run.logFrom(offset);
       const page = lines === undefined ? readPage(log, request) : readTail(log, request, lines);
-      return { ...page, status, exit_code };
+      return { ...page, status, exit_code, recording_error };
     },
   });
 

@@ -11,6 +11,7 @@ export const restartProcess = (processes: Processes) =>
       "environment, name and limits. Returns the new run's id; the old run keeps its output.",
     toolset: "process",
     effect: "write",
+    essential: true,
     role: "operator",
     openWorld: true,
     input: z.strictObject({ process_id: processId }),

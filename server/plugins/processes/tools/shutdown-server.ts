@@ -8,6 +8,7 @@ export const shutdownServer = (processes: Processes, stopServer: () => void) =>
     description: "Stop every process, then the runner and the server.",
     toolset: "admin",
     effect: "write",
+    essential: true,
     role: "admin",
     peopleOnly: true,
     input: z.strictObject({}),

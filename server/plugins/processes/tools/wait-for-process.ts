@@ -46,6 +46,6 @@ export const waitForProcess = (processes: Processes, engine: Engine) =>
           : new AwaitedPort(portNumber, processes.census, pattern !== undefined);
       const conditions = { pattern, offset, port: awaitedPort, maxWaitSeconds: max_wait_seconds };
       const outcome = await waitFor(run, conditions, signal);
-      return { outcome, process: run.info, port_holder: awaitedPort?.holder(run) };
+      return { outcome, process: run.infoFor(caller), port_holder: awaitedPort?.holder(run) };
     },
   });

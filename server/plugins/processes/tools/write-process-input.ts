@@ -12,6 +12,7 @@ export const writeProcessInput = (processes: Processes) =>
       "On a terminal, control characters act as keys: \\u0003 is Ctrl-C.",
     toolset: "process",
     effect: "write",
+    essential: true,
     role: "operator",
     openWorld: true,
     secretFields: ["input_data"],

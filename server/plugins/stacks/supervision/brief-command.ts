@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { messageOf } from "../../../kernel/errors";
-import { environmentFor } from "../../processes/plugin";
+import { environmentFor, loginEnvironmentIn } from "../../processes/plugin";
 import { findShell } from "../../../runner/platform/find-program";
 
 const MAX_OUTPUT_LENGTH = 64 * 1024;
@@ -25,11 +25,13 @@ export interface BriefResult {
 }
 
 /** Runs a probe or a similar helper, which is no run of its own. At its timeout its whole group is killed. */
-export function runBriefly(command: BriefCommand, signal?: AbortSignal): Promise<BriefResult> {
+export async function runBriefly(command: BriefCommand, signal?: AbortSignal): Promise<BriefResult> {
   const { script, shell = DEFAULT_SHELL, directory, timeoutSeconds } = command;
   const [program = "", ...flags] = shell;
+  const { variables: profile } = await loginEnvironmentIn(directory);
+  signal?.throwIfAborted();
   const env = environmentFor(
-    { directory, terminal: false, byAgent: true },
+    { directory, terminal: false, byAgent: true, profile },
     command.environment,
   ) as NodeJS.ProcessEnv;
   const result: BriefResult = { stdout: "", output: "" };

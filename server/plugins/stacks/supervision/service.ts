@@ -64,6 +64,11 @@ export class Service {
     return !isFinal(this.record.state);
   }
 
+  /** Resolves once its present record is stored. */
+  get saved(): Promise<void> {
+    return this.#saved;
+  }
+
   get isUp(): boolean {
     const state = this.#run?.state;
     return state !== undefined && !state.stopping && (!state.end || this.record.daemon !== undefined);

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import type { Caller, Can } from "../../../kernel/caller";
+import type { Can } from "../../../kernel/caller";
 import { defineTool } from "../../../kernel/tool";
 import { maxWaitSeconds, type Processes, processInfo, starterOf } from "../../processes/plugin";
-import { namedStack, serviceName, stackId, type StackInfo, stackInfo, stackResource } from "../schemas";
+import { namedStack, serviceName, stackId, stackInfo, stackResource } from "../schemas";
 import type { Stack } from "../stack";
 import type { Stacks } from "../stacks";
-import { forViewers } from "../viewer-info";
+import { stackFor } from "../shown-info";
 import { sourceFields } from "./files";
 
 const reads = { toolset: "stack", effect: "read", role: "viewer" } as const;
@@ -16,11 +16,6 @@ const waiting = {
   wait: z.boolean().default(false).describe("Wait until each service is up or has ended."),
   max_wait_seconds: maxWaitSeconds,
 };
-
-async function infoFor(caller: Caller, stack: Stack, can: Can): Promise<StackInfo> {
-  const info = await stack.info();
-  return can(caller, writes, stackResource(stack.id)) ? info : forViewers(info);
-}
 
 export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => ({
   stack_up: defineTool({
@@ -38,11 +33,12 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
       ...waiting,
     }),
     output: stackInfo,
-    async run(input, { caller, project, signal }) {
-      const stack = await stacks.up(stacks.sourceOf(input, project), input, starterOf(caller));
+    async run(input, context) {
+      const { caller, signal } = context;
+      const stack = await stacks.up(await stacks.sourceOf(input, context, "up"), input, starterOf(caller));
       if (input.wait)
         await stack.settled(input.max_wait_seconds, signal, stack.withDependencies(input.services));
-      return stack.info();
+      return stackFor(caller, await stack.info());
     },
   }),
 
@@ -57,7 +53,7 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
       const stack = stacks.get(stack_id);
       const only = stack.withDependencies(services);
       if (wait) await stack.settled(max_wait_seconds, signal, only);
-      const info = await infoFor(caller, stack, can);
+      const info = stackFor(caller, await stack.info());
       return { ...info, services: info.services.filter(({ name }) => only?.has(name) ?? true) };
     },
   }),
@@ -71,8 +67,8 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
     resources: namedStack,
     async run({ stack_id }, { caller }) {
       const stack = stacks.get(stack_id);
-      await stack.down({ by: caller.name });
-      return stack.info();
+      await stack.order(() => stack.down({ by: caller.name }));
+      return stackFor(caller, await stack.info());
     },
   }),
 
@@ -84,7 +80,9 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
     output: z.object({ stacks: z.array(stackInfo) }),
     async run(_input, { caller }) {
       const visible = stacks.all().filter(({ id }) => can(caller, reads, stackResource(id)));
-      return { stacks: await Promise.all(visible.map((stack) => infoFor(caller, stack, can))) };
+      return {
+        stacks: await Promise.all(visible.map(async (stack) => stackFor(caller, await stack.info()))),
+      };
     },
   }),
 
@@ -103,9 +101,9 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
     resources: namedStack,
     async run({ stack_id, service, action, wait, max_wait_seconds }, { caller, signal }) {
       const stack = stacks.get(stack_id);
-      await stack.control(service, action, starterOf(caller));
+      await stack.order(() => stack.control(service, action, starterOf(caller)));
       if (wait) await stack.settled(max_wait_seconds, signal);
-      return stack.info();
+      return stackFor(caller, await stack.info());
     },
   }),
 
@@ -121,8 +119,8 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
     resources: namedStack,
     async run({ stack_id }, { caller }) {
       const stack = stacks.get(stack_id);
-      await stack.apply(starterOf(caller));
-      return stack.info();
+      await stack.order(() => stack.apply(starterOf(caller)));
+      return stackFor(caller, await stack.info());
     },
   }),
 
@@ -142,9 +140,10 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
     }),
     output: z.object({ processes: z.array(processInfo), next_cursor: z.string().optional() }),
     resources: namedStack,
-    run: ({ stack_id, service, ...page }) =>
+    run: ({ stack_id, service, ...page }, { caller }) =>
       processes.store.listing.list({
         ...page,
+        caller,
         include_terminated: true,
         managedBy: { id: stacks.get(stack_id).id, part: service },
       }),

@@ -15,7 +15,7 @@ const path = z
 export const sourceFields = {
   file: path.describe("A process-compose file, Procfile or tasks.json, or a directory that has one."),
   overrides: z.array(path).max(20).optional().describe("Files merged over it, in order."),
-  environment: environmentVariables.optional().describe("Variables over the server's own."),
+  environment: environmentVariables.optional().describe("Variables over the account's own."),
 };
 
 /** The tools that read stack files and run nothing. They take paths, so they need an operator. */
@@ -43,8 +43,8 @@ export const fileTools = (stacks: Stacks) => ({
       ),
       warnings: z.array(z.string()),
     }),
-    run(input, { project }) {
-      const source = stacks.sourceOf(input, project);
+    async run(input, context) {
+      const source = await stacks.sourceOf(input, context, "inspect");
       const { format, services, warnings } = stacks.inspect(source);
       const described = services.map(({ name, script, dependsOn, directory, namespaces, disabled }) => ({
         name,

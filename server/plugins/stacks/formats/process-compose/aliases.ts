@@ -2,7 +2,7 @@ import { type Document, isAlias, isCollection, isNode, isPair, isScalar } from "
 
 const MAX_INLINED_MB = 4;
 /** What a value counts for besides its text, so that empty ones are not free. */
-const VALUE_OVERHEAD = 4;
+const VALUE_OVERHEAD = 16;
 
 /** Puts each anchor's node in place of its aliases. The library's own way searches the file for each. */
 export function inlineAliases(
@@ -10,13 +10,14 @@ export function inlineAliases(
   refuse: (offset: number | undefined, problem: string) => Error,
 ): void {
   const anchors = new Map<string, { node: unknown; size: number }>();
-  let size = 0;
+  let [size, inlined] = [0, 0];
   const inline = (node: unknown): unknown => {
     if (isAlias(node)) {
       const anchor = anchors.get(node.source);
       if (!anchor) throw refuse(node.range?.[0], `*${node.source} has no anchor that ends before it`);
       size += anchor.size;
-      if (size > MAX_INLINED_MB * 2 ** 20)
+      inlined += anchor.size;
+      if (inlined > MAX_INLINED_MB * 2 ** 20)
         throw refuse(
           node.range?.[0],
           `with its aliases written out, it is over the limit of ${MAX_INLINED_MB} MB`,

@@ -4,6 +4,7 @@ import {
   type Dependency,
   limitServices,
   paidFor,
+  type Reading,
   type ServiceDefinition,
   type StackFormat,
 } from "../../definition";
@@ -60,9 +61,34 @@ export const processComposeFormat: StackFormat = {
       services
         .get(replica.name)
         ?.dependsOn.push(...paidFor(reading, dependenciesOf(replica, project, services)));
-    return { name: project.name, services: [...services.values()] };
+    return { name: project.name, services: withShownNames([...services.values()], replicas, reading) };
   },
 };
+
+/** A name is shown to everyone, so a variable's value must not be in it. */
+function withShownNames(
+  services: ServiceDefinition[],
+  replicas: Replica[],
+  reading: Reading,
+): ServiceDefinition[] {
+  const renamed = new Map<string, { name: string; group?: string; aliases: string[] }>();
+  for (const {
+    name,
+    group,
+    process: { shownName = group },
+  } of replicas) {
+    if (shownName === group) continue;
+    const shown = shownName + name.slice(group.length);
+    renamed.set(name, { name: shown, group: name === group ? undefined : shownName, aliases: [name, group] });
+  }
+  const shown = services.map((service) => ({
+    ...service,
+    ...renamed.get(service.name),
+    dependsOn: service.dependsOn.map((one) => ({ ...one, name: renamed.get(one.name)?.name ?? one.name })),
+  }));
+  if (new Set(shown.map(({ name }) => name)).size === shown.length) return shown;
+  throw reading.error(reading, "two processes have the same name until variables are filled in.");
+}
 
 /** Docker Compose uses two of the same file names. */
 function isOurs(file: string): boolean {

@@ -54,6 +54,7 @@ function withParents(processes: Record<string, Process>, reading: Reading): Reco
       throw reading.error(place, `extends forms a cycle: ${[...children, name].join(" → ")}.`);
     const whole =
       done.get(name) ?? paidFor(reading, merge(complete(parentName, parent, [...children, name]), process));
+    whole.shownName = process.shownName;
     done.set(name, whole);
     return whole;
   };

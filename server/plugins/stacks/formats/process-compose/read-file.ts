@@ -1,17 +1,20 @@
 import { join as joinWords } from "shlex";
-import { type Document, isPair, LineCounter, parseDocument, visit } from "yaml";
+import { type Document, LineCounter, parseDocument, type Scalar } from "yaml";
 import { messageOf, PortholeError } from "../../../../kernel/errors";
 import { offsetOf, syntaxProblem } from "../../../../store/yaml-position";
 import { limitServices, type Place, type Reading } from "../../definition";
 import { parseLeniently } from "../lenient-parse";
 import { inlineAliases } from "./aliases";
 import { evaluate, replaceExpressions } from "./expansion";
+import { forEachText } from "./scalars";
 import { type FileEntry, fileSchema, type ProcessEntry, UNSUPPORTED_KEYS } from "./schema";
 
 // Private-use characters, around an expression's number.
 const STAND_IN = /\ue000(\d+)\ue001/g;
 
 export interface Process extends ProcessEntry {
+  /** Its name without the values of variables. */
+  shownName?: string;
   /** Its command before variables were filled in. */
   written?: string;
   /** Its working_dir, likewise. */
@@ -68,33 +71,45 @@ export function readComposeFile(
   check();
 
   const expands = !/^(true|yes|on)$/i.test(String(document.get("disable_env_expansion")));
-  const contentWith = (fill: (expression: string, place: Place, key: string) => string): unknown => {
-    const copy = document.clone();
-    visit(copy, {
-      Scalar(role, node, ancestors) {
-        if (typeof node.value !== "string") return;
-        const pair = ancestors.findLast(isPair);
-        const key = role === "key" ? "" : String(pair?.key);
-        const isNull = node.type === "PLAIN" && /^(~|null)$/i.test(node.value);
-        node.value = isNull
-          ? ""
-          : node.value.replaceAll(STAND_IN, (standIn, index: string) => {
-              const expression = expressions[Number(index)];
-              return expression === undefined ? standIn : fill(expression, placeAt(node.range?.[0]), key);
-            });
-      },
+  const unfilled: { node: Scalar<string>; text: string; isKey: boolean }[] = [];
+  forEachText(document.contents, (node, isKey) => {
+    if (node.type === "PLAIN" && /^(~|null)$/i.test(node.value)) node.value = "";
+    if (node.value.includes("\ue000")) unfilled.push({ node, text: node.value, isKey });
+  });
+  const fill = (text: string, replace: (expression: string) => string): string =>
+    text.replaceAll(STAND_IN, (standIn, index: string) => {
+      const expression = expressions[Number(index)];
+      return expression === undefined ? standIn : replace(expression);
     });
+  const toJS = (): unknown => {
     try {
-      return copy.toJS();
+      return document.toJS();
     } catch (error) {
       throw reading.error({ file }, `bad YAML: ${messageOf(error)}.`);
     }
   };
-  const expand = (expression: string, place: Place): string =>
-    expands ? expandAt(expression, place, variables, reading) : expression;
+
+  /** For a text that has taken a variable's value, the same with that expression as it is written. */
+  const withoutValues = new Map<string, string>();
+  for (const { node, text } of unfilled) {
+    const place = placeAt(node.range?.[0]);
+    const kept: string[] = [];
+    node.value = fill(text, (expression) => {
+      const { value, usesVariable } = expands
+        ? expandAt(expression, place, variables, reading)
+        : { value: expression };
+      kept.push(usesVariable ? expression : value);
+      return value;
+    });
+    const shown = kept.values();
+    withoutValues.set(
+      node.value,
+      fill(text, () => shown.next().value ?? ""),
+    );
+  }
 
   const isStrict = /^(true|yes|on)$/i.test(String(document.get("is_strict")));
-  const content = contentWith(expand);
+  const content = toJS();
   const scheduled = new Set<PropertyKey | undefined>();
   const { processes = {}, ...settings } = parseLeniently(fileSchema, content, {
     onUnknownKey(path, key) {
@@ -113,9 +128,9 @@ export function readComposeFile(
 
   limitServices(reading, Object.keys(processes).length);
 
-  const keepCommands = (expression: string, place: Place, key: string): string =>
-    key === "" ? expand(expression, place) : expression;
-  const asWritten = contentWith(keepCommands) as FileEntry | null;
+  for (const { node, text, isKey } of unfilled)
+    if (!isKey) node.value = fill(text, (expression) => expression);
+  const asWritten = (unfilled.length > 0 ? toJS() : content) as FileEntry | null;
   const entries = Object.entries(processes).map(([name, entry]): [string, Process] => {
     const { command, entrypoint, working_dir: directory } = asWritten?.processes?.[name] ?? {};
     const keys = [
@@ -130,20 +145,34 @@ export function readComposeFile(
     // What was meant to wait for its time must not run at once.
     return [
       name,
-      { ...entry, written, writtenDirectory, places, ...(scheduled.has(name) && { is_foreground: true }) },
+      {
+        ...entry,
+        shownName: withoutValues.get(name),
+        written,
+        writtenDirectory,
+        places,
+        ...(scheduled.has(name) && { is_foreground: true }),
+      },
     ];
   });
   return {
     ...settings,
+    name: withoutValues.get(settings.name ?? "") ?? settings.name,
     writtenExtends: asWritten?.extends,
     processes: Object.fromEntries(entries),
     places: { extends: placeOf("extends") },
   };
 }
 
-function expandAt(expression: string, place: Place, variables: Variables, reading: Reading): string {
+function expandAt(
+  expression: string,
+  place: Place,
+  variables: Variables,
+  reading: Reading,
+): { value: string; usesVariable?: boolean } {
+  let usesVariable = false;
   try {
-    return evaluate(expression, (name, hasDefault) => {
+    const filled = evaluate(expression, (name, hasDefault) => {
       const value = Object.hasOwn(variables, name) ? variables[name] : undefined;
       if (value === undefined && !hasDefault) {
         const fix = `For a variable from "environment", write $\${${name}}.`;
@@ -153,8 +182,10 @@ function expandAt(expression: string, place: Place, variables: Variables, readin
         );
       }
       reading.spend(value?.length ?? 0);
+      usesVariable ||= Boolean(value);
       return value;
     });
+    return { value: filled, usesVariable };
   } catch (error) {
     if (error instanceof PortholeError) throw error;
     throw reading.error(place, messageOf(error));

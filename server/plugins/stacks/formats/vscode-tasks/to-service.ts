@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { basename, resolve } from "node:path";
 import { join as joinWords, quote } from "shlex";
+import { maskSecrets } from "../../../../access/secret-values";
 import { plainService, type Reading, type ServiceDefinition } from "../../definition";
 import { scriptCommand } from "../../package-scripts";
 import { shownDirectory } from "../shown-directory";
@@ -23,7 +24,7 @@ export function nameOf({ label, script, path, type, command }: Task): string {
   if (label) return label;
   if (script) return `npm: ${script}${path ? ` - ${path.replace(/\/$/, "")}` : ""}`;
   return typeof command === "string" && (type === undefined || type === "shell" || type === "process")
-    ? command
+    ? maskSecrets(command)
     : (type ?? "task");
 }
 

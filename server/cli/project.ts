@@ -1,0 +1,41 @@
+import { existsSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+
+const CHECKOUT_MARKS = [".git", ".hg", ".jj"];
+const PROJECT_MARKS = [
+  ...CHECKOUT_MARKS,
+  "process-compose.yaml",
+  "process-compose.yml",
+  "Procfile",
+  "package.json",
+  "pyproject.toml",
+  "Cargo.toml",
+  "go.mod",
+  "Gemfile",
+];
+
+export function isWithin(path: string, folder: string): boolean {
+  return `${path}/`.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+}
+
+/** A subfolder counts as its project, unless it is a checkout of its own. A folder that only holds projects does not. */
+export function areOfOneProject(one: string, other: string): boolean {
+  if (one === other) return true;
+  const [outer, inner] = isWithin(one, other) ? [other, one] : [one, other];
+  const [outerRoot, innerRoot] = [outer, inner].map((folder) => nearestWith(PROJECT_MARKS, folder));
+  if (!isWithin(inner, outer)) return outerRoot !== undefined && outerRoot === innerRoot;
+  if (holdsProjects(outer) || nearestWith(CHECKOUT_MARKS, outer) !== nearestWith(CHECKOUT_MARKS, inner))
+    return false;
+  return outerRoot !== undefined || innerRoot === undefined;
+}
+
+function nearestWith(marks: string[], folder: string): string | undefined {
+  if (holdsProjects(folder)) return undefined;
+  return marks.some((mark) => existsSync(join(folder, mark))) ? folder : nearestWith(marks, dirname(folder));
+}
+
+/** People keep their dotfiles in git, so a mark in these says nothing. */
+function holdsProjects(folder: string): boolean {
+  return folder === dirname(folder) || isWithin(homedir(), folder) || isWithin(tmpdir(), folder);
+}
