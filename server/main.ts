@@ -157,7 +157,7 @@ async function start(
     database,
     pages,
     after: BUILT_IN_PLUGINS.map(({ id }) => id),
-    createRouter: () => createRouter(kernel.engine, kernel.events),
+    createRouter: (calls) => createRouter(calls, kernel.events),
   });
   await kernel.start([...BUILT_IN_PLUGINS, gateway]);
   onStop(() => kernel.stop());

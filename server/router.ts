@@ -1,5 +1,5 @@
+import type { Calls } from "./gateway/calls";
 import { anyToolProcedure, eventsProcedure, router, toolProcedures } from "./gateway/trpc";
-import type { Engine } from "./kernel/engine";
 import type { EventBus } from "./kernel/events";
 import type { RegistryEvent } from "./kernel/plugin";
 import type { AgentEvent, AgentTools } from "./plugins/agents/plugin";
@@ -50,11 +50,11 @@ export type DashboardEvent =
   | StackEvent;
 
 /** Each built-in tool under its own name: a query if it reads, a mutation if it writes. */
-export function createRouter(engine: Engine, events: EventBus) {
+export function createRouter(calls: Calls, events: EventBus) {
   return router({
-    ...toolProcedures<BuiltInTools>(engine),
-    anyTool: anyToolProcedure(engine),
-    events: eventsProcedure<DashboardEvent>(engine, events),
+    ...toolProcedures<BuiltInTools>(calls),
+    anyTool: anyToolProcedure(calls),
+    events: eventsProcedure<DashboardEvent>(calls, events),
   });
 }
 

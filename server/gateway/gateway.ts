@@ -2,12 +2,12 @@ import { type IncomingMessage, type Server, type ServerResponse, STATUS_CODES } 
 import type { Duplex } from "node:stream";
 import { type WebSocket, WebSocketServer } from "ws";
 import type { Switchboard } from "../access/switchboard";
-import type { Engine } from "../kernel/engine";
 import { ERROR_STATUS, PortholeError, toPortholeError } from "../kernel/errors";
 import type { Logger } from "../kernel/logger";
 import type { HttpRoute, SocketHandler, SocketRoute } from "../kernel/points";
 import type { CallContext } from "../kernel/tool";
 import { contextFor } from "./call-context";
+import type { Calls } from "./calls";
 import type { Guard } from "./guard";
 import {
   addressOf,
@@ -46,7 +46,7 @@ export interface GatewayParts {
   project: string;
   /** Where people are sent, if that is not simply where they came. */
   baseUrl: string | undefined;
-  engine: Engine;
+  calls: Calls;
   httpRoutes: () => HttpRoute[];
   socketRoutes: () => SocketRoute[];
   log: Logger;
@@ -105,7 +105,6 @@ export class Gateway {
 
     if (host !== undefined) return relay.forward(host, request, url, response);
     const context = this.#contextFor(request, url, response);
-    if (Number(request.headers["content-length"]) > MAX_BODY_BYTES) throw bodyTooLarge(MAX_BODY_BYTES);
     const { route, params } = findRoute(routes, method, url.pathname);
     response.setHeader("x-request-id", encodeURI(context.request_id));
     await route.handle({ request, url: withoutTicket(url), params, context }, response);
@@ -132,13 +131,16 @@ export class Gateway {
   }
 
   #contextFor(request: IncomingMessage, url: URL, connection: ServerResponse | Duplex): CallContext {
-    const { signIn, switchboard, project, baseUrl } = this.parts;
+    const { signIn, switchboard, project, baseUrl, calls } = this.parts;
     const { baseUrl: hubUrl, host } = switchboard.arrivalOn(request.socket) ?? {};
-    return contextFor(request, connection, signIn.require(request, url), {
+    const context = contextFor(request, connection, signIn.require(request, url), {
       project,
       baseUrl: hubUrl ?? baseUrl,
       host,
     });
+    if (Number(request.headers["content-length"]) > MAX_BODY_BYTES) throw bodyTooLarge(MAX_BODY_BYTES);
+    calls.workloadOf(context.caller).admit(request, context.signal);
+    return context;
   }
 
   async #converse(socket: WebSocket, handler: SocketHandler, ended: AbortSignal): Promise<void> {
@@ -147,7 +149,9 @@ export class Gateway {
     ended.addEventListener("abort", () => {
       // Nothing that the peer still sends may be acted on.
       socket.removeAllListeners("message");
-      closeSoon(socket, CLOSE_CODE.policy, "The credential has ended.");
+      const close = (): void => closeSoon(socket, CLOSE_CODE.policy, "The credential has ended.");
+      // The call that ended it may be this socket's own, whose answer follows the sync.
+      this.parts.calls.engine.sync().then(() => setImmediate(close), close);
     });
     try {
       await handler(socket);
@@ -164,7 +168,7 @@ export class Gateway {
     const url = new URL(`http://any/?${query}`);
     const { caller } = this.parts.signIn.identify(request, url) ?? {};
     const details = { address: addressOf(request), process_id: url.searchParams.get("process") ?? undefined };
-    this.parts.engine.reportRefusal(error, {
+    this.parts.calls.engine.reportRefusal(error, {
       action: `${request.method} ${path.slice(0, 200)}`,
       door,
       caller,

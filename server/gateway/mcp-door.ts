@@ -3,25 +3,43 @@ import { Readable } from "node:stream";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { asAgent } from "../access/can";
-import type { Engine } from "../kernel/engine";
+import { PortholeError } from "../kernel/errors";
+import { newId } from "../kernel/ids";
 import type { Logger } from "../kernel/logger";
 import type { RouteRequest } from "../kernel/points";
+import type { Calls } from "./calls";
 import { MAX_BODY_BYTES, readText } from "./http";
+import type { McpCancellations } from "./mcp-cancellations";
 import { createMcpServer, type ToolSource } from "./mcp-server";
 
-/** Streamable HTTP without sessions: each request gets a server of its own, bound to its caller. */
+const SESSION_HEADER = "mcp-session-id";
+const MAX_BATCH = 100;
+
+/** Streamable HTTP that keeps no sessions: each request gets a server of its own, bound to its caller. */
 export async function serveMcp(
-  engine: Engine,
-  log: Logger,
-  { request, url, context }: RouteRequest,
+  { calls, cancellations, log }: { calls: Calls; cancellations: McpCancellations; log: Logger },
+  { request, url, context: given }: RouteRequest,
   response: ServerResponse,
 ): Promise<void> {
   // The SDK would hang up on a body that is too large, and its sender would then see a broken pipe and no reason.
-  const body = Readable.from([await readText(request)]);
-  const caller = asAgent(context.caller);
+  const text = await readText(request);
+  const messages = messagesIn(text);
+  if (messages.length > MAX_BATCH)
+    throw new PortholeError("too_large", `A batch may have at most ${MAX_BATCH} messages.`);
+
+  const context = { ...given, caller: asAgent(given.caller), door: "mcp" } as const;
+  // Clients that share a token number their requests alike. The id only tells them apart, and is never checked.
+  if (messages.some((message) => message?.method === "initialize"))
+    response.setHeader(SESSION_HEADER, newId());
+  const client = [context.caller.credential_id, context.session_id, request.headers[SESSION_HEADER]].join();
+  for (const message of messages) cancellations.take(client, message);
+
   const source: ToolSource = {
-    list: () => engine.describeTools(caller),
-    call: (name, input) => engine.call(name, input, { ...context, caller, door: "mcp" }),
+    list: () => calls.describeTools(context),
+    call: (name, input, { mcpReq }) =>
+      cancellations.during(client, mcpReq.id, (cancelled) =>
+        calls.call(name, input, context, AbortSignal.any([cancelled, mcpReq.signal])),
+      ),
   };
   const options = {
     maxRequestBodySize: MAX_BODY_BYTES,
@@ -31,5 +49,15 @@ export async function serveMcp(
   const handler = createMcpHandler(() => createMcpServer(source, toolsets), options);
   context.signal.addEventListener("abort", () => void handler.close());
   const { method, headers } = request;
+  const body = Readable.from([text]);
   await toNodeHandler(handler, options)(Object.assign(body, { method, headers, url: request.url }), response);
+}
+
+function messagesIn(body: string): ({ method?: unknown } | null)[] {
+  try {
+    return [JSON.parse(body) as object | null].flat();
+  } catch {
+    // The SDK refuses it in the protocol's own words.
+    return [];
+  }
 }

@@ -5,9 +5,11 @@ import { httpRoutesPoint, socketRoutesPoint } from "../kernel/points";
 import type { Database } from "../store/database";
 import { VERSION } from "../store/installation";
 import { Browsers } from "./browsers";
+import { Calls } from "./calls";
 import type { Endpoints } from "./endpoints";
 import { Gateway } from "./gateway";
 import { Guard } from "./guard";
+import { McpCancellations } from "./mcp-cancellations";
 import type { Pages } from "./pages";
 import { Relay } from "./relay";
 import { Repeats } from "./repeats";
@@ -25,7 +27,7 @@ export interface GatewayOptions {
   pages: Pages;
   /** The plugins whose tools the router serves. The doors open only once they are active. */
   after: readonly string[];
-  createRouter: () => AnyTRPCRouter;
+  createRouter: (calls: Calls) => AnyTRPCRouter;
 }
 
 export function gatewayPlugin(options: GatewayOptions): Plugin<unknown> {
@@ -37,18 +39,20 @@ export function gatewayPlugin(options: GatewayOptions): Plugin<unknown> {
     dependsOn: options.after,
     activate(context) {
       const { engine, log } = context;
-      const router = options.createRouter();
+      const calls = new Calls(engine);
+      const router = options.createRouter(calls);
       const { credentials, switchboard } = options.access;
-      const repeats = new Repeats(engine, options.database, credentials);
-      for (const route of [...toolRoutes(engine, repeats), trpcHttpRoute(router)])
+      const repeats = new Repeats(calls, options.database, credentials);
+      for (const route of [...toolRoutes(calls, repeats), trpcHttpRoute(router)])
         context.contribute(httpRoutesPoint, route);
       context.contribute(socketRoutesPoint, trpcSocketRoute(router));
+      const cancellations = new McpCancellations();
       context.contribute(httpRoutesPoint, {
         methods: ["POST", "GET", "DELETE"],
         path: "/mcp",
         // The SDK is loaded at first use, which keeps the start quick.
         handle: async (request, response) =>
-          (await import("./mcp-door")).serveMcp(engine, log, request, response),
+          (await import("./mcp-door")).serveMcp({ calls, cancellations, log }, request, response),
       });
 
       const { servers, publicUrl } = options.endpoints;
@@ -62,7 +66,7 @@ export function gatewayPlugin(options: GatewayOptions): Plugin<unknown> {
         pages: options.pages,
         project: options.project,
         baseUrl: publicUrl?.origin,
-        engine,
+        calls,
         httpRoutes: () => context.extensionsOf(httpRoutesPoint),
         socketRoutes: () => context.extensionsOf(socketRoutesPoint),
         log,

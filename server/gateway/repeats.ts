@@ -1,8 +1,8 @@
 import { type Credentials, hashOf } from "../access/credentials";
-import type { Engine } from "../kernel/engine";
 import { PortholeError } from "../kernel/errors";
 import type { CallContext } from "../kernel/tool";
 import type { Database } from "../store/database";
+import type { Calls } from "./calls";
 
 const KEEP_ID_MS = 24 * 3600 * 1000;
 const KEEP_RESULT_MS = 10 * 60 * 1000;
@@ -14,23 +14,23 @@ export class Repeats {
   readonly #results = new Map<string, Promise<unknown>>();
 
   constructor(
-    private readonly engine: Engine,
+    private readonly calls: Calls,
     private readonly database: Database,
     private readonly credentials: Credentials,
   ) {}
 
   call(name: string, input: unknown, context: CallContext): Promise<unknown> {
     const { caller, request_id } = context;
-    const tool = this.engine.find(name);
-    if (tool.effect === "read" || !this.engine.can(caller, tool))
-      return this.engine.call(name, input, context);
+    const { engine } = this.calls;
+    const tool = engine.find(name);
+    if (tool.effect === "read" || !engine.can(caller, tool)) return this.calls.call(name, input, context);
     const key = hashOf(JSON.stringify([caller.credential_id, request_id, tool.name, input ?? {}]));
     const known = this.#results.get(key);
     if (known) return known;
 
     // It outlives its connection, so that a repeat finds the result of a finished call.
     const signal = this.credentials.find(caller.credential_id)?.revoked ?? context.signal;
-    const result = this.#claim(key).then(() => this.engine.call(name, input, { ...context, signal }));
+    const result = this.#claim(key).then(() => engine.call(name, input, { ...context, signal }));
     this.#results.set(key, result);
     const forgetLater = (): void => void setTimeout(() => this.#results.delete(key), KEEP_RESULT_MS).unref();
     void result.then(forgetLater, forgetLater);

@@ -1,11 +1,15 @@
+import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
+import { setImmediate } from "node:timers/promises";
 import type { AnyTRPCRouter } from "@trpc/server";
 import { nodeHTTPRequestHandler } from "@trpc/server/adapters/node-http";
 import { getWSConnectionHandler } from "@trpc/server/adapters/ws";
 import { WebSocketServer } from "ws";
 import type { HttpRoute, SocketRoute } from "../kernel/points";
-import type { CallContext } from "../kernel/tool";
+import type { DoorContext } from "./calls";
 import { MAX_BODY_BYTES } from "./http";
+
+const MAX_UNREAD_BYTES = 128 * 1024 * 1024;
 
 export function trpcHttpRoute(router: AnyTRPCRouter): HttpRoute {
   return {
@@ -25,7 +29,7 @@ export function trpcHttpRoute(router: AnyTRPCRouter): HttpRoute {
 }
 
 export function trpcSocketRoute(router: AnyTRPCRouter): SocketRoute {
-  const contexts = new WeakMap<IncomingMessage, CallContext>();
+  const contexts = new WeakMap<IncomingMessage, DoorContext>();
   const connect = getWSConnectionHandler({
     router,
     // The adapter asks for a server, but is handed each connection by the gateway.
@@ -37,8 +41,19 @@ export function trpcSocketRoute(router: AnyTRPCRouter): SocketRoute {
   return {
     path: "/trpc",
     accept({ request, context }) {
-      contexts.set(request, context);
-      return (socket) => connect(socket, request);
+      const { signal } = context;
+      const drained = async (): Promise<void> => {
+        // By then the adapter has written the answer.
+        await setImmediate();
+        if (request.socket.writableNeedDrain)
+          await once(request.socket.setMaxListeners(0), "drain", { signal });
+      };
+      contexts.set(request, { ...context, drained });
+      return (socket) => {
+        // Refusals and events add up too, for a peer that sends and never reads.
+        socket.on("message", () => socket.bufferedAmount > MAX_UNREAD_BYTES && socket.terminate());
+        connect(socket, request);
+      };
     },
   };
 }

@@ -8,10 +8,10 @@ import {
 import { observable } from "@trpc/server/observable";
 import { z } from "zod";
 import type { Caller } from "../kernel/caller";
-import type { Engine } from "../kernel/engine";
 import { type ErrorCode, PortholeError, toPortholeError } from "../kernel/errors";
 import type { BusEvent, EventBus } from "../kernel/events";
-import type { CallContext, Tool } from "../kernel/tool";
+import type { Tool } from "../kernel/tool";
+import type { Calls, DoorContext } from "./calls";
 
 const EVENT_BATCH_MS = 40;
 
@@ -27,7 +27,7 @@ const TRPC_CODES: Record<ErrorCode, TRPC_ERROR_CODE_KEY> = {
   unavailable: "SERVICE_UNAVAILABLE",
 };
 
-const trpc = initTRPC.context<CallContext>().create({
+const trpc = initTRPC.context<DoorContext>().create({
   // In development mode tRPC sends stack traces to the client.
   isDev: false,
   errorFormatter: ({ shape, error }) => ({
@@ -53,14 +53,9 @@ type ToolProcedures<Tools extends Record<string, Tool>> = {
     : TRPCMutationProcedure<Signature<Tools[Name]>>;
 };
 
-async function callTool(
-  engine: Engine,
-  name: string,
-  input: unknown,
-  context: CallContext,
-): Promise<unknown> {
+async function callTool(calls: Calls, name: string, input: unknown, context: DoorContext): Promise<unknown> {
   try {
-    return await engine.call(name, input, { ...context, door: "trpc" });
+    return await calls.call(name, input, { ...context, door: "trpc" });
   } catch (thrown) {
     const error = toPortholeError(thrown);
     throw new TRPCError({ code: TRPC_CODES[error.code], message: error.message, cause: error });
@@ -68,29 +63,30 @@ async function callTool(
 }
 
 /** Any tool by its name, which is the way to those that come and go. */
-export function anyToolProcedure(engine: Engine) {
+export function anyToolProcedure(calls: Calls) {
   return trpc.procedure
     .input(z.object({ name: z.string(), input: z.unknown() }))
-    .mutation(({ input: { name, input }, ctx }) => callTool(engine, name, input, ctx));
+    .mutation(({ input: { name, input }, ctx }) => callTool(calls, name, input, ctx));
 }
 
 /** A procedure for each built-in tool. `Tools` is the records that those tools were registered from. */
-export function toolProcedures<Tools extends Record<string, Tool>>(engine: Engine): ToolProcedures<Tools> {
+export function toolProcedures<Tools extends Record<string, Tool>>(calls: Calls): ToolProcedures<Tools> {
   // The engine validates, so that every door refuses the same input in the same words.
   const procedure = trpc.procedure.input((input: unknown) => input);
-  const builtIn = engine.describeTools().filter(({ name }) => !name.includes("__"));
+  const builtIn = calls.engine.describeTools().filter(({ name }) => !name.includes("__"));
   const entries = builtIn.map(({ name, effect }) => {
-    const call = ({ input, ctx }: { input: unknown; ctx: CallContext }): Promise<unknown> =>
-      callTool(engine, name, input, ctx);
+    const call = ({ input, ctx }: { input: unknown; ctx: DoorContext }): Promise<unknown> =>
+      callTool(calls, name, input, ctx);
     return [name, effect === "read" ? procedure.query(call) : procedure.mutation(call)];
   });
   return Object.fromEntries(entries) as ToolProcedures<Tools>;
 }
 
 /** The events that the caller may see, in batches that hold only the latest state of each resource. */
-export function eventsProcedure<Event extends BusEvent>(engine: Engine, events: EventBus) {
+export function eventsProcedure<Event extends BusEvent>(calls: Calls, events: EventBus) {
   return trpc.procedure.subscription(({ ctx }) =>
     observable<Event[]>((emit) => {
+      const close = calls.workloadOf(ctx.caller).open();
       const batch = new Map<string, Event>();
       let timer: NodeJS.Timeout | undefined;
       const flush = (): void => {
@@ -99,11 +95,12 @@ export function eventsProcedure<Event extends BusEvent>(engine: Engine, events: 
         timer = undefined;
       };
       const unsubscribe = events.subscribe((event) => {
-        if (!event.audience || !engine.can(ctx.caller, event.audience, event.resource)) return;
+        if (!event.audience || !calls.engine.can(ctx.caller, event.audience, event.resource)) return;
         batch.set(`${event.type} ${event.resource.type} ${event.resource.id}`, event as Event);
         timer ??= setTimeout(flush, EVENT_BATCH_MS);
       });
       return () => {
+        close();
         clearTimeout(timer);
         void unsubscribe();
       };

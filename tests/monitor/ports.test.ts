@@ -6,7 +6,7 @@ import { processTable } from "../../server/runner/platform/process-table";
 import { LsofSockets, ProcSockets } from "../../server/runner/platform/sockets";
 import { connectOverHttp } from "../support/mcp";
 import { eventually } from "../support/stacks";
-import { freePort, isAlive, sharedPorthole, runnerPid } from "../support/system";
+import { freePort, isAlive, sharedPorthole } from "../support/system";
 import { listenOn } from "../support/workloads";
 
 const porthole = sharedPorthole();

@@ -1,0 +1,34 @@
+import type { Caller } from "../kernel/caller";
+import type { Engine } from "../kernel/engine";
+import type { CallContext, ToolDescription } from "../kernel/tool";
+import { type Delivery, Workload } from "./workload";
+
+export type DoorContext = CallContext & Delivery;
+
+/** The engine as the doors reach it: each call counts towards its credential's workload. */
+export class Calls {
+  readonly #workloads = new Map<string, Workload>();
+
+  constructor(readonly engine: Engine) {}
+
+  workloadOf({ credential_id: id }: Caller): Workload {
+    const workload = this.#workloads.get(id) ?? new Workload(() => this.#workloads.delete(id));
+    this.#workloads.set(id, workload);
+    return workload;
+  }
+
+  /** `cancelled` ends this one call, where the context's signal ends all of its connection's. */
+  async call(name: string, input: unknown, context: DoorContext, cancelled?: AbortSignal): Promise<unknown> {
+    const isRead = this.engine.find(name).effect === "read";
+    const signal = cancelled ? AbortSignal.any([context.signal, cancelled]) : context.signal;
+    return this.workloadOf(context.caller).run(isRead, context, () =>
+      this.engine.call(name, input, { ...context, signal }),
+    );
+  }
+
+  describeTools(context: DoorContext): Promise<ToolDescription[]> {
+    return this.workloadOf(context.caller).run(true, context, () =>
+      this.engine.describeTools(context.caller),
+    );
+  }
+}
