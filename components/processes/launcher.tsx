@@ -8,6 +8,7 @@ import { toast } from "sonner";
 import { useMay } from "../api/caller";
 import { useClient } from "../api/provider";
 import { useCommands } from "../shell/commands";
+import { TypeAhead } from "../terminal/type-ahead";
 import { LaunchDialog } from "./launch-dialog";
 import { useLaunch } from "./use-launch";
 
@@ -23,11 +24,15 @@ function LaunchCommands(): ReactNode {
   const [dialogOpen, setDialogOpen] = useState(false);
 
   const openTerminal = useMutation({
-    async mutationFn() {
+    async mutationFn(typeAhead: TypeAhead) {
       const { shell } = await cache.fetchQuery(tools.host_get_info.queryOptions({}));
-      await launch.mutateAsync({ command: `${quote(shell)} -l`, show_in_terminal: true });
+      const launched = await launch.mutateAsync({ command: `${quote(shell)} -l`, show_in_terminal: true });
+      typeAhead.processId = launched.process_id;
     },
-    onError: (error) => toast.error(error.message),
+    onError(error, typeAhead) {
+      typeAhead.end();
+      toast.error(error.message);
+    },
   });
 
   useCommands([
@@ -45,7 +50,7 @@ function LaunchCommands(): ReactNode {
       label: "New terminal",
       icon: SquareTerminal,
       key: "t",
-      run: () => openTerminal.mutate(),
+      run: () => openTerminal.mutate(TypeAhead.begin()),
     },
   ]);
 

@@ -70,8 +70,8 @@ export function FindBar({ search, inputRef, onClose }: FindBarProps): ReactNode 
         aria-pressed={regex}
         onClick={() => setRegex(!regex)}
       />
-      <IconButton icon={ArrowUp} label="Older match" shortcut="Enter" onClick={older} />
-      <IconButton icon={ArrowDown} label="Newer match" shortcut="Shift+Enter" onClick={newer} />
+      <IconButton icon={ArrowUp} label="Older match" repeats shortcut="Enter" onClick={older} />
+      <IconButton icon={ArrowDown} label="Newer match" repeats shortcut="Shift+Enter" onClick={newer} />
       <IconButton icon={X} label="Close find" shortcut="Esc" onClick={onClose} />
     </search>
   );

@@ -22,6 +22,7 @@ import { KeyboardBar, KeyboardRequests } from "./keyboard-bar";
 import { OutputNotice } from "./output-notice";
 import { Placeholder } from "./placeholder";
 import { StdinLine } from "./stdin-line";
+import { TypeAhead } from "./type-ahead";
 import { TouchKeys } from "./touch-keys";
 import { useTerminalSession } from "./use-terminal-session";
 import { Watchers } from "./watchers";
@@ -73,8 +74,11 @@ export function OutputPane({ run }: { run: ProcessInfo }): ReactNode {
   const takesKeys = isPty && running && mayType;
   useEffect(() => {
     const busy = document.activeElement?.matches("input, textarea, [role=listbox]:focus-visible");
-    if (takesKeys && !busy) terminal?.focus();
-  }, [terminal, takesKeys]);
+    if (!takesKeys || !terminal) return;
+    const typedAhead = TypeAhead.takeFor(processId);
+    if (!busy || typedAhead !== undefined) terminal.focus();
+    if (typedAhead) terminal.input(typedAhead);
+  }, [terminal, takesKeys, processId]);
 
   const together = running &&
     session &&

@@ -25,7 +25,7 @@ export function TouchKeys({ terminal }: { terminal: Terminal }): ReactNode {
 function Key({ label, onPress }: { label: string; onPress: () => void }): ReactNode {
   return (
     // Taking the focus from the terminal would close the keyboard.
-    <Button variant="ghost" onMouseDown={(event) => event.preventDefault()} onClick={onPress}>
+    <Button repeats variant="ghost" onMouseDown={(event) => event.preventDefault()} onClick={onPress}>
       {label}
     </Button>
   );

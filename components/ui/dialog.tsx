@@ -24,10 +24,15 @@ export function Dialog({ title, bare = false, onClose, children }: DialogProps):
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
-        <Radix.Overlay className="fixed inset-0 z-40 bg-scrim" />
+        {/* The second half of a double click may land here, and must not close what the first has shown. */}
+        <Radix.Overlay
+          className="fixed inset-0 z-40 bg-scrim"
+          onClick={({ detail }) => detail < 2 && onClose()}
+        />
         <Radix.Content
           aria-describedby={undefined}
           onCloseAutoFocus={restoreFocus}
+          onPointerDownOutside={(event) => event.preventDefault()}
           className="fixed inset-x-3 top-3 z-40 mx-auto max-h-[calc(100dvh-1.5rem)] max-w-xl overflow-y-auto rounded-xl border border-line-strong bg-raised shadow-2xl outline-none sm:top-[12dvh] sm:max-h-[84dvh]"
         >
           <Radix.Title

@@ -3,7 +3,7 @@ import type { ComponentProps, ReactNode } from "react";
 import { Button } from "./button";
 import { Tooltip } from "./tooltip";
 
-interface IconButtonProps extends Omit<ComponentProps<"button">, "children"> {
+interface IconButtonProps extends Omit<ComponentProps<typeof Button>, "children"> {
   icon: LucideIcon;
   /** Both the accessible name and the tooltip. */
   label: string;

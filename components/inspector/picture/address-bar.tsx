@@ -28,8 +28,13 @@ export function AddressBar({ page: { page_id, url } }: { page: PageInfo }): Reac
       }}
       className="flex min-w-0 grow basis-72 items-center"
     >
-      <IconButton icon={ArrowLeft} label="Back" onClick={() => mutate({ page_id, action: "back" })} />
-      <IconButton icon={ArrowRight} label="Forward" onClick={() => mutate({ page_id, action: "forward" })} />
+      <IconButton icon={ArrowLeft} label="Back" repeats onClick={() => mutate({ page_id, action: "back" })} />
+      <IconButton
+        icon={ArrowRight}
+        label="Forward"
+        repeats
+        onClick={() => mutate({ page_id, action: "forward" })}
+      />
       <IconButton
         icon={RotateCw}
         label="Reload"

@@ -23,7 +23,7 @@ import { DOORS, OUTCOMES, REFUSALS } from "./labels";
 
 const KIND_ICONS: Record<string, typeof Bot> = { person: UserRound, agent: Bot, share: Link2 };
 /** The details that say most in a few words, in the order in which a row shows them. */
-const TELLING = ["name", "label", "role", "method", "tool", "decision", "decided_by", "note"];
+const TELLING = ["person", "name", "label", "role", "method", "tool", "decision", "decided_by", "note"];
 
 /** People's present names, by id. */
 type Names = Map<string, string>;

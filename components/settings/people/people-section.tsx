@@ -138,8 +138,9 @@ function RemoveDialog({ person, isSelf, onClose }: RemoveDialogProps): ReactNode
       onConfirm={() => remove.mutate({ user_id: person.user_id })}
       onClose={onClose}
     >
-      {isSelf && "This is your own account. "}They are signed out at once, and their tokens, share links and
-      views are deleted. Their processes keep running. This cannot be undone.
+      {isSelf && "This is your own account. "}They are signed out at once, and their tokens, share links,
+      private views and private chats are deleted. The views and chats that they shared with the team stay,
+      and their processes keep running. This cannot be undone.
     </ConfirmDialog>
   );
 }

@@ -114,8 +114,8 @@ export function Drawing({ label, nodes, edges: allEdges, centreId }: GraphProps)
         </div>
       </section>
       <div className="absolute left-4 bottom-4 flex rounded-lg border bg-raised p-0.5 shadow-sm">
-        <IconButton icon={ZoomOut} label="Zoom out" onClick={() => zoomTo(zoom / ZOOM.step)} />
-        <IconButton icon={ZoomIn} label="Zoom in" onClick={() => zoomTo(zoom * ZOOM.step)} />
+        <IconButton icon={ZoomOut} label="Zoom out" repeats onClick={() => zoomTo(zoom / ZOOM.step)} />
+        <IconButton icon={ZoomIn} label="Zoom in" repeats onClick={() => zoomTo(zoom * ZOOM.step)} />
         <IconButton icon={Maximize} label="Fit" onClick={() => zoomTo(zoomToFit(layout, scroller.current))} />
       </div>
     </div>
