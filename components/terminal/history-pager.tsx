@@ -69,6 +69,7 @@ export function HistoryPager({ processId, running, place }: HistoryPagerProps): 
         <Button
           variant="ghost"
           icon={ChevronUp}
+          repeats
           disabled={atStart}
           onClick={() => onMove({ direction: "backward", offset: page.from })}
         >
@@ -77,6 +78,7 @@ export function HistoryPager({ processId, running, place }: HistoryPagerProps): 
         <Button
           variant="ghost"
           icon={ChevronDown}
+          repeats
           disabled={atEnd}
           onClick={() => onMove({ direction: "forward", offset: page.to })}
         >

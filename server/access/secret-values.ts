@@ -9,6 +9,7 @@ const ABOUT_A_SECRET =
 /** `NAME=`, `--flag ` and `Header: `, the last also as JSON writes it. */
 const NAMING = /(?<![\w.-])(?<name>[\w.-]+)(?<joint>=|\\?["']?:[ \t]*|(?:[ \t]|\\\r?\n)+)/g;
 const SHELL_WORD = /(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\"[^"]*"|\$\([^)]*\)|`[^`]*`|\\.|[^\s'"\\;&|<>])+|['"].*/sy;
+const JSON_TEXT = /"(?:[^"\\]|\\.)*"/sy;
 const REST_OF_QUOTE = { "'": /[^']+/y, '"': /(?:[^"\\]|\\.)+/sy };
 const BEFORE_SCRIPT = /-\w*c\s+["']$/;
 const SCHEME = /^(bearer|basic|token)$/i;
@@ -23,7 +24,7 @@ const KNOWN_PLACES = [
   /(\b(?:mysql|mariadb)[\w-]{0,20}\s(?:[^\n;|&]{0,300}?\s)?-p)(?:'[^']*'|"[^"]*"|\S+)/g,
   /(\b(?:sshpass|login|mongo\w{0,9})\s(?:[^\n;|&]{0,300}?\s)??-p\s?)(?:'[^']*'|"[^"]*"|\S+)/g,
   /(\bredis-cli\s(?:[^\n;|&]{0,300}?\s)?-a\s)(?:'[^']*'|"[^"]*"|\S+)/g,
-  /((?<![\w-])(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AKIA|AIza|eyJ))[\w.-]{16,}/g,
+  /((?<![\w-])(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|ph_|AKIA|AIza|eyJ))[\w.-]{16,}/g,
 ];
 
 /** Hides the values in a command line that their name, place or form marks as secrets. It takes linear time. */
@@ -41,7 +42,7 @@ function maskNamedValues(command: string): string {
     if (!isSecretName(name)) continue;
 
     const start = index + naming.length;
-    const value = valueAt(command, start, quoteAround(command, index, joint));
+    const value = valueAt(command, start, valuePattern(command, index, joint, start));
     if (value === "" || value.startsWith("//") || ONLY_A_VARIABLE.test(value)) continue;
     if (isSpaced && /^--\w/.test(value)) continue;
     parts.push(command.slice(copied, start), MASK);
@@ -61,16 +62,15 @@ function isSecretName(name: string): boolean {
   return last === "pass" || words.some((word) => SECRET_WORD.test(word));
 }
 
-/** The quote that holds a name together with its value, as in `-e "KEY=a b"`. A script's own does not count. */
-function quoteAround(command: string, index: number, joint: string): "'" | '"' | undefined {
+/** A quote may hold a name together with its value, as in `-e "KEY=a b"`. A script's own does not count. */
+function valuePattern(command: string, index: number, joint: string, start: number): RegExp {
+  if (/["']/.test(joint)) return command[start] === '"' ? JSON_TEXT : SHELL_WORD;
   const before = command.slice(Math.max(0, index - 20), index);
   const quote = before.at(-1);
-  if (/["']/.test(joint) || BEFORE_SCRIPT.test(before)) return undefined;
-  return quote === "'" || quote === '"' ? quote : undefined;
+  return (quote === "'" || quote === '"') && !BEFORE_SCRIPT.test(before) ? REST_OF_QUOTE[quote] : SHELL_WORD;
 }
 
-function valueAt(command: string, start: number, quote?: "'" | '"'): string {
-  const pattern = quote ? REST_OF_QUOTE[quote] : SHELL_WORD;
+function valueAt(command: string, start: number, pattern: RegExp): string {
   pattern.lastIndex = start;
   const [value = ""] = pattern.exec(command) ?? [];
   const isScheme = SCHEME.test(value) && command[start + value.length] === " ";

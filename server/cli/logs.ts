@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { isShortOf } from "../output/pages";
 import { Client } from "./client";
 import { defineCommand, homeOf, parseCount } from "./command";
 import { findRunAnywhere, RUN_ARGUMENT } from "./find-run";
@@ -40,6 +41,9 @@ export function logsCommand(): Command {
       const hasEnded = await follower.follow();
       if (follower.hasLostOutput || (lines && tail.dropped_bytes)) {
         await explainLoss(client, process_id);
+        process.exitCode = 1;
+      } else if (lines && end > TAIL_BYTES && isShortOf(lines, tail)) {
+        notify("--lines looks only at the last 4 MB, so earlier lines are missing. Leave it out to get all");
         process.exitCode = 1;
       }
       const run = follow && hasEnded ? await client.call("get_process", { process_id }) : found;

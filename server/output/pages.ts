@@ -69,12 +69,17 @@ export function readTail(log: LogReader, request: PageRequest, lines: number): P
   const stdoutShare = bytesOf(tailOf("stdout", Math.ceil(maxBytes / 2))).length;
   const stderr = tailOf("stderr", maxBytes - stdoutShare);
   const stdout = tailOf("stdout", maxBytes - bytesOf(stderr).length);
-  return {
+  const texts = {
     stdout: lastLines(decode(log, stdout, format), lines),
     stderr: lastLines(decode(log, stderr, format), lines),
-    has_more: false,
-    next_offset: log.end,
   };
+  const dropped = isShortOf(lines, texts) ? log.droppedBetween(offset, log.end) : 0;
+  return { ...texts, has_more: false, next_offset: log.end, dropped_bytes: dropped || undefined };
+}
+
+/** Whether neither stream has as many lines as were asked for. */
+export function isShortOf(lines: number, { stdout, stderr }: Pick<Page, "stdout" | "stderr">): boolean {
+  return [stdout, stderr].every((text) => text === "" || text.replace(/\n$/, "").split("\n").length < lines);
 }
 
 function lastLines(text: string, count: number): string {

@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { newChat, scriptedAgent, TestChat } from "../support/chats";
+import { openDatabase } from "../support/database";
 import { followLink } from "../support/sessions";
 import { sharedPorthole } from "../support/system";
 import { addPerson } from "../support/team";
@@ -91,4 +92,22 @@ test("a sign-in made with a chat's token ends with the token, after a crash too"
   await porthole.crash();
   await porthole.start();
   expect(await status()).toBe(401);
+});
+
+test("a removed person's shared chats stay, and their private ones go", async () => {
+  const leaver = await addPerson(porthole, "leaver", "operator");
+  const start = async () => (await leaver.call("agent_new_chat", { engine_id: "acp:plain" })).chat_id;
+  const [shared, hidden] = [new TestChat(porthole, await start(), ""), await start()];
+  await leaver.call("agent_update_chat", { chat_id: shared.id, shared: true });
+  await shared.send("a teammate's words");
+  await shared.until("idle");
+
+  await porthole.call("user_remove", { user_id: leaver.user_id });
+  await porthole.stop();
+  await porthole.start();
+  const { items, chat } = await shared.timeline();
+  expect([items[0].text, chat.owner.name]).toEqual(["a teammate's words", "a former member"]);
+  expect((await porthole.tryCall("agent_send", { chat_id: shared.id, text: "more" })).status).toBe(403);
+  using database = openDatabase(porthole);
+  expect(database.prepare("SELECT id FROM Chat").pluck().all()).not.toContain(hidden);
 });

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import {
@@ -178,4 +178,18 @@ test("a huge count in an escape sequence does not freeze the terminal", async ({
   await expectLines(page, ["ready"]);
   await page.keyboard.press("Enter");
   await expectLines(page, ["survived"]);
+});
+
+test("a download that would lack its start says so first", async ({ page, porthole }) => {
+  const { process_id } = await porthole.run("echo gone");
+  rmSync(join(porthole.home, "output", process_id), { recursive: true });
+  await openRun(page, process_id);
+  await page.getByRole("link", { name: "Download output" }).click();
+  const dialog = page.getByRole("dialog", { name: "Part of this output is no longer kept" });
+  await expect(dialog).toContainText("5 B");
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    button(dialog, "Download the rest").click(),
+  ]);
+  expect(await download.failure()).toBeNull();
 });

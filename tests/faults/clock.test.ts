@@ -70,3 +70,17 @@ test.skipIf(!findProgram("faketime"))("a clock that jumps ends no run and expire
   const { entries } = await porthole.call("audit_list", { tool: "launch_process" });
   expect(entries).toHaveLength(processes.length);
 });
+
+test.skipIf(!findProgram("faketime"))("a start with the clock far ahead deletes no history", async () => {
+  using clock = new Clock();
+  await using porthole = await startPorthole({ env: clock.env, config: "retention:\n  total_mb: 1\n" });
+  const { process_id } = await porthole.run("head -c 700000 /dev/zero");
+  await porthole.stop();
+  clock.set("+400d");
+  await porthole.start();
+  // Once the older output has made room, retention has looked.
+  await porthole.run("head -c 700000 /dev/zero");
+  await expect.poll(async () => (await porthole.download(process_id)).length).toBe(0);
+  expect((await porthole.call("list_processes", { include_terminated: true })).processes).toHaveLength(2);
+  expect((await porthole.call("audit_list", { tool: "launch_process" })).entries).toHaveLength(2);
+});

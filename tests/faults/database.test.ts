@@ -3,16 +3,11 @@ import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node
 import { join } from "node:path";
 import Sqlite from "libsql";
 import { expect, test } from "vitest";
-import { type Porthole, startPorthole } from "../support/porthole";
+import { openDatabase } from "../support/database";
+import { startPorthole } from "../support/porthole";
 import { upStack } from "../support/stacks";
 import { isAlive, runnerPid } from "../support/system";
 import { IS_LONG } from "./support";
-
-function openDatabase(porthole: Porthole) {
-  const database = new Sqlite(join(porthole.home, "porthole.db"));
-  database.exec("PRAGMA busy_timeout = 5000");
-  return Object.assign(database, { [Symbol.dispose]: () => database.close() });
-}
 
 function contentsOf(directory: string) {
   const paths = readdirSync(directory, { recursive: true }).map((name) => join(directory, name));
@@ -49,9 +44,10 @@ test("while the database is locked, runs go on and are shown truly, and all is s
     status: 503,
     body: { error: { message: expect.stringContaining("Another program has locked") } },
   });
-  expect((await asLeaked()).status).toBe(401);
+  expect((await asLeaked()).status).toBe(200);
 
   database.exec("ROLLBACK");
+  await porthole.call("token_revoke", { token_id });
   const stored = (sql: string) => database.prepare(sql).pluck().all();
   await expect.poll(() => stored("SELECT alive FROM Run")).toEqual([0, 0]);
   await expect.poll(() => stored("SELECT record ->> 'state' FROM Service")).toEqual(["stopped"]);

@@ -5,6 +5,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { Fleet, on } from "../support/fleet";
 import type { Porthole } from "../support/porthole";
 import { openStream } from "../support/stream";
+import { addAgent, bearer } from "../support/team";
 
 const fleet = new Fleet();
 let hub: Porthole, box: Porthole;
@@ -32,10 +33,32 @@ test("a stream is byte-identical across the death of NATS, and the box works by 
   expect(stream.bytes.length).toBeLessThan(2 * PAYLOAD.length);
   await fleet.startNats();
 
+  await stream.until(() => stream.bytes.length === 2 * PAYLOAD.length);
+  await expect.poll(answers).toBe(200);
+  stream.type("typed in the light\n");
   expect(await stream.frame("exit")).toMatchObject({ exit_code: 0 });
-  expect(stream.bytes.equals(Buffer.concat([PAYLOAD, PAYLOAD, Buffer.from("typed in the dark\n")]))).toBe(
-    true,
-  );
+  expect(stream.bytes.subarray(2 * PAYLOAD.length).toString()).toBe("typed in the light\n");
+  expect(stream.bytes.subarray(0, 2 * PAYLOAD.length).equals(Buffer.concat([PAYLOAD, PAYLOAD]))).toBe(true);
+});
+
+test("a waiting call does not run for an agent that was revoked after the hub's restart", async () => {
+  const agent = await addAgent(hub, "revoked");
+  const process_id = await box.launch("sleep 600");
+  const headers = { ...on("ada"), ...bearer(agent.token), "x-request-id": "waits" };
+  const waiting = hub.tryCall("kill_process", { process_id }, headers).catch(() => "cut off");
+  const pending = async () => (await box.call("approval_list")).approvals;
+  await expect.poll(pending).toHaveLength(1);
+  const [{ approval_id }] = await pending();
+  await hub.crash();
+  expect(await waiting).toBe("cut off");
+  await hub.start();
+
+  await hub.call("token_revoke", { token_id: agent.token_id });
+  await box.tryCall("approval_decide", { approval_id, option_id: "allow_once" });
+  const outcomes = async () =>
+    (await box.call("audit_list", { tool: "kill_process" })).entries.map(({ outcome }) => outcome);
+  await expect.poll(outcomes).toEqual(["unavailable"]);
+  expect((await box.call("get_process", { process_id })).status).toBe("RUNNING");
 });
 
 test("a viewer that stops reading holds up neither the process nor other calls, and misses nothing", async () => {

@@ -210,3 +210,14 @@ test.each([
   expect((await porthole.tryCall("mount_save", input)).body.error.message).toContain(message);
   expect((await porthole.call("mount_list")).mounts).toEqual([]);
 });
+
+test("a 2025 client's cancel reaches the mounted server", async () => {
+  await mountMock("patient");
+  await using client = await connectOverHttp(porthole);
+  const said = async () => JSON.stringify(await mountOf("patient"));
+  const cancel = new AbortController();
+  client.callTool({ name: "patient__hang" }, { signal: cancel.signal }).catch(() => {});
+  await expect.poll(said).toContain("hanging");
+  cancel.abort();
+  await expect.poll(said).toContain("cancelled");
+});

@@ -1,7 +1,9 @@
 import { spawnSync } from "node:child_process";
+import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { type Porthole, startPorthole } from "../support/porthole";
+import { upStack } from "../support/stacks";
 import { openStream } from "../support/stream";
 
 const MEGABYTE = 1024 * 1024;
@@ -68,4 +70,39 @@ test("runs past the age limit go with their output, and running ones stay", asyn
   await expect.poll(async () => (await porthole.tryCall("get_process", { process_id })).status).toBe(404);
   expect(outputBytes(porthole)).toBe(0);
   expect((await porthole.call("get_process", { process_id: running })).status).toBe("RUNNING");
+});
+
+test("the total counts what the disk holds, so tiny runs cannot exceed it", async () => {
+  await using porthole = await startPorthole({ config: "retention:\n  total_mb: 0.25\n" });
+  for (let count = 0; count < 40; count += 1) await porthole.run("echo tiny");
+  const usedBytes = () =>
+    Number.parseInt(String(spawnSync("du", ["-sB1", join(porthole.home, "output")]).stdout));
+  await expect.poll(usedBytes).toBeLessThanOrEqual(MEGABYTE / 4);
+});
+
+test("a service keeps only its latest runs, and those that are pinned", async () => {
+  await using porthole = await startPorthole({ config: "retention:\n  service_runs: 2\n" });
+  const stack = await upStack(porthole, "processes: {job: {command: echo ran}}");
+  const ids = [];
+  for (let count = 0; count < 5; count += 1) {
+    ids.unshift((await stack.until({ job: "completed" })).job.process_id);
+    if (count === 0) await porthole.call("pin_process", { process_id: ids[0] });
+    if (count < 4) await stack.control("job", "start");
+  }
+  const kept = async () =>
+    (await porthole.call("stack_list_runs", { stack_id: stack.id })).processes.map(
+      ({ process_id }) => process_id,
+    );
+  await expect.poll(kept).toEqual([ids[0], ids[1], ids[4]]);
+});
+
+test("output that no run names counts too, and goes first", async () => {
+  await using porthole = await startPorthole({ config: "retention:\n  total_mb: 1\n" });
+  const { process_id } = await porthole.run("head -c 700000 /dev/zero");
+  await porthole.stop();
+  const stray = join(porthole.home, "output", "0123456789abcdef");
+  cpSync(join(porthole.home, "output", process_id), stray, { recursive: true });
+  await porthole.start();
+  await expect.poll(() => existsSync(stray)).toBe(false);
+  expect((await porthole.download(process_id)).length).toBe(700_000);
 });

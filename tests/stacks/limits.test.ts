@@ -9,6 +9,7 @@ const times = (count: number, make: (index: number) => string) =>
 const running = (command: string) => `processes:\n  a:\n    command: '${command}'\n`;
 const tasks = (list: string) => ({ "tasks.json": `{"tasks": [${list}]}` });
 const doubling = times(40, (index) => `x-${index + 1}: &a${index + 1} [*a${index}, *a${index}]\n`);
+const ninefold = times(6, (index) => `x-${index + 1}: &a${index + 1} [${times(9, () => `*a${index},`)}]\n`);
 const TOO_MUCH = "over the limit of 16 MB";
 
 test.each([
@@ -26,6 +27,7 @@ test.each([
   ["nested variables", running(`${"${A:-".repeat(12)}${"}".repeat(12)}`), "cannot be expanded"],
   ["brackets", running(`{{${"(".repeat(65)}1${")".repeat(65)}}}`), "nest more than 64 deep"],
   ["aliases", `x-0: &a0 a\n${doubling}`, "with its aliases written out, it is over the limit of 4 MB"],
+  ["six levels of nine aliases", `x-0: &a0 lol\n${ninefold}${running("x")}`, "over the limit of 4 MB"],
   ["an alias of itself", "x-a: &a [*a]", "line 1: bad YAML: *a has no anchor that ends before it"],
   ["a repeated key", `${running("x")}    command: y`, "line 4: bad YAML: Map keys must be unique"],
   ["deep YAML", `x-a: ${"[".repeat(64)}${"]".repeat(64)}`, "nest more than 64 deep"],

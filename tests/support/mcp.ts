@@ -44,7 +44,15 @@ export function connectOverHttp(porthole: Porthole, { query = "", token = portho
   return connect(new StreamableHTTPClientTransport(url, { requestInit }), options);
 }
 
-export function connectOverStdio(porthole: Porthole, { cwd = porthole.project, ...options } = {}) {
+export function connectOverStdio(porthole: Porthole, { cwd = porthole.project, env = {}, ...options } = {}) {
   const args = [porthole.cliPath, "mcp", "--home", porthole.home];
-  return connect(new StdioClientTransport({ command: porthole.nodePath, args, cwd }), options);
+  return connect(
+    new StdioClientTransport({
+      command: porthole.nodePath,
+      args,
+      cwd,
+      env: { HOME: porthole.userHome, ...env },
+    }),
+    options,
+  );
 }

@@ -148,10 +148,10 @@ export class Porthole {
     return Buffer.from(await response.arrayBuffer());
   }
 
-  spawnCli(args: string[], env: Record<string, string> = {}) {
+  spawnCli(args: string[], env: Record<string, string> = {}, cwd = this.project) {
     const [program = "", ...words] = [...this.wrapper, this.nodePath, this.cliPath, ...args];
     return spawn(program, words, {
-      cwd: this.project,
+      cwd,
       env: {
         ...process.env,
         ...WITHOUT_USER_FOLDERS,
@@ -164,8 +164,8 @@ export class Porthole {
   }
 
   /** Runs a command of the CLI to its end. */
-  async cli(args: string[], { input = "" as string | Buffer, env = {} } = {}) {
-    const child = this.spawnCli(args, env);
+  async cli(args: string[], { input = "" as string | Buffer, env = {}, cwd = this.project } = {}) {
+    const child = this.spawnCli(args, env, cwd);
     child.stdin.on("error", () => {}).end(input);
     const [stdout, stderr, [code]] = await Promise.all([
       text(child.stdout),

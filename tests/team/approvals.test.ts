@@ -119,3 +119,27 @@ test('"always" holds for one credential and one tool until a restart, and silenc
   );
   expect(await statusOf(process_id)).toBe("RUNNING");
 });
+
+test.each([
+  { client: "a 2025 client", newest: false },
+  { client: "the newest client", newest: true },
+])("a call that $client cancels takes its approval with it, and no other call", async ({ newest }) => {
+  const { token } = await addAgent(porthole, `fickle ${newest}`);
+  const owner = await addPerson(porthole, `run's owner ${newest}`, "operator");
+  const [spared, doomed] = [await launchAs(owner), await launchAs(owner)];
+  // They share a token, and number their requests alike.
+  await using fickle = await connectOverHttp(porthole, { token, newest });
+  await using firm = await connectOverHttp(porthole, { token, newest });
+  const cancel = new AbortController();
+  const kill = (process_id: string) => ({ name: "kill_process", arguments: { process_id } });
+  const cancelled = fickle.callTool(kill(spared), { signal: cancel.signal }).catch(() => "cancelled");
+  const allowed = firm.callTool(kill(doomed));
+  await expect.poll(pending).toHaveLength(2);
+
+  cancel.abort();
+  expect(await cancelled).toBe("cancelled");
+  await expect.poll(pending).toMatchObject([{ about: { id: doomed } }]);
+  await decide("allow_once");
+  expect((await allowed).structuredContent).toEqual({ success: true });
+  expect(await statusOf(spared)).toBe("RUNNING");
+});
