@@ -171,9 +171,12 @@ export class Credentials {
     return result;
   }
 
-  /** For an end that nobody asked for and that cannot be refused. They stop at once, and their rows follow. */
+  /** For an end that nobody asked for and that cannot be refused. They and their sessions stop at once, and the rows follow. */
   endWhere(matches: Matcher): void {
-    const ended = this.#matching(matches).map(({ row }) => row);
+    const ids = new Set(this.#matching(matches).map(({ row }) => row.id));
+    const ended = this.#matching(({ id, parentId }) => ids.has(id) || ids.has(parentId ?? "")).map(
+      ({ row }) => row,
+    );
     for (const row of ended) this.#forget(row);
     if (this.#undeleted.push(...ended.map(({ hash }) => hash)) > 0) void this.#writes.flush();
   }

@@ -33,8 +33,7 @@ test("the shared chat of someone who is now a viewer runs nothing in their name"
   await person.call("agent_update_chat", { chat_id, shared: true });
   await porthole.call("user_update", { user_id: person.user_id, role: "viewer" });
   const chat = new TestChat(porthole, chat_id, porthole.project);
-  await chat.send("terminal", { command: "true" });
-  expect((await chat.until("error", 4000)).items.at(-1).text).toContain("may no longer run things");
+  await expect(chat.send("terminal", { command: "true" })).rejects.toThrow("may no longer run things");
 });
 
 test("a configured secret that an agent prints stays out of its chat", async () => {

@@ -144,6 +144,7 @@ test("settings are stored under AutoDev's keys, keys are write-only, and its con
     name: "google",
     provider: "google",
     model: "newer",
+    base_url: model.url,
     make_default: true,
   });
   await porthole.call("agent_remove_engine", { engine_id: "llm:anthropic" });

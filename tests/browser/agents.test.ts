@@ -125,6 +125,7 @@ test("a model explains a failed run, and a long chat opens at its end", async ({
   await button(page, "Rename").click();
   await field(page, "Title").fill("Module trouble");
   await button(page, "Save").click();
+  await expect(page.getByRole("dialog")).toBeHidden();
   await field(page, "Search the chats").fill("install **");
   await expect(page.getByRole("listbox", { name: "Chats" }).getByRole("option")).toHaveText([
     /Module trouble/,

@@ -33,9 +33,14 @@ test("a person picks a box, and types into a terminal on it across a restart of 
   await expect(page).toHaveURL(/host=bob/);
 
   await fleet.killNats();
-  await page.keyboard.type("echo $((6 * 7))x\n");
+  await page.keyboard.type("touch typed-in-the-dark\n");
   await fleet.startNats();
-  await expect(screen(page)).toContainText("42x");
+  await fleet.hub.call("whoami", {}, on("bob"));
+  await expect(async () => {
+    await page.keyboard.type("echo $((6 * 7))x\n");
+    await expect(screen(page)).toContainText("42x", { timeout: 2000 });
+  }).toPass();
+  await expect(screen(page)).not.toContainText("dark");
   await page.reload();
   await expect(screen(page)).toContainText("42x");
 });

@@ -10,7 +10,7 @@ test("a double click acts once", async ({ page, porthole }) => {
   await button(page, "Run").dblclick(slowly);
   await expect(page.getByText("process_id").first()).toBeVisible();
 
-  await page.goto("/settings?section=tokens");
+  await page.goto("/connect");
   await button(page, "Create token").dblclick();
   await expect(page.getByText("It is shown only once.")).toBeVisible();
 
@@ -18,7 +18,7 @@ test("a double click acts once", async ({ page, porthole }) => {
     page,
     (await porthole.call("list_processes", { include_terminated: true })).processes[0].process_id,
   );
-  await button(page, "Share").dblclick();
+  await button(page, "Share this run").dblclick();
   await button(page, "Create link").dblclick(slowly);
   await expect(page.getByText("It is shown only once.")).toBeVisible();
 

@@ -119,7 +119,7 @@ test("open prints a link that signs in and leads to the run", async () => {
   const { process_id } = await porthole.run("true");
   const { stdout } = await porthole.cli(["open", "--print", process_id]);
   const response = await fetch(stdout.trim(), { redirect: "manual" });
-  expect(response.headers.get("location")).toBe(`/processes?id=${process_id}`);
+  expect(response.headers.get("location").split("#")[0]).toBe(`/processes?id=${process_id}`);
   expect(response.headers.has("set-cookie")).toBe(true);
 });
 

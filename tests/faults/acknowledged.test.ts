@@ -1,11 +1,11 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { newChat, scriptedAgent } from "../support/chats";
 import { lockDatabase } from "../support/database";
 import { startPorthole } from "../support/porthole";
 import { upStack } from "../support/stacks";
 import { addPerson } from "../support/team";
 
-const config = JSON.stringify({ acpAgents: { plain: scriptedAgent() }, exec: { enabled: true } });
+const config = JSON.stringify({ acpAgents: { plain: scriptedAgent() } });
 
 test("a change that was answered has its audit entry, though the server is killed at the answer", async () => {
   await using porthole = await startPorthole();
@@ -73,14 +73,25 @@ test("on a locked database a change fails, says that nothing changed, and has ch
 
 test("the audit trail says that a script failed, and names the person who was changed or removed", async () => {
   await using porthole = await startPorthole({ config });
-  await porthole.tryCall("exec_script", { code: "throw new Error('no')" });
-  await porthole.tryCall("exec_script", { code: "for (;;);", timeout_ms: 100 });
+  const allow = async () => {
+    const { approval_id } = await vi.waitUntil(
+      async () => (await porthole.call("approval_list")).approvals[0],
+      15_000,
+    );
+    await porthole.call("approval_decide", { approval_id, option_id: "allow_always" });
+  };
+  await porthole.call("exec_save_settings", { enabled: true });
+  await Promise.all([porthole.call("exec_execute_script", { code: "throw new Error('no')" }), allow()]);
+  await porthole.tryCall("exec_execute_script", { code: "for (;;);", timeout_ms: 100 });
   const { user_id } = await addPerson(porthole, "ada", "operator");
   await porthole.call("user_update", { user_id, role: "viewer" });
   await porthole.call("user_remove", { user_id });
 
   const entriesOf = async (tool: string) => (await porthole.call("audit_list", { tool })).entries;
-  expect(await entriesOf("exec_script")).toMatchObject([{ outcome: "failed" }, { outcome: "failed" }]);
+  expect(await entriesOf("exec_execute_script")).toMatchObject([
+    { outcome: "failed" },
+    { outcome: "failed" },
+  ]);
   for (const tool of ["user_update", "user_remove"])
     expect(await entriesOf(tool)).toMatchObject([{ outcome: "ok", details: { person: "ada" } }]);
 });

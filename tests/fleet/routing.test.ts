@@ -97,9 +97,15 @@ describe("calls", () => {
   });
 
   test("a call whose answers are lost is repeated by the hub, and runs once", async () => {
-    wire.swallows = true;
-    const calling = onAda("launch_process", { command: "echo ran >> lost.txt", wait_for_completion: true });
+    const calling = onAda("launch_process", {
+      command: "echo ran >> lost.txt; read -r _",
+      wait_for_completion: true,
+    });
     await expect.poll(() => readFileSync(join(ada.project, "lost.txt"), "utf8")).toBe("ran\n");
+    wire.swallows = true;
+    const [{ process_id }] = (await ada.call("list_processes", { query: "lost.txt" })).processes;
+    await ada.call("write_process_input", { process_id, input_data: "\n" });
+    await ada.call("wait_for_process", { process_id });
     wire.cut();
     expect((await calling).status).toBe("COMPLETED");
     expect(readFileSync(join(ada.project, "lost.txt"), "utf8")).toBe("ran\n");

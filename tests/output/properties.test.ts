@@ -1,10 +1,10 @@
-import { mkdtempSync, rmSync, statSync, truncateSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync, statSync, truncateSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { createPipeDecoder } from "../../components/terminal/output-decoder";
-import { diskBytesOf, segmentPath } from "../../server/output/format";
+import { segmentPath } from "../../server/output/format";
 import { readHistory } from "../../server/output/history";
 import { bytesOf, LogReader } from "../../server/output/log-reader";
 import { LogWriter } from "../../server/output/log-writer";
@@ -46,7 +46,8 @@ test("any range of a log reads back as it was written, less what its limit dropp
       const from = at % all.length;
       const kept = all.subarray(Math.max(from, log.start));
 
-      expect(diskBytesOf(directory)).toBeLessThanOrEqual(LIMIT_BYTES + 100);
+      const lengths = readdirSync(directory).map((name) => statSync(join(directory, name)).size);
+      expect(lengths.reduce((sum, length) => sum + length, 0)).toBeLessThanOrEqual(LIMIT_BYTES + 100);
       expect(log.end - log.start).toBeGreaterThanOrEqual(Math.min(all.length, LIMIT_BYTES * 0.8));
       expect(log.droppedBetween(from, log.end)).toBe(all.length - from - kept.length);
       expect(bytesOf(log.read({ from, maxBytes })).equals(kept.subarray(0, maxBytes))).toBe(true);

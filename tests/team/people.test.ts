@@ -79,7 +79,7 @@ test("a new role applies at once, to open sockets, agents and links too, and so 
     porthole,
     (await person.call("share_create", { process_ids: [process_id] })).token,
   );
-  await person.call("view_save", { name: "theirs", tiles: [], shared: true });
+  await person.call("view_save", { name: "the team's", tiles: [], shared: true });
   using before = await openStream(porthole, process_id, "", person.token);
 
   await porthole.call("user_update", { user_id: person.user_id, role: "viewer" });
@@ -93,7 +93,7 @@ test("a new role applies at once, to open sockets, agents and links too, and so 
   await porthole.call("user_remove", { user_id: person.user_id });
   expect(await after.closed).toBe(1008);
   expect(await person.statusOf("whoami")).toBe(401);
-  await expect.poll(async () => (await porthole.call("view_list")).views).toEqual([]);
+  expect((await porthole.call("view_list")).views).toMatchObject([{ owner: { name: "a former member" } }]);
 });
 
 test("the owner stays an admin, and only an admin touches other people's tokens", async () => {
