@@ -156,7 +156,7 @@ export class Gateway {
     try {
       await handler(socket);
     } catch (thrown) {
-      if (socket.readyState === socket.OPEN)
+      if (socket.readyState === socket.OPEN && !ended.aborted)
         closeSoon(socket, CLOSE_CODE.internal, this.#report(thrown).code);
     }
   }

@@ -16,7 +16,7 @@ function adopt(porthole: Porthole) {
 test("a server that `up` starts has none of that shell's variables, and its services have them", async () => {
   await using porthole = new Porthole();
   writeFileSync(join(porthole.project, "Procfile"), "job: echo key=$SHELL_SECRET; sleep 300\n");
-  expect((await porthole.cli(["up", "-d"], { env: { SHELL_SECRET: "abc123" } })).code).toBe(0);
+  expect((await porthole.cli(["up"], { env: { SHELL_SECRET: "abc123" } })).code).toBe(0);
   adopt(porthole);
   expect((await porthole.cli(["logs", "job"])).stdout).toBe("key=abc123\n");
   const { pid } = JSON.parse(porthole.read("server.json"));

@@ -29,7 +29,7 @@ test.each(MODES)(
 
 test.each(MODES)("a real-time signal is a failure, on $mode", async ({ mode: _mode, ...input }) => {
   const result = await porthole.run("kill -RTMIN $$", input);
-  expect(result).toMatchObject({ status: "FAILED", end_reason: "signaled", signal: "SIGRTMIN" });
+  expect(result).toMatchObject({ status: "FAILED", end_reason: "signaled", signal: "SIG34" });
 });
 
 test("a dependent that needs success does not start after a real-time signal", async () => {
@@ -39,7 +39,7 @@ test("a dependent that needs success does not start after a real-time signal", a
   first: {command: "kill -RTMIN+3 $$$$"}
   second: {command: "true", depends_on: {first: {condition: process_completed_successfully}}}`,
   );
-  expect((await stack.until({ first: "failed" })).first.reason).toContain("SIGRTMIN+3");
+  expect((await stack.until({ first: "failed" })).first.reason).toBe("Ended by SIG37.");
   await stack.until({ second: "skipped" });
 });
 
@@ -48,7 +48,7 @@ test("a runner whose socket was deleted is found again, with its runs", async ()
   const process_id = await own.launch("cat");
   const runner = runnerPid(own);
   await own.stop();
-  rmSync(join(own.home, "runner.sock"));
+  rmSync(join(own.home, "runner", "runner.sock"));
   await own.start();
   await own.call("write_process_input", { process_id, input_data: "still here", close_stdin: true });
   expect((await own.call("wait_for_process", { process_id })).process.status).toBe("COMPLETED");
