@@ -85,14 +85,12 @@ export function unlessMissing<Result>(read: () => Result): Result | undefined {
 /** The room that a log takes on the disk: whole blocks, with those of its indexes and its folder. */
 export function diskBytesOf(directory: string): number {
   return [".", ...filesIn(directory)].reduce((sum, name) => {
-    const { size = 0, blocks = 0 } = statSync(join(directory, name), { throwIfNoEntry: false }) ?? {};
+    const { size = 0, blocks = 0 } = unlessMissing(() => statSync(join(directory, name))) ?? {};
     // Some file systems count a file's blocks only once it is written out.
     return sum + Math.max(size, blocks * STAT_BLOCK_BYTES);
   }, 0);
 }
 
 function filesIn(directory: string): string[] {
-  // Many runs print nothing, and an exception costs ten times as much as this look.
-  if (!statSync(directory, { throwIfNoEntry: false })) return [];
   return unlessMissing(() => readdirSync(directory)) ?? [];
 }

@@ -35,7 +35,7 @@ test("a person picks a box, and types into a terminal on it across a restart of 
   await fleet.killNats();
   await page.keyboard.type("touch typed-in-the-dark\n");
   await fleet.startNats();
-  await fleet.hub.call("whoami", {}, on("bob"));
+  await expect.poll(async () => (await fleet.hub.tryCall("whoami", {}, on("bob"))).status).toBe(200);
   await expect(async () => {
     await page.keyboard.type("echo $((6 * 7))x\n");
     await expect(screen(page)).toContainText("42x", { timeout: 2000 });

@@ -6,7 +6,7 @@ test("a double click acts once", async ({ page, porthole }) => {
   const slowly = { delay: 150 };
 
   await page.goto("/tools?tool=launch_process");
-  await page.getByLabel("command", { exact: false }).first().fill("echo once");
+  await page.getByRole("form", { name: "Input" }).getByRole("textbox").first().fill("echo once");
   await button(page, "Run").dblclick(slowly);
   await expect(page.getByText("process_id").first()).toBeVisible();
 
@@ -34,7 +34,7 @@ test("a double click acts once", async ({ page, porthole }) => {
 
 test("keys typed right after T go to the new terminal, and are not shortcuts", async ({ page, porthole }) => {
   await page.goto("/processes");
-  await expect(page.getByText("New terminal").first()).toBeVisible();
+  await expect(button(page, "New terminal").first()).toBeVisible();
   let letThrough;
   const typed = new Promise((resolve) => (letThrough = resolve));
   await page.route("**/trpc/launch_process*", (route) => typed.then(() => route.continue()));
