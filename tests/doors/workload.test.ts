@@ -44,7 +44,9 @@ test("an MCP batch of large reads is answered in part, and the rest is refused",
 });
 
 test("so is a tRPC batch", async () => {
-  const input = { ...times(100, () => ({ name: "read_process_output", input: read })) };
+  const input = Object.fromEntries(
+    times(100, (index) => [index, { name: "read_process_output", input: read }]),
+  );
   const answers = await (await post(`/trpc/${times(100, () => "anyTool").join()}?batch=1`, input)).json();
   expect(new Set(answers.map(({ error }) => error?.data.porthole_code))).toEqual(
     new Set([undefined, "rate_limited"]),

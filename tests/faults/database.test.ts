@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import Sqlite from "libsql";
 import { expect, test } from "vitest";
 import { openDatabase } from "../support/database";
 import { startPorthole } from "../support/porthole";

@@ -3,7 +3,6 @@ import type { Can } from "../../../kernel/caller";
 import { defineTool } from "../../../kernel/tool";
 import { maxWaitSeconds, type Processes, processInfo, starterOf } from "../../processes/plugin";
 import { namedStack, serviceName, stackId, stackInfo, stackResource } from "../schemas";
-import type { Stack } from "../stack";
 import type { Stacks } from "../stacks";
 import { stackFor } from "../shown-info";
 import { sourceFields } from "./files";
