@@ -107,7 +107,8 @@ export class Follower {
   }
 
   #acknowledgeSoon(): void {
-    this.#acknowledgement ??= setImmediate(() => {
+    if (this.#acknowledgement) return;
+    this.#acknowledgement = setImmediate(() => {
       this.#acknowledgement = undefined;
       this.send({ type: "ack", offset: this.#offset ?? 0 });
     });

@@ -14,7 +14,8 @@ export class FileSync {
 
   noteWrite(): void {
     this.#isDirty = true;
-    this.#timer ??= setTimeout(() => {
+    if (this.#timer) return;
+    this.#timer = setTimeout(() => {
       this.#timer = undefined;
       // It stays dirty, and whoever next asks is told.
       this.now().catch(() => {});
