@@ -13,5 +13,9 @@ export function commandFor(caller: Caller, command: string, authorId?: string): 
 
 /** Why a run was stopped, or why a service is in its state. */
 export function causeFor(caller: Caller, cause: string): string {
-  return caller.role === "viewer" ? cause.replace(PROBE_DETAIL, "$1. An operator can see more.") : cause;
+  return caller.role === "viewer" ? withoutProbeOutput(cause) : cause;
+}
+
+export function withoutProbeOutput(cause: string): string {
+  return cause.replace(PROBE_DETAIL, "$1. An operator can see more.");
 }

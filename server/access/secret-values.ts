@@ -1,14 +1,20 @@
-const MASK = "***";
+export const MASK = "***";
 
 const SECRET_WORD =
-  /^(key|pw|pwd|pat|auth|authorization|bearer|cookies?|creds|credentials?|dsn|jwt|salt|sig|signature)$|(password|passwd|passphrase|secret|token|(api|access|private|secret|master|license)key|(pg|db|ssh|smtp)pass)$/;
+  /^(keys?|pw|pwd|pass|pat|auth|authorization|bearer|cookies?|creds|credentials?|dsn|jwt|salt|sig|signature|masterauth)$|(password|passwd|passphrase|secret|token|(ai|api|access|private|secret|master|license)key|(pg|db|ssh|smtp|require|store|key)pass)s?$/;
+/** These flags have such a word, and take a count or no value at all. */
+const HARMLESS_FLAG = /^--(no-|max-?\w*-?tokens|passWith|sort-keys)/i;
 /** A name that ends in one of these tells where a secret is, or what it is like. */
 const ABOUT_A_SECRET =
   /^(file|path|dir|stdin|url|host|port|name|type|method|mode|length|size|limit|ttl|enabled)$/;
 
-/** `NAME=`, `--flag ` and `Header: `, the last also as JSON writes it. */
-const NAMING = /(?<![\w.-])(?<name>[\w.-]+)(?<joint>=|\\?["']?:[ \t]*|(?:[ \t]|\\\r?\n)+)/g;
-const SHELL_WORD = /(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\"[^"]*"|\$\([^)]*\)|`[^`]*`|\\.|[^\s'"\\;&|<>])+|['"].*/sy;
+/** `NAME=`, `Header: ` and `--flag `, also as JSON writes them. A colon alone is too common, as in `auth:dev`. */
+const NAMING =
+  /(?<![\w.$-])(?<name>[\w.-]+)(?<joint>=|\\?["'] ?:\s*|:[ \t]+|(?<=["'][\w.-]{1,40}):(?!\/\/)|\\?["'],\s*|["']?(?:[ \t]|\\\r?\n)+)/g;
+/** Only these take the next word as their value. The last kind is a setting, such as `aws_secret_access_key`. */
+const SPACED_NAME = /^(-|bearer$|\w+_(key|secret|token|password)$)/i;
+const SHELL_WORD =
+  /(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\"[^"]*"|\$\([^)]*\)?|`[^`]*`?|\\.|[^\s'"\\;&|<>])+|['"].*/sy;
 const JSON_TEXT = /"(?:[^"\\]|\\.)*"/sy;
 const REST_OF_QUOTE = { "'": /[^']+/y, '"': /(?:[^"\\]|\\.)+/sy };
 const BEFORE_SCRIPT = /-\w*c\s+["']$/;
@@ -17,12 +23,14 @@ const ONLY_A_VARIABLE = /^"?\$(\w+|\{\w+\})"?$/;
 
 /** In each, the first group is kept and the rest is a secret. */
 const KNOWN_PLACES = [
-  // A password may itself have an @ or a slash.
-  /(:\/\/[^\s:/@]{0,200}:)(?!\d+\/)[^\s'"]{1,500}(?=@)/g,
+  // A password may itself have an @ or a slash, but on the web digits and a slash are a port and a path.
+  /((?<!https?):\/\/[^\s:/]{0,200}:)(?!\d+[?#])\S{1,500}(?=@)/g,
+  /(https?:\/\/[^\s:/]{0,200}:)(?!\d+[/?#])\S{1,500}(?=@)/g,
+  /((?<![\w.-])[\w.-]{1,200}:)[^\s:]{1,500}(?=@(?:tcp|unix)\()/g,
   /(https?:\/\/)[\w-]{16,500}(?=[@:][^\s/]{0,500}(?<=@))/g,
-  /(\s(?:-u|--user|--proxy-user)[\s=]{0,9}["']?[^\s:'"]{1,200}:)(?!\d+\s|\/\/)[^\s'"]+/g,
+  /((?<!python[\d.]{0,5})\s(?:-u|--user|--proxy-user)[\s=]{0,9}["']?[^\s:'"]{1,200}:)(?!\d+\s|\/\/)[^\s'"]+/g,
   /(\b(?:mysql|mariadb)[\w-]{0,20}\s(?:[^\n;|&]{0,300}?\s)?-p)(?:'[^']*'|"[^"]*"|\S+)/g,
-  /(\b(?:sshpass|login|mongo\w{0,9})\s(?:[^\n;|&]{0,300}?\s)??-p\s?)(?:'[^']*'|"[^"]*"|\S+)/g,
+  /(\b(?:sshpass|login|mongo\w{0,9})\s(?:[^\n;|&]{0,300}?\s)??-p\s?)(?!\s|[\d.]+:\d)(?:'[^']*'|"[^"]*"|\S+)/g,
   /(\bredis-cli\s(?:[^\n;|&]{0,300}?\s)?-a\s)(?:'[^']*'|"[^"]*"|\S+)/g,
   /((?<![\w-])(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|ph_|AKIA|AIza|eyJ))[\w.-]{16,}/g,
 ];
@@ -37,14 +45,13 @@ function maskNamedValues(command: string): string {
   let copied = 0;
   for (const { 0: naming, index, groups = {} } of command.matchAll(NAMING)) {
     const { name = "", joint = "" } = groups;
-    const isSpaced = !/[=:]/.test(joint);
-    if (index < copied || (isSpaced && !name.startsWith("-") && !/^bearer$/i.test(name))) continue;
-    if (!isSecretName(name)) continue;
-
     const start = index + naming.length;
+    if (index < copied || !isSecretName(name)) continue;
+    const isSpaced = !/[=:]/.test(joint);
+    if (isSpaced && (!SPACED_NAME.test(name) || /^["']?--\w/.test(command.slice(start, start + 4)))) continue;
+
     const value = valueAt(command, start, valuePattern(command, index, joint, start));
-    if (value === "" || value.startsWith("//") || ONLY_A_VARIABLE.test(value)) continue;
-    if (isSpaced && /^--\w/.test(value)) continue;
+    if (value === "" || ONLY_A_VARIABLE.test(value)) continue;
     parts.push(command.slice(copied, start), MASK);
     copied = start + value.length;
   }
@@ -57,9 +64,8 @@ function isSecretName(name: string): boolean {
     .toLowerCase()
     .split(/[^a-z]+/)
     .filter(Boolean);
-  const last = words.at(-1) ?? "";
-  if (words[0] === "no" || ABOUT_A_SECRET.test(last)) return false;
-  return last === "pass" || words.some((word) => SECRET_WORD.test(word));
+  if (HARMLESS_FLAG.test(name) || ABOUT_A_SECRET.test(words.at(-1) ?? "")) return false;
+  return words.some((word) => SECRET_WORD.test(word));
 }
 
 /** A quote may hold a name together with its value, as in `-e "KEY=a b"`. A script's own does not count. */

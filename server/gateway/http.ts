@@ -6,6 +6,7 @@ import readRawBody from "raw-body";
 import { ERROR_STATUS, messageOf, PortholeError } from "../kernel/errors";
 
 export const MAX_BODY_BYTES = 4 * 1024 * 1024;
+export const MAX_BATCH = 100;
 const KEEP_ALIVE_MS = 30_000;
 
 export function sendJson(response: ServerResponse, status: number, body: unknown): void {

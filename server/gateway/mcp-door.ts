@@ -8,12 +8,11 @@ import { newId } from "../kernel/ids";
 import type { Logger } from "../kernel/logger";
 import type { RouteRequest } from "../kernel/points";
 import type { Calls } from "./calls";
-import { MAX_BODY_BYTES, readText } from "./http";
+import { MAX_BATCH, MAX_BODY_BYTES, readText } from "./http";
 import type { McpCancellations } from "./mcp-cancellations";
 import { createMcpServer, type ToolSource } from "./mcp-server";
 
 const SESSION_HEADER = "mcp-session-id";
-const MAX_BATCH = 100;
 
 /** Streamable HTTP that keeps no sessions: each request gets a server of its own, bound to its caller. */
 export async function serveMcp(

@@ -7,7 +7,7 @@ import { getWSConnectionHandler } from "@trpc/server/adapters/ws";
 import { WebSocketServer } from "ws";
 import type { HttpRoute, SocketRoute } from "../kernel/points";
 import type { DoorContext } from "./calls";
-import { MAX_BODY_BYTES } from "./http";
+import { MAX_BATCH, MAX_BODY_BYTES } from "./http";
 
 const MAX_UNREAD_BYTES = 128 * 1024 * 1024;
 
@@ -21,6 +21,7 @@ export function trpcHttpRoute(router: AnyTRPCRouter): HttpRoute {
         req: request,
         res: response,
         path: params.procedures ?? "",
+        maxBatchSize: MAX_BATCH,
         maxBodySize: MAX_BODY_BYTES,
         createContext: () => context,
         responseMeta: () => ({ headers: new Headers({ "cache-control": "no-store" }) }),

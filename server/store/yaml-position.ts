@@ -52,6 +52,13 @@ export function syntaxProblem(document: Document, source: string): Mistake | und
 function shapeProblem(node: unknown, depth: number): Mistake | undefined {
   if (!isMap(node) && !isSeq(node)) return undefined;
   if (depth === MAX_DEPTH) return { offset: startOf(node) ?? 0, problem: TOO_DEEP };
+  // The library would write such a key out as text, again at each level.
+  const compound = isMap(node) && node.items.find(({ key }) => isMap(key) || isSeq(key));
+  if (compound) {
+    const problem =
+      "a key here is itself a map or a list. If this is a template such as {{.NAME}}, put it in quotes";
+    return { offset: startOf(compound.key) ?? 0, problem };
+  }
   const keys = new Set<unknown>();
   for (const key of isMap(node) ? node.items.map((pair) => pair.key).filter(isScalar) : []) {
     if (keys.has(key.value)) return { offset: startOf(key) ?? 0, problem: "Map keys must be unique" };

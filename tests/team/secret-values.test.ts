@@ -23,6 +23,19 @@ test.each([
   ['curl -H "Authorization: Bearer abc" host', 'curl -H "Authorization: ***" host'],
   ["curl -H 'X-Api-Key: abc' -u ada:abc host", "curl -H 'X-Api-Key: ***' -u ada:*** host"],
   [`curl -d '{"user": "ada", "password": "a b"}' host`, `curl -d '{"user": "ada", "password": ***}' host`],
+  ["x '--password' 'abc'", "x '--password' ***"],
+  ['["psql", "--password", "abc", "shop"]', '["psql", "--password", ***, "shop"]'],
+  ['{"password" : "abc"}', '{"password" : ***}'],
+  [
+    "API_KEYS=a NO_REPLY_PASSWORD=a DB_PASS_PROD=a OPENAIKEY=//a",
+    "API_KEYS=*** NO_REPLY_PASSWORD=*** DB_PASS_PROD=*** OPENAIKEY=***",
+  ],
+  ["redis-server --requirepass abc", "redis-server --requirepass ***"],
+  ["aws configure set aws_secret_access_key abc", "aws configure set aws_secret_access_key ***"],
+  ["curl -H 'X-Api-Key:abc' host", "curl -H 'X-Api-Key:***' host"],
+  ["psql postgres://me@corp.com:'abc'@db", "psql postgres://me@corp.com:***@db"],
+  ["psql postgres://app:1234/5@db", "psql postgres://app:***@db"],
+  ["migrate app:abc@tcp(db:3306)/x", "migrate app:***@tcp(db:3306)/x"],
   ["mysql -u root -pabc shop", "mysql -u root -p*** shop"],
   ["sshpass -p abc ssh -p 22 host", "sshpass -p *** ssh -p 22 host"],
   ["deploy ghp_0123456789abcdefghij", "deploy ghp_***"],
@@ -40,4 +53,19 @@ test.each([
   "git clone ssh://git@host:22/a.git",
   "docker run -u 1000:1000 -p 80:80 image",
   "grep -r password src",
+  "npm run auth:dev",
+  "pytest tests/test_auth.py::test_login",
+  "curl http://auth:8080/health http://localhost:3000?email=a@b.com",
+  "docker run --name mongo -p 27017:27017 myorg/auth:1.2",
+  "python -u app:main",
 ])("%s stays", (command) => expect(maskSecrets(command)).toBe(command));
+
+// At this length, work that grew with the square of it would outlast the test.
+test.each(["$(", "key=$(", "key://", "--key --a'", "a://b:", "mysql ", 'key=\\"'])(
+  "a megabyte of %s is got through",
+  (part) => {
+    expect(maskSecrets(`PASSWORD=abc key=${part.repeat(1_000_000 / part.length)}`)).toMatch(
+      /^PASSWORD=\*\*\* /,
+    );
+  },
+);

@@ -112,9 +112,13 @@ test("a viewer of a shared chat is not shown the secrets in its agent's commands
   const viewer = await addPerson(porthole, "reader", "viewer");
   const chat = await newChat(porthole, "acp:plain");
   await chat.call("agent_update_chat", { shared: true });
-  await chat.ask("terminal", { command: `API_KEY=${SECRET} true` });
+  const command = `API_KEY=${SECRET} true`;
+  const content = [{ type: "content", content: { type: "text", text: JSON.stringify({ command }) } }];
+  await chat.ask("tool", { title: command, rawInput: { command, environment: { DB: SECRET } }, content });
   const { items } = await viewer.call("agent_get_timeline", { chat_id: chat.id });
-  expect(items.find(({ kind }) => kind === "tool_call").text).toBe("API_KEY=*** true");
+  const call = items.find(({ kind }) => kind === "tool_call");
+  expect(call).toMatchObject({ text: "API_KEY=*** true", input: expect.stringContaining("API_KEY=***") });
+  expect(JSON.stringify(call)).not.toContain(SECRET);
 });
 
 test("the environment of a removed run or stack is in no file of the home", async () => {
@@ -137,4 +141,21 @@ test("the environment of a removed run or stack is in no file of the home", asyn
   await porthole.call("stack_remove", { stack_id: stack.id });
   for (const id of [process_id, job.process_id]) await porthole.call("remove_process", { process_id: id });
   await expect.poll(filesWithIt).toEqual([]);
+});
+
+test("an agent finds a stack's secrets neither in its file's commands nor among the box's processes", async () => {
+  // Agents may read the output of probes, in which an earlier test has put the usual one.
+  const secret = "swordfish";
+  const file = `processes: {web: {command: "TOKEN=${secret} sh -c 'sleep 300; :' \${KEY}"}}`;
+  await using stack = await upStack(porthole, file, { environment: { KEY: secret }, wait: true });
+  const { process_id } = await stack.runOf("web");
+  const metrics = async () => JSON.stringify(await porthole.call("get_process_metrics", { process_id }));
+  await expect.poll(metrics).toContain(secret);
+  const shown = await allThatIsShownTo(
+    await addAgent(porthole, "curious"),
+    { process_id },
+    { file: stack.file },
+  );
+  expect(placesWith(secret, shown)).toEqual([]);
+  expect(placesWith("TOKEN=***", shown)).toContain("stack_inspect");
 });

@@ -1,10 +1,35 @@
-import { commandFor } from "../../access/masking";
+import { withoutProbeOutput } from "../../access/masking";
+import { MASK, maskSecrets } from "../../access/secret-values";
 import type { Caller } from "../../kernel/caller";
 import type { TimelineItem } from "./schemas";
 
-/** An item as one reader is shown it. A tool call's title and input are often a command. */
+const VARIABLES_FIELD = /^env(ironment)?$/;
+
+/** An item as one reader is shown it. A tool call may hold commands and their variables. */
 export function itemFor(caller: Caller, item: TimelineItem): TimelineItem {
-  if (item.kind !== "tool_call") return item;
-  const { text, input } = item;
-  return { ...item, text: text && commandFor(caller, text), input: input && commandFor(caller, input) };
+  if (item.kind !== "tool_call" || caller.role !== "viewer") return item;
+  const { text, input, output } = item;
+  return {
+    ...item,
+    text: text && masked(text),
+    input: input && maskedJson(input),
+    output: output && masked(output),
+  };
+}
+
+function masked(text: string): string {
+  return maskSecrets(withoutProbeOutput(text));
+}
+
+function maskedJson(json: string): string {
+  const mask = (field: string, value: unknown): unknown => {
+    if (VARIABLES_FIELD.test(field)) return MASK;
+    return typeof value === "string" ? masked(value) : value;
+  };
+  try {
+    return maskSecrets(JSON.stringify(JSON.parse(json, mask), undefined, 2));
+  } catch {
+    // It was cut short, so its variables cannot be told from the rest.
+    return MASK;
+  }
 }

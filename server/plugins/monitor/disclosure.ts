@@ -21,7 +21,10 @@ export class Disclosure {
 
   identity({ pid, name, run }: OwnedProcess): Pick<ProcessUsage, "pid" | "name" | "command"> {
     // Programs such as npm put their arguments in their name.
-    if (!this.#seesArguments) return { pid, name: name.replace(/\s.*/s, "") };
+    // A service's arguments have its stack's variables filled in, which no name marks as secrets.
+    const isFilledIn = run !== undefined && run.info.command !== run.state.command;
+    if (!this.#seesArguments || (isFilledIn && this.caller.kind === "agent"))
+      return { pid, name: name.replace(/\s.*/s, "") };
     const words = processTable.argumentsOf(pid);
     const shown = (text: string): string => commandFor(this.caller, text, run && authorOf(run.state.label));
     // Only with its quotes does a secret that has a space show where it ends.

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { z } from "zod";
+import { withoutProbeOutput } from "../../../access/masking";
 import { maskSecrets } from "../../../access/secret-values";
 import { PortholeError } from "../../../kernel/errors";
 import type { PluginContext } from "../../../kernel/plugin";
@@ -93,6 +94,7 @@ export const chatTools = (chats: Chats, context: PluginContext<Services>) => ({
   agent_cancel: defineTool({
     ...forOperators,
     name: "agent_cancel",
+    essential: true,
     description: "Stop the turn that is under way. Returns once it is over.",
     input: oneChat,
     output: nothing,
@@ -190,7 +192,7 @@ export const chatTools = (chats: Chats, context: PluginContext<Services>) => ({
       const command = maskSecrets(run.info.command);
       const { blocks } = readHistory(run.log(), { direction: "backward", maxBytes: FAILURE_TAIL_BYTES });
       const ending =
-        stop_cause ??
+        (stop_cause && withoutProbeOutput(stop_cause)) ??
         (exit_code === undefined ? `It is ${signal ?? status}.` : `It exited with code ${exit_code}.`);
       const text = [
         `Explain why process ${process_id} failed, and how to fix it. ${ending}`,
