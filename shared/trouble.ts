@@ -4,6 +4,7 @@ const TROUBLES: [pattern: RegExp, explanation: string][] = [
     /\b(ENOSPC|EDQUOT|SQLITE_FULL)\b|database or disk is full/,
     "The disk is full. Free some space, or remove old runs.",
   ],
+  [/\bEROFS\b/, "The file system is read-only. Mount it for writing."],
   [
     /\b(EMFILE|ENFILE)\b/,
     "Porthole has too many files open. Stop some processes, or raise its limit (ulimit -n).",

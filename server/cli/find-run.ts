@@ -58,7 +58,9 @@ async function search(
     (run: ProcessInfo) => isOurs(run) && isWithin(here, run.working_directory),
     isOurs,
   ];
-  const byName = nearestFirst.map(named).find((runs) => runs.length > 0);
+  const byName = [...nearestFirst.map((isThere) => running.filter(isThere)), ...nearestFirst.map(named)].find(
+    (runs) => runs.length > 0,
+  );
   if (byName) return { meant: byName, elsewhere: [] };
 
   const elsewhere = named(() => true);

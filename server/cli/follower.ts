@@ -67,6 +67,8 @@ export class Follower {
       process: this.processId,
       skip: String(skip),
       reader: String(reader),
+      // As with any pipe, the output ends when the last process that can write to it does.
+      leftovers: String(reader && !skip),
     });
     if (this.#offset !== undefined) query.set("offset", String(this.#offset));
     const socket = new WebSocket(this.client.url(`/stream?${query.toString()}`), {

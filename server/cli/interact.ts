@@ -42,6 +42,7 @@ export async function interact(
     // Only the command that launched a run speaks for the end of its input, or stops it at Ctrl-C.
     void forwardStdin(client, process_id, { closeAtEnd: launchedHere });
     if (launchedHere) stopOnInterrupt(client, process_id);
+    if (launchedHere) stopWithReader(client, process_id);
   }
 
   const exit = await follower.follow();
@@ -78,6 +79,15 @@ function stopOnInterrupt(client: Client, processId: string): void {
   process.on("SIGINT", () => {
     client.call("kill_process", { process_id: processId, force }).catch(() => process.exit(1));
     force = true;
+  });
+}
+
+/** A command in a pipeline ends when a reader such as `head` leaves. */
+function stopWithReader(client: Client, processId: string): void {
+  process.stdout.removeAllListeners("error").on("error", () => {});
+  process.stdout.once("error", (error: NodeJS.ErrnoException) => {
+    const exit = (): never => process.exit(error.code === "EPIPE" ? 0 : 1);
+    client.call("kill_process", { process_id: processId }).then(exit, exit);
   });
 }
 

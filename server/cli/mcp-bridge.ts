@@ -23,13 +23,17 @@ export async function bridgeStdio(home: Home, toolsets: string | undefined): Pro
   // The watch would otherwise keep this program alive.
   process.stdin.once("close", () => process.exit(0));
 
-  const connect = async (server: Server, context: ServerContext): Promise<Client> => {
+  const connect = async (
+    server: Server,
+    context: ServerContext,
+    metadata?: Record<string, string>,
+  ): Promise<Client> => {
     await ensureServer(home);
     token ??= agentToken(home, clientName(server, context)).catch((error: unknown) => {
       token = undefined;
       throw error;
     });
-    const client = new Client(home, { token: await token, project: process.cwd(), sessionId });
+    const client = new Client(home, { token: await token, project: process.cwd(), sessionId, metadata });
     watching ??= watchTools(client, () => void server.sendToolListChanged().catch(() => {}));
     await watching;
     return client;
@@ -43,10 +47,10 @@ export async function bridgeStdio(home: Home, toolsets: string | undefined): Pro
           const client = await connect(server, context);
           return ((await client.get("/api/tools")) as { tools: ToolDescription[] }).tools;
         },
-        async call(name, input, context) {
-          const client = await connect(server, context);
-          const body = JSON.stringify(withClientEnvironment(name, input ?? {}));
-          return client.callUntyped(name, body, context.mcpReq.signal);
+        async call(name, given, context) {
+          const { input, metadata } = withClientEnvironment(name, given ?? {});
+          const client = await connect(server, context, metadata);
+          return client.callUntyped(name, JSON.stringify(input), context.mcpReq.signal);
         },
       },
       toolsets,

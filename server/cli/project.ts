@@ -13,6 +13,12 @@ const PROJECT_MARKS = [
   "Cargo.toml",
   "go.mod",
   "Gemfile",
+  "Makefile",
+  "pom.xml",
+  "settings.gradle",
+  "settings.gradle.kts",
+  "composer.json",
+  ".vscode",
 ];
 
 export function isWithin(path: string, folder: string): boolean {

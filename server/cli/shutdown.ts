@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import type { Command } from "commander";
 import { PortholeError } from "../kernel/errors";
+import { leaveShutdownMark } from "../plugins/stacks/shutdown-mark";
 import { RunnerClient } from "../runner/client";
 import { DEFAULT_GRACE_MS, type Result, runnerDirectory } from "../runner/protocol";
 import type { Home } from "../store/home";
@@ -62,5 +63,6 @@ async function shutDownRunner(home: Home): Promise<Outcome> {
   const { client } = await RunnerClient.open(home.root, RUNNER_PATH);
   const outcome = await client.request("shutDown", { force: false, graceMs: DEFAULT_GRACE_MS, by: "owner" });
   await client.closed;
+  leaveShutdownMark(home);
   return outcome;
 }

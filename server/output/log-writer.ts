@@ -151,6 +151,7 @@ export class LogWriter {
       open && this.end - open.segment.start < this.#segmentBytes && open.marks < MAX_MARKS_PER_SEGMENT;
     // Writes to a file that someone has deleted or moved would succeed, and nobody could read them.
     if (hasRoom && existsSync(open.log.path)) return open;
+    if (hasRoom) this.#noteTrouble(new Error("Its output folder was deleted or moved while it ran."));
 
     this.#closeSegment();
     if (mkdirSync(this.directory, { recursive: true, mode: 0o700 })) syncSoon(dirname(this.directory));

@@ -1,9 +1,10 @@
-import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { connectOverStdio } from "../support/mcp";
 import { Porthole, startPorthole } from "../support/porthole";
-import { upStack } from "../support/stacks";
+import { untilFile, upStack } from "../support/stacks";
+import { addAgent } from "../support/team";
 
 const env = { SHELL: "/bin/bash" };
 
@@ -71,4 +72,28 @@ test("a profile that hangs is given up, and the run says so", async () => {
   expect([stdout, warning]).toEqual(["ran\n", expect.stringContaining("did not finish within 10 s")]);
   expect((await porthole.call("get_process", { process_id })).warning).toBe(warning);
   expect((await porthole.cli(["run", "true"])).stderr).toContain(warning);
+});
+
+test("an agent's `stack_up` over `mcp` leaves the stack the variables that someone gave it", async () => {
+  await using porthole = await startPorthole();
+  await using stack = await upStack(
+    porthole,
+    { Procfile: "job: echo $KEY" },
+    { environment: { KEY: "mine" }, wait: true },
+  );
+  await using agent = await connectOverStdio(porthole, { env: { KEY: "the agent's" } });
+  await agent.call("stack_up", { file: stack.file, wait: true });
+  expect(await stack.outputOf("job")).toBe("mine\n");
+});
+
+test("a launch whose token is revoked while it waits for the profile does not start", async () => {
+  await using porthole = await startPorthole({ env });
+  writeFileSync(join(porthole.userHome, ".bash_profile"), `touch asked; ${untilFile("go")}`);
+  const agent = await addAgent(porthole, "revoked");
+  const launching = agent.statusOf("launch_process", { command: "true" });
+  await expect.poll(() => existsSync(join(porthole.project, "asked"))).toBe(true);
+  await porthole.call("token_revoke", { token_id: agent.token_id });
+  writeFileSync(join(porthole.project, "go"), "");
+  expect(await launching).toBe(503);
+  expect((await porthole.call("list_processes", { include_terminated: true })).processes).toEqual([]);
 });

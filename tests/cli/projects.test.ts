@@ -23,6 +23,7 @@ test("a name acts on this project's run, from a subfolder too, and never on anot
     expect([code, stderr]).toEqual([1, expect.stringContaining(`${process_id}  in ${shop}`)]);
   }
   expect(await status()).toBe("RUNNING");
+  await porthole.cli(["run", "--name", "web", "true"], { cwd: `${shop}/src/api` });
   expect((await porthole.cli(["kill", "web"], { cwd: `${shop}/src/api` })).code).toBe(0);
   expect(await status()).toBe("FAILED");
 });

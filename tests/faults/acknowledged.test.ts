@@ -95,3 +95,21 @@ test("the audit trail says that a script failed, and names the person who was ch
   for (const tool of ["user_update", "user_remove"])
     expect(await entriesOf(tool)).toMatchObject([{ outcome: "ok", details: { person: "ada" } }]);
 });
+
+test.each(["locked", "without a server"])(
+  "a shutdown that is %s also stops a service between two runs",
+  async (how) => {
+    await using porthole = await startPorthole();
+    const service = "{command: exit 1, availability: {restart: always, backoff_seconds: 600}}";
+    const stack = await upStack(porthole, `processes: {job: ${service}}`);
+    const { process_id } = (await stack.until({ job: "restarting" })).job;
+    {
+      using _lock = lockDatabase(porthole);
+      if (how === "locked") expect((await porthole.tryCall("kill_process", { process_id })).status).toBe(503);
+      else await porthole.crash();
+      expect((await porthole.cli(["shutdown"])).code).toBe(0);
+    }
+    await porthole.start();
+    await stack.until({ job: { state: "stopped", process_id } });
+  },
+);

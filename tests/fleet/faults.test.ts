@@ -2,10 +2,11 @@ import { randomBytes } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { lockDatabase } from "../support/database";
 import { Fleet, on } from "../support/fleet";
 import type { Porthole } from "../support/porthole";
 import { openStream } from "../support/stream";
-import { addAgent, bearer } from "../support/team";
+import { addAgent, addPerson, bearer } from "../support/team";
 
 const fleet = new Fleet();
 let hub: Porthole, box: Porthole;
@@ -59,6 +60,17 @@ test("a waiting call does not run for an agent that was revoked after the hub's 
     (await box.call("audit_list", { tool: "kill_process" })).entries.map(({ outcome }) => outcome);
   await expect.poll(outcomes).toEqual(["unavailable"]);
   expect((await box.call("get_process", { process_id })).status).toBe("RUNNING");
+});
+
+test("a box whose database is locked takes stops after a change of users, but not from someone demoted", async () => {
+  const person = await addPerson(hub, "demoted", "operator");
+  const asPerson = { ...on("ada"), ...bearer(person.token) };
+  const { process_id } = await hub.call("launch_process", { command: "sleep 600" }, asPerson);
+  await hub.call("whoami", {}, on("ada"));
+  using _lock = lockDatabase(box);
+  await hub.call("user_update", { user_id: person.user_id, role: "viewer" });
+  expect((await hub.tryCall("kill_process", { process_id }, asPerson)).status).not.toBe(200);
+  expect(await hub.call("kill_process", { process_id }, on("ada"))).toEqual({ success: true });
 });
 
 test("a viewer that stops reading holds up neither the process nor other calls, and misses nothing", async () => {

@@ -46,9 +46,11 @@ test("output that follows the deletion of the run's folder is kept, and the gap 
   rmSync(join(porthole.home, "output", process_id), { recursive: true });
   await porthole.call("write_process_input", { process_id, input_data: "\n" });
   await porthole.call("wait_for_process", { process_id });
-  const { stdout, dropped_bytes = 0 } = await porthole.call("read_process_output", { process_id });
-  expect(stdout).toMatch(/after\n$/);
-  expect(stdout.length + dropped_bytes).toBe("before\nafter\n".length);
+  const { stdout, dropped_bytes, recording_error } = await porthole.call("read_process_output", {
+    process_id,
+  });
+  expect([stdout, dropped_bytes]).toEqual(["after\n", "before\n".length]);
+  expect(recording_error).toContain("folder was deleted");
 });
 
 test("output that cannot be written is reported, also after the run's end and a restart", async () => {
@@ -80,3 +82,18 @@ test.each([4095, 4096, 10_000])(
     expect((await porthole.download(process_id)).toString()).toContain(`got ${length}\r\n`);
   },
 );
+
+test("`run` waits for a child that prints after the command has exited", async () => {
+  const { stdout, code } = await porthole.cli(["run", "seq 1000 > >(sleep 1; cat)"]);
+  expect([stdout.split("\n").length, code]).toEqual([1001, 0]);
+});
+
+test("`run` stops its command when the reader leaves", async () => {
+  const child = porthole.spawnCli(["run", "--name", "endless", "yes"]);
+  await once(child.stdout, "readable");
+  child.stdout.destroy();
+  await once(child, "exit");
+  expect((await porthole.call("list_processes", { query: "endless", only: "ended" })).processes).toHaveLength(
+    1,
+  );
+});

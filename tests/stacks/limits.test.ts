@@ -28,6 +28,11 @@ test.each([
   ["brackets", running(`{{${"(".repeat(65)}1${")".repeat(65)}}}`), "nest more than 64 deep"],
   ["aliases", `x-0: &a0 a\n${doubling}`, "with its aliases written out, it is over the limit of 4 MB"],
   ["six levels of nine aliases", `x-0: &a0 lol\n${ninefold}${running("x")}`, "over the limit of 4 MB"],
+  [
+    "keys within keys",
+    `x-a: ${"{? ".repeat(50)}[a]${" : 1}".repeat(50)}`,
+    "a key here is itself a map or a list",
+  ],
   ["an alias of itself", "x-a: &a [*a]", "line 1: bad YAML: *a has no anchor that ends before it"],
   ["a repeated key", `${running("x")}    command: y`, "line 4: bad YAML: Map keys must be unique"],
   ["deep YAML", `x-a: ${"[".repeat(64)}${"]".repeat(64)}`, "nest more than 64 deep"],

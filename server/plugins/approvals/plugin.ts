@@ -27,6 +27,7 @@ const approvalTools = (approvals: Approvals) => ({
   approval_decide: defineTool({
     ...DECIDERS,
     name: "approval_decide",
+    essential: true,
     description: "Answer a request with one of its options.",
     toolset: "team",
     effect: "write",

@@ -3,6 +3,8 @@ import { mergePaths } from "./search-path";
 
 /** A launch's variable whose entries go before those of PATH, where a PATH of its own would replace them. */
 export const LEADING_PATH = "PORTHOLE_LEADING_PATH";
+/** In a call's metadata, this says that its `environment` is only what the caller happened to have. */
+export const AMBIENT_ENVIRONMENT = "ambient_environment";
 
 /** For a run that no person is at the keyboard of: nothing may wait for a key. */
 const UNATTENDED = {

@@ -23,7 +23,7 @@ import { waitForProcess } from "./tools/wait-for-process";
 import { writeProcessInput } from "./tools/write-process-input";
 
 export type { HeldPort, OwnedProcess } from "./census";
-export { environmentFor, overInherited } from "./environment";
+export { AMBIENT_ENVIRONMENT, environmentFor, overInherited } from "./environment";
 export { loginEnvironmentIn } from "./login/login-environment";
 export { type RunManager, runManagersPoint } from "./managers";
 export { DEFAULT_GRACE_SECONDS, type Processes, type Starter, starterOf } from "./processes";

@@ -49,6 +49,7 @@ interface Origin {
   caller: Starter;
   project: string;
   authorId?: RunLabel["authorId"];
+  signal?: AbortSignal;
 }
 
 export interface Management {
@@ -220,12 +221,14 @@ export class Processes {
 
   async #start(
     request: LaunchRequest,
-    { caller, project, authorId }: Origin,
+    { caller, project, authorId, signal }: Origin,
     management?: Management,
   ): Promise<TrackedRun> {
     const { command, name, cols, rows, show_in_terminal: terminal, environment = {} } = request;
     const directory = await workingDirectory(project, request.working_directory);
     const { variables: profile, warning } = await loginEnvironmentIn(directory);
+    // The call may have been taken back while it waited for the shell, or for its name.
+    signal?.throwIfAborted();
     const timeoutMs = Math.ceil(request.timeout_seconds * 1000);
     const startedBy = { user_id: caller.user_id, name: caller.name, kind: caller.kind };
     const label: RunLabel = {

@@ -11,6 +11,7 @@ import { vscodeTasksFormat } from "./formats/vscode-tasks/format";
 import { stackLogRoute } from "./log/route";
 import { StackStore } from "./records";
 import { stackRunManager } from "./run-manager";
+import { takeShutdownMark } from "./shutdown-mark";
 import { Stacks } from "./stacks";
 import { execProbe, httpProbe, probesPoint } from "./supervision/probes";
 import { controlTools } from "./tools/control";
@@ -38,6 +39,7 @@ export const stacksPlugin: Plugin<Services> = {
     context.contribute(probesPoint, execProbe);
     context.contribute(probesPoint, httpProbe);
 
+    const { home } = context.services;
     const processes = context.use(processesPlugin);
     const stacks = new Stacks({
       processes,
@@ -48,8 +50,8 @@ export const stacksPlugin: Plugin<Services> = {
       publish: context.publish,
     });
     context.onRelease(() => stacks.close());
-    await stacks.resume();
-    context.contribute(runManagersPoint, stackRunManager(stacks, processes));
+    await stacks.resume({ wereStopped: takeShutdownMark(home) });
+    context.contribute(runManagersPoint, stackRunManager(stacks, processes, home));
     context.contribute(socketRoutesPoint, stackLogRoute(stacks, processes, context.engine));
     context.contributeTools(stackTools(stacks, processes, context.engine.can));
   },

@@ -82,12 +82,17 @@ export class Stack {
     this.#file.refresh();
   }
 
+  /** Fails if the database has refused the present state of a service. */
+  async stored(): Promise<void> {
+    await Promise.all(Array.from(this.services.values(), (service) => service.saved));
+  }
+
   /** Carries out a caller's order if the database takes writes, and resolves once the outcome is stored. */
   async order(carryOut: () => Promise<void>): Promise<void> {
     await this.save();
     try {
       await carryOut();
-      await Promise.all(Array.from(this.services.values(), (service) => service.saved));
+      await this.stored();
     } catch (error) {
       const trouble = troubleIn(error);
       if (!trouble || error instanceof PortholeError) throw error;

@@ -5,7 +5,7 @@ import { messageOf, PortholeError, toPortholeError } from "../../kernel/errors";
 import { newId } from "../../kernel/ids";
 import type { CallContext } from "../../kernel/tool";
 import { resolveTyped } from "../../store/typed-path";
-import { loginEnvironmentIn, type Starter } from "../processes/plugin";
+import { AMBIENT_ENVIRONMENT, loginEnvironmentIn, type Starter } from "../processes/plugin";
 import { folderOf, type StackSource } from "./definition";
 import { select, type Selection } from "./graph";
 import { type LoadedStack, loadStack } from "./loading";
@@ -28,9 +28,11 @@ export class Stacks {
 
   constructor(private readonly environment: StackEnvironment) {}
 
-  async resume(): Promise<void> {
-    for (const stored of await this.environment.store.load())
+  async resume({ wereStopped }: { wereStopped: boolean }): Promise<void> {
+    for (const stored of await this.environment.store.load()) {
+      if (wereStopped) for (const service of stored.services) service.wantedBy = undefined;
       this.#byId.set(stored.id, new Stack(stored, this.environment));
+    }
     for (const stack of this.#byId.values()) stack.resume();
   }
 
@@ -74,7 +76,7 @@ export class Stacks {
   /** Paths are relative to the project. A directory stands for the first stack file in it. */
   async sourceOf(
     { file: typed, overrides: typedOverrides, environment }: SourceRequest,
-    { project, caller }: CallContext,
+    { project, caller, metadata, signal }: CallContext,
     use: "inspect" | "up",
   ): Promise<StackSource> {
     const path = pathOf(project, typed);
@@ -87,12 +89,15 @@ export class Stacks {
     const { file } = found;
     const overrides = typedOverrides?.map((override) => pathOf(project, override)) ?? found.overrides;
     const { variables: profile } = await loginEnvironmentIn(folderOf(file));
+    signal.throwIfAborted();
     const environmentOwner = caller.kind === "agent" ? caller.credential_id : caller.user_id;
     const source = { file, overrides, profile, environmentOwner, environment: environment ?? {} };
 
     const stored = this.ofFile(file)?.record.source;
-    if (environment || !stored || Object.keys(stored.environment).length === 0) return source;
-    if (stored.environmentOwner === environmentOwner) return { ...source, environment: stored.environment };
+    const isAskedFor = environment !== undefined && !(AMBIENT_ENVIRONMENT in metadata);
+    if (isAskedFor || !stored || Object.keys(stored.environment).length === 0) return source;
+    if (stored.environmentOwner === environmentOwner)
+      return { ...source, environment: environment ?? stored.environment };
     // Someone else's variables serve only to start the very files that they gave them for.
     if (use === "inspect") return source;
     if (isDeepStrictEqual(overrides, stored.overrides)) return { ...stored, profile };

@@ -137,6 +137,7 @@ export function tokenTools({ credentials, users, loginCodes }: Services, engine:
     login_link_create: defineTool({
       ...forPeople,
       name: "login_link_create",
+      essential: true,
       description: "Create a link that signs one browser in as the caller, once, within the hour.",
       effect: "write",
       additive: true,

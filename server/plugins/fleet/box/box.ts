@@ -39,6 +39,8 @@ export class Box {
   /** Whether a hub takes this box, refuses it, or is away. */
   readonly #verdicts = new EventEmitter<{ verdict: [] }>();
   #rosterRevision = "";
+  /** Its changes of rights are in force, even if the database has not taken them yet. */
+  #heardRevision = "";
   #following?: Promise<void>;
   #refusal?: string;
   #report?: HostReport;
@@ -151,12 +153,12 @@ export class Box {
   async #confirm({ question, roster, channels }: Confirmation): Promise<void> {
     this.#channels.keepOnly(channels);
     await Promise.all([this.#visitors.settled(), this.#following]);
-    // A change of role that could not be stored is not in force yet.
-    if (roster === this.#rosterRevision) this.#confirmations.answer(question);
+    if (roster === this.#heardRevision) this.#confirmations.answer(question);
   }
 
   async #follow(roster: Roster): Promise<void> {
     this.#confirmations.areOffered = roster.confirms;
+    this.#heardRevision = roster.revision;
     this.#verdicts.emit("verdict");
     try {
       await this.#visitors.follow(roster);

@@ -61,21 +61,29 @@ export class Visitors {
   follow({ hub_id, users }: Roster): Promise<void> {
     const current = new Map(users.map((user) => [user.id, user]));
     return this.#inTurn(async () => {
-      for (const { id, hubId } of this.#copies.values()) {
-        if (hubId !== hub_id) continue;
+      const copies = [...this.#copies.values()].filter(({ hubId }) => hubId === hub_id);
+      // First, since the database may refuse the rest.
+      for (const { id, role } of copies) {
         const user = current.get(id);
-        if (user) {
-          await this.#copy(hub_id, user);
-        } else {
-          this.#copies.delete(id);
-          await this.services.users.remove(id);
-        }
+        if (!user || cappedAt(this.maxRole, user.role) !== role) this.#endAllOf(id);
+      }
+      for (const { id } of copies) {
+        const user = current.get(id);
+        if (user) await this.#copy(hub_id, user);
+        else await this.services.users.remove(id).then(() => this.#copies.delete(id));
       }
     });
   }
 
   revoke(credentialIds: string[]): Promise<void> {
     return this.#inTurn(async () => this.#end(credentialIds));
+  }
+
+  #endAllOf(userId: string): void {
+    const theirs = [...this.#credentials].filter(
+      ([id]) => this.services.credentials.find(id)?.row.userId === userId,
+    );
+    this.#end(theirs.map(([, idOnHub]) => idOnHub));
   }
 
   #end(idsOnHub: string[]): void {

@@ -20,6 +20,7 @@ export const removeProcess = (tracker: RunTracker) =>
   defineTool({
     ...onHistory,
     name: "remove_process",
+    essential: true,
     description: "Delete a past run and its output for good.",
     input: z.strictObject({ process_id: processId }),
     output: z.object({}),

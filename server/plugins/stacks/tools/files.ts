@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { commandFor } from "../../../access/masking";
 import { messageOf } from "../../../kernel/errors";
 import { defineTool } from "../../../kernel/tool";
 import { environmentVariables } from "../../processes/plugin";
@@ -48,7 +49,7 @@ export const fileTools = (stacks: Stacks) => ({
       const { format, services, warnings } = stacks.inspect(source);
       const described = services.map(({ name, script, dependsOn, directory, namespaces, disabled }) => ({
         name,
-        command: script,
+        command: commandFor(context.caller, script),
         depends_on: dependsOn.map((dependency) => ({
           name: dependency.name,
           condition: dependency.condition,
@@ -87,14 +88,18 @@ export const fileTools = (stacks: Stacks) => ({
       ),
       warnings: z.array(z.string()),
     }),
-    run(input, { project }) {
+    run(input, { project, caller }) {
       const directory = pathOf(project, input.directory);
       const found = stacks
         .discover(directory)
         .map((stack) => ({ ...stack, stack_id: stacks.ofFile(stack.file)?.id }));
       const result = { directory, stacks: found, scripts: [] as PackageScript[], warnings: [] as string[] };
       try {
-        return { ...result, scripts: packageScripts(directory) };
+        const scripts = packageScripts(directory).map((one) => ({
+          ...one,
+          script: commandFor(caller, one.script),
+        }));
+        return { ...result, scripts };
       } catch (error) {
         return { ...result, warnings: [`The scripts of package.json cannot be read: ${messageOf(error)}`] };
       }

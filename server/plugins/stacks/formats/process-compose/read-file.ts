@@ -54,6 +54,7 @@ export function readComposeFile(
     lineCounter,
     schema: "failsafe",
     merge: true,
+    resolveKnownTags: false,
     prettyErrors: false,
     uniqueKeys: false,
   });
