@@ -47,8 +47,8 @@ export async function bridgeStdio(home: Home, toolsets: string | undefined): Pro
           const client = await connect(server, context);
           return ((await client.get("/api/tools")) as { tools: ToolDescription[] }).tools;
         },
-        async call(name, given, context) {
-          const { input, metadata } = withClientEnvironment(name, given ?? {});
+        async call(name, asked, context) {
+          const { input, metadata } = withClientEnvironment(name, asked ?? {});
           const client = await connect(server, context, metadata);
           return client.callUntyped(name, JSON.stringify(input), context.mcpReq.signal);
         },

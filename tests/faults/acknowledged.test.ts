@@ -105,8 +105,8 @@ test.each(["locked", "without a server"])(
     const { process_id } = (await stack.until({ job: "restarting" })).job;
     {
       using _lock = lockDatabase(porthole);
-      if (how === "locked") expect((await porthole.tryCall("kill_process", { process_id })).status).toBe(503);
-      else await porthole.crash();
+      expect((await porthole.tryCall("kill_process", { process_id })).status).toBe(503);
+      if (how === "without a server") await porthole.crash();
       expect((await porthole.cli(["shutdown"])).code).toBe(0);
     }
     await porthole.start();
