@@ -68,7 +68,7 @@ test("runs past the age limit go with their output, and running ones stay", asyn
   await porthole.start();
 
   await expect.poll(async () => (await porthole.tryCall("get_process", { process_id })).status).toBe(404);
-  expect(outputBytes(porthole)).toBe(0);
+  await expect.poll(() => outputBytes(porthole)).toBe(0);
   expect((await porthole.call("get_process", { process_id: running })).status).toBe("RUNNING");
 });
 
