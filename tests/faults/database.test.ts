@@ -89,7 +89,7 @@ test("runs that wait for the database are paged in order, searched, pinned and r
   expect(idsWhere("pinTime IS NOT NULL")).toEqual([pinned]);
 });
 
-test.runIf(IS_LONG)("audit entries beyond the 10,000 that wait for the database go to the log", async () => {
+test.runIf(IS_LONG)("over 10,000 audit entries that wait for the database outlast a crash", async () => {
   await using porthole = await startPorthole();
   using database = openDatabase(porthole);
   database.exec("BEGIN IMMEDIATE");
@@ -99,12 +99,12 @@ test.runIf(IS_LONG)("audit entries beyond the 10,000 that wait for the database 
       for (let call = 0; call < callsEach; call++) await porthole.tryCall("kill_process");
     }),
   );
-  const logged = () => porthole.read("logs/server.log").split('"action":"kill_process"').length - 1;
-  await expect.poll(logged).toBe(callers * callsEach - 10_000);
+  await porthole.crash();
 
   database.exec("ROLLBACK");
+  await porthole.start();
   const stored = database.prepare("SELECT count(*) FROM AuditEntry WHERE action = 'kill_process'").pluck();
-  await expect.poll(() => stored.all()).toEqual([10_000]);
+  await expect.poll(() => stored.all()).toEqual([callers * callsEach]);
 });
 
 test("a damaged database is refused and kept as it is, and the processes outlast it", async () => {
