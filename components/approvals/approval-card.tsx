@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { Bot, Timer, UserRound } from "lucide-react";
-import { type MouseEvent, type ReactNode, useRef } from "react";
+import { type ReactNode, useRef } from "react";
 import { toast } from "sonner";
 import type { ApprovalInfo, ApprovalOption } from "@/server/plugins/approvals/schemas";
 import { type Client, errorCode } from "../api/client";
@@ -111,9 +111,8 @@ function Options({ approval: { approval_id, options }, onAnswer }: ApprovalCardP
   const ready = steady && !decide.isPending && !decide.isSuccess;
   const order = Object.keys(OPTION_LOOKS);
 
-  const choose = (event: MouseEvent, option_id: string): void => {
-    // The later clicks of a burst were aimed at something else.
-    if (!ready || event.detail > 1) return;
+  const choose = (option_id: string): void => {
+    if (!ready) return;
     onAnswer?.();
     decide.mutate({ approval_id, option_id });
   };
@@ -132,7 +131,7 @@ function Options({ approval: { approval_id, options }, onAnswer }: ApprovalCardP
               aria-disabled={!ready}
               // The keys stay with the terminal or field that has them.
               onMouseDown={(event) => event.preventDefault()}
-              onClick={(event) => choose(event, option_id)}
+              onClick={() => choose(option_id)}
               className="max-w-full aria-disabled:cursor-default aria-disabled:opacity-45 max-sm:grow"
             >
               <span className="truncate">{label}</span>

@@ -41,9 +41,11 @@ async function search(
   const [alive, newest] = await Promise.all([list(false), list(true)]);
   const running = alive.filter(({ name, status }) => name === reference && status === "RUNNING");
   const past = newest.filter(({ name }) => name === reference);
-  const named = (isThere: (run: ProcessInfo) => boolean): ProcessInfo[] => {
-    const going = running.filter(isThere);
-    return going.length > 0 ? going : past.filter(isThere).slice(0, 1);
+  /** A running process in any of the places comes before a past one in the nearest. */
+  const namedIn = (places: ((run: ProcessInfo) => boolean)[]): ProcessInfo[] => {
+    const going = places.map((isThere) => running.filter(isThere));
+    const latest = places.map((isThere) => past.filter(isThere).slice(0, 1));
+    return [...going, ...latest].find((runs) => runs.length > 0) ?? [];
   };
 
   const here = process.cwd();
@@ -58,12 +60,10 @@ async function search(
     (run: ProcessInfo) => isOurs(run) && isWithin(here, run.working_directory),
     isOurs,
   ];
-  const byName = [...nearestFirst.map((isThere) => running.filter(isThere)), ...nearestFirst.map(named)].find(
-    (runs) => runs.length > 0,
-  );
-  if (byName) return { meant: byName, elsewhere: [] };
+  const byName = namedIn(nearestFirst);
+  if (byName.length > 0) return { meant: byName, elsewhere: [] };
 
-  const elsewhere = named(() => true);
+  const elsewhere = namedIn([() => true]);
   const byId = newest.filter(
     (run) =>
       run.process_id.startsWith(reference.toLowerCase()) &&

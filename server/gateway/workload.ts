@@ -1,8 +1,8 @@
 import type { IncomingMessage } from "node:http";
 import { PortholeError } from "../kernel/errors";
+import { MEGABYTE } from "../store/config";
 import { MAX_BODY_BYTES } from "./http";
 
-const MEGABYTE = 1024 * 1024;
 /** Requests, sockets, calls and subscriptions together. */
 const MAX_OPEN = 2000;
 const MAX_ARRIVING_MB = 64;

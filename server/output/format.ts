@@ -4,7 +4,7 @@
  * A log is a directory of segments. A segment is a `.log` file of raw bytes and an `.idx` file of
  * marks, both named after the offset of the segment's first byte. Offsets are absolute and never reused.
  */
-import { readdirSync, rmSync, statSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 
 export const STREAMS = ["stdout", "stderr"] as const;
@@ -84,6 +84,7 @@ export function unlessMissing<Result>(read: () => Result): Result | undefined {
 
 /** The room that a log takes on the disk: whole blocks, with those of its indexes and its folder. */
 export function diskBytesOf(directory: string): number {
+  if (!existsSync(directory)) return 0;
   return [".", ...filesIn(directory)].reduce((sum, name) => {
     const { size = 0, blocks = 0 } = unlessMissing(() => statSync(join(directory, name))) ?? {};
     // Some file systems count a file's blocks only once it is written out.
@@ -92,5 +93,7 @@ export function diskBytesOf(directory: string): number {
 }
 
 function filesIn(directory: string): string[] {
+  // Many runs print nothing, and an exception costs ten times as much as this look.
+  if (!existsSync(directory)) return [];
   return unlessMissing(() => readdirSync(directory)) ?? [];
 }

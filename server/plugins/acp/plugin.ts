@@ -21,11 +21,12 @@ export const acpPlugin: Plugin<Services> = {
     // The list of engines cannot wait for a shell, so it goes by the latest answer.
     let profile: Record<string, string> = {};
     const askProfile = async (): Promise<void> => {
+      if (Object.keys(services.config.current.acpAgents).length === 0) return;
       ({ variables: profile } = await loginEnvironmentIn(homedir()));
     };
     const engines = (): Engine[] => {
       const { acpAgents, activeAcpAgent } = services.config.current;
-      if (Object.keys(acpAgents).length > 0) void askProfile();
+      void askProfile();
       return Object.entries(acpAgents).map(([key, settings]) => {
         const setup = { name: settings.name ?? key, settings, services, processes };
         const isMissing = isMissingProgram(settings.command, overInherited(profile, settings.env).PATH);
@@ -41,7 +42,7 @@ export const acpPlugin: Plugin<Services> = {
         };
       });
     };
-    engines();
+    void askProfile();
     context.contribute(engineSourcesPoint, { kind: "acp", engines });
   },
 };

@@ -20,9 +20,9 @@ export class Disclosure {
   }
 
   identity({ pid, name, run }: OwnedProcess): Pick<ProcessUsage, "pid" | "name" | "command"> {
-    // Programs such as npm put their arguments in their name.
     // A service's arguments have its stack's variables filled in, which no name marks as secrets.
     const isFilledIn = run !== undefined && run.info.command !== run.state.command;
+    // Programs such as npm put their arguments in their name.
     if (!this.#seesArguments || (isFilledIn && this.caller.kind === "agent"))
       return { pid, name: name.replace(/\s.*/s, "") };
     const words = processTable.argumentsOf(pid);

@@ -64,12 +64,15 @@ class Retention {
     if (days > 0) await this.#removeAll(() => this.store.endedBefore(expiry, BATCH_SIZE));
     await this.#removeAll(() => this.store.surplusOfServices(service_runs, BATCH_SIZE));
     // Otherwise the records of runs without output would in the end leave no room for any.
-    const rowExcess = (await this.store.usedBytes()).rows - limitBytes / 2;
-    await this.#free(
-      rowExcess,
-      () => this.store.oldestRows(BATCH_SIZE),
-      (ids) => this.tracker.remove(ids),
-    );
+    let used = await this.store.usedBytes();
+    if (used.rows > limitBytes / 2) {
+      await this.#free(
+        used.rows - limitBytes / 2,
+        () => this.store.oldestRows(BATCH_SIZE),
+        (ids) => this.tracker.remove(ids),
+      );
+      used = await this.store.usedBytes();
+    }
 
     const needs = this.tracker.readers.needs();
     const live = this.tracker
@@ -80,7 +83,7 @@ class Retention {
         neededFrom: needs.get(id),
         bytes: diskBytesOf(logDirectory),
       }));
-    const { logs, rows } = await this.store.usedBytes();
+    const { logs, rows } = used;
     const total = [...live, ...this.#strays].reduce((sum, { bytes }) => sum + bytes, logs + rows);
     let excess = await this.#removeStrays(total - limitBytes, expiry);
     // These runs stay listed, and their output reads as a gap.

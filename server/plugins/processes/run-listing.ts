@@ -157,7 +157,8 @@ function matches(state: RunState, request: ListRequest): boolean {
     agrees(named?.project, label.project) &&
     agrees(managedBy?.id, label.managedBy?.id) &&
     agrees(managedBy?.part, label.managedBy?.part) &&
-    matchesFilter(shown(state, request), request)
+    // Only a query looks at what may be masked.
+    matchesFilter(request.query ? shown(state, request) : toInfo(state), request)
   );
 }
 

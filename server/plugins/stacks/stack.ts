@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { isMoving } from "../../../shared/service-states";
+import type { Caller } from "../../kernel/caller";
 import { PortholeError, troubleIn } from "../../kernel/errors";
 import type { Logger } from "../../kernel/logger";
 import type { Processes, Starter } from "../processes/plugin";
@@ -205,8 +206,12 @@ export class Stack {
     } while (!isSettled() && performance.now() < deadline);
   }
 
+  async infoFor(caller: Caller): Promise<StackInfo> {
+    return stackFor(caller, await this.#info());
+  }
+
   /** Only what has been stored is told, so that a crash cannot take it back. */
-  async info(): Promise<StackInfo> {
+  async #info(): Promise<StackInfo> {
     this.#file.refresh();
     const { loaded, error } = this.#file;
     const inFile = new Map(loaded?.services.map((definition) => [definition.name, definition]));
@@ -315,7 +320,7 @@ export class Stack {
   }
 
   async #publish(): Promise<void> {
-    const data = await this.info();
+    const data = await this.#info();
     if (this.#closed) return;
     this.environment.publish({
       type: "stack.changed",

@@ -41,7 +41,6 @@ export class Box {
   #rosterRevision = "";
   /** Its changes of rights are in force, even if the database has not taken them yet. */
   #heardRevision = "";
-  #following?: Promise<void>;
   #refusal?: string;
   #report?: HostReport;
 
@@ -131,7 +130,7 @@ export class Box {
       case "report":
         return this.#beat();
       case "roster":
-        return void (this.#following = this.#follow(message));
+        return void this.#follow(message);
       case "confirm":
         return void this.#confirm(message);
       case "revoke":
@@ -152,7 +151,7 @@ export class Box {
 
   async #confirm({ question, roster, channels }: Confirmation): Promise<void> {
     this.#channels.keepOnly(channels);
-    await Promise.all([this.#visitors.settled(), this.#following]);
+    await this.#visitors.settled();
     if (roster === this.#heardRevision) this.#confirmations.answer(question);
   }
 

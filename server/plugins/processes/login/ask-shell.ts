@@ -3,6 +3,7 @@ import { userInfo } from "node:os";
 import { basename } from "node:path";
 import { newId } from "../../../kernel/ids";
 import { findShell } from "../../../runner/platform/find-program";
+import { signalGroup } from "../../../runner/platform/process-table";
 
 const TIMEOUT_SECONDS = 10;
 const MAX_OUTPUT_LENGTH = 4 * 1024 * 1024;
@@ -58,13 +59,7 @@ export function askShell(directory: string, given: Record<string, string>): Prom
     const { pid } = child;
     if (pid === undefined) return;
 
-    const kill = (): void => {
-      try {
-        process.kill(-pid, "SIGKILL");
-      } catch {
-        // All of it has ended.
-      }
-    };
+    const kill = (): void => signalGroup(pid, "SIGKILL");
     const finish = (): void => {
       clearTimeout(timer);
       process.off("exit", kill);

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { messageOf } from "../../../kernel/errors";
 import { environmentFor, loginEnvironmentIn } from "../../processes/plugin";
 import { findShell } from "../../../runner/platform/find-program";
+import { signalGroup } from "../../../runner/platform/process-table";
 
 const MAX_OUTPUT_LENGTH = 64 * 1024;
 // A child that the command left behind may hold its output open.
@@ -45,11 +46,7 @@ export async function runBriefly(command: BriefCommand, signal?: AbortSignal): P
     });
     const kill = (): void => {
       result.failure = `did not finish within ${timeoutSeconds} s`;
-      try {
-        if (child.pid !== undefined) process.kill(-child.pid, "SIGKILL");
-      } catch {
-        // It ended just now, or runs as another user. An error thrown from a timer would end the server.
-      }
+      if (child.pid !== undefined) signalGroup(child.pid, "SIGKILL");
     };
     let timer = setTimeout(kill, timeoutSeconds * 1000);
     signal?.addEventListener("abort", kill);

@@ -4,7 +4,6 @@ import { defineTool } from "../../../kernel/tool";
 import { maxWaitSeconds, type Processes, processInfo, starterOf } from "../../processes/plugin";
 import { namedStack, serviceName, stackId, stackInfo, stackResource } from "../schemas";
 import type { Stacks } from "../stacks";
-import { stackFor } from "../shown-info";
 import { sourceFields } from "./files";
 
 const reads = { toolset: "stack", effect: "read", role: "viewer" } as const;
@@ -37,7 +36,7 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
       const stack = await stacks.up(await stacks.sourceOf(input, context, "up"), input, starterOf(caller));
       if (input.wait)
         await stack.settled(input.max_wait_seconds, signal, stack.withDependencies(input.services));
-      return stackFor(caller, await stack.info());
+      return stack.infoFor(caller);
     },
   }),
 
@@ -52,7 +51,7 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
       const stack = stacks.get(stack_id);
       const only = stack.withDependencies(services);
       if (wait) await stack.settled(max_wait_seconds, signal, only);
-      const info = stackFor(caller, await stack.info());
+      const info = await stack.infoFor(caller);
       return { ...info, services: info.services.filter(({ name }) => only?.has(name) ?? true) };
     },
   }),
@@ -67,7 +66,7 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
     async run({ stack_id }, { caller }) {
       const stack = stacks.get(stack_id);
       await stack.order(() => stack.down({ by: caller.name }));
-      return stackFor(caller, await stack.info());
+      return stack.infoFor(caller);
     },
   }),
 
@@ -80,7 +79,7 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
     async run(_input, { caller }) {
       const visible = stacks.all().filter(({ id }) => can(caller, reads, stackResource(id)));
       return {
-        stacks: await Promise.all(visible.map(async (stack) => stackFor(caller, await stack.info()))),
+        stacks: await Promise.all(visible.map((stack) => stack.infoFor(caller))),
       };
     },
   }),
@@ -102,7 +101,7 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
       const stack = stacks.get(stack_id);
       await stack.order(() => stack.control(service, action, starterOf(caller)));
       if (wait) await stack.settled(max_wait_seconds, signal);
-      return stackFor(caller, await stack.info());
+      return stack.infoFor(caller);
     },
   }),
 
@@ -119,7 +118,7 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
     async run({ stack_id }, { caller }) {
       const stack = stacks.get(stack_id);
       await stack.order(() => stack.apply(starterOf(caller)));
-      return stackFor(caller, await stack.info());
+      return stack.infoFor(caller);
     },
   }),
 
