@@ -12,6 +12,7 @@ const PACKAGES = {
   ps: "procps",
   ip: "iproute2",
   faketime: "faketime",
+  strace: "strace",
   "nats-server": "nats-server",
 };
 
