@@ -14,10 +14,17 @@ module.exports = {
     { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
     layer("kernel", []),
     layer("output", []),
-    layer("runner", ["output"]),
+    layer("system", []),
+    layer("runner", ["output", "system"]),
     layer("store", ["kernel"]),
     layer("access", ["kernel", "store"]),
     layer("gateway", ["kernel", "store", "access"]),
+    {
+      name: "runner-is-met-at-its-protocol-and-client",
+      severity: "error",
+      from: { pathNot: "^server/runner/" },
+      to: { path: "^server/runner/", pathNot: "^server/runner/(protocol|client)\\.ts$" },
+    },
     {
       name: "plugins-meet-at-plugin-ts",
       severity: "error",

@@ -31,7 +31,6 @@ import { sharingPlugin } from "./plugins/sharing/plugin";
 import { stacksPlugin } from "./plugins/stacks/plugin";
 import { teamPlugin } from "./plugins/team/plugin";
 import { vscodePlugin } from "./plugins/vscode/plugin";
-import { optimiseSooner } from "./runner/optimise-sooner";
 import { createRouter } from "./router";
 import { BelievedTime } from "./store/believed-time";
 import { ConfigFile } from "./store/config-file";
@@ -167,7 +166,6 @@ async function start(
   const warnings = [...config.warnings, ...endpoints.warnings];
   log.info({ url, version: VERSION, warnings }, "Ready");
   onStop(() => log.info({}, "Stopping"));
-  optimiseSooner();
   return { url, signInUrl: url + access.loginCodes.createPath(credentials.ownerTokenId), warnings, log };
 }
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
-import { processTable } from "../../server/runner/platform/process-table";
+import { processTable } from "../../server/system/process-table";
 import { MB } from "./workload";
 
 const POLL_MS = 2;

@@ -5,7 +5,7 @@ import satisfies from "semver/functions/satisfies";
 import manifest from "../../package.json" with { type: "json" };
 import { listen } from "../gateway/listen";
 import { messageOf } from "../kernel/errors";
-import { findProgram, isMissingProgram } from "../runner/platform/find-program";
+import { findProgram, isMissingProgram } from "../system/find-program";
 import { PRESETS } from "../plugins/agents/presets";
 import { Chromium } from "../plugins/inspector/chromium";
 import { type Config, configSchema, MEGABYTE } from "../store/config";

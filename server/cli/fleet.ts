@@ -5,7 +5,7 @@ import type { Command } from "commander";
 import { join as shellWords } from "shlex";
 import { messageOf, PortholeError } from "../kernel/errors";
 import type { FleetDirectory } from "../plugins/fleet/setup/directory";
-import { findProgram } from "../runner/platform/find-program";
+import { findProgram } from "../system/find-program";
 import { defineCommand, type Example, homeOf } from "./command";
 
 const PEM_CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;

@@ -1,5 +1,5 @@
 import type { Caller } from "../kernel/caller";
-import type { Engine } from "../kernel/engine";
+import type { Dispatcher } from "../kernel/dispatcher";
 import type { CallContext, ToolDescription } from "../kernel/tool";
 import { type Delivery, Workload } from "./workload";
 
@@ -9,7 +9,7 @@ export type DoorContext = CallContext & Delivery;
 export class Calls {
   readonly #workloads = new Map<string, Workload>();
 
-  constructor(readonly engine: Engine) {}
+  constructor(readonly dispatcher: Dispatcher) {}
 
   workloadOf({ credential_id: id }: Caller): Workload {
     const workload = this.#workloads.get(id) ?? new Workload(() => this.#workloads.delete(id));
@@ -19,16 +19,16 @@ export class Calls {
 
   /** `cancelled` ends this one call, where the context's signal ends all of its connection's. */
   async call(name: string, input: unknown, context: DoorContext, cancelled?: AbortSignal): Promise<unknown> {
-    const isRead = this.engine.find(name).effect === "read";
+    const isRead = this.dispatcher.find(name).effect === "read";
     const signal = cancelled ? AbortSignal.any([context.signal, cancelled]) : context.signal;
     return this.workloadOf(context.caller).run(isRead, context, () =>
-      this.engine.call(name, input, { ...context, signal }),
+      this.dispatcher.call(name, input, { ...context, signal }),
     );
   }
 
   describeTools(context: DoorContext): Promise<ToolDescription[]> {
     return this.workloadOf(context.caller).run(true, context, () =>
-      this.engine.describeTools(context.caller),
+      this.dispatcher.describeTools(context.caller),
     );
   }
 }

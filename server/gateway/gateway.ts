@@ -151,7 +151,7 @@ export class Gateway {
       socket.removeAllListeners("message");
       const close = (): void => closeSoon(socket, CLOSE_CODE.policy, "The credential has ended.");
       // The call that ended it may be this socket's own, whose answer follows the sync.
-      this.parts.calls.engine.sync().then(() => setImmediate(close), close);
+      this.parts.calls.dispatcher.sync().then(() => setImmediate(close), close);
     });
     try {
       await handler(socket);
@@ -168,7 +168,7 @@ export class Gateway {
     const url = new URL(`http://any/?${query}`);
     const { caller } = this.parts.signIn.identify(request, url) ?? {};
     const details = { address: addressOf(request), process_id: url.searchParams.get("process") ?? undefined };
-    this.parts.calls.engine.reportRefusal(error, {
+    this.parts.calls.dispatcher.reportRefusal(error, {
       action: `${request.method} ${path.slice(0, 200)}`,
       door,
       caller,

@@ -38,8 +38,8 @@ export function gatewayPlugin(options: GatewayOptions): Plugin<unknown> {
     description: "Serves the tools over HTTP, tRPC and MCP, and checks every request on the way in.",
     dependsOn: options.after,
     activate(context) {
-      const { engine, log } = context;
-      const calls = new Calls(engine);
+      const { dispatcher, log } = context;
+      const calls = new Calls(dispatcher);
       const router = options.createRouter(calls);
       const { credentials, switchboard } = options.access;
       const repeats = new Repeats(calls, options.database, credentials);
@@ -57,7 +57,7 @@ export function gatewayPlugin(options: GatewayOptions): Plugin<unknown> {
 
       const { servers, publicUrl } = options.endpoints;
       const browsers = new Browsers(credentials, publicUrl);
-      const signIn = new SignIn(options.access, browsers, engine);
+      const signIn = new SignIn(options.access, browsers, dispatcher);
       const gateway = new Gateway({
         guard: new Guard(options.host, options.allowedHosts, publicUrl),
         signIn,

@@ -21,16 +21,16 @@ export class Repeats {
 
   call(name: string, input: unknown, context: CallContext): Promise<unknown> {
     const { caller, request_id } = context;
-    const { engine } = this.calls;
-    const tool = engine.find(name);
-    if (tool.effect === "read" || !engine.can(caller, tool)) return this.calls.call(name, input, context);
+    const { dispatcher } = this.calls;
+    const tool = dispatcher.find(name);
+    if (tool.effect === "read" || !dispatcher.can(caller, tool)) return this.calls.call(name, input, context);
     const key = hashOf(JSON.stringify([caller.credential_id, request_id, tool.name, input ?? {}]));
     const known = this.#results.get(key);
     if (known) return known;
 
     // It outlives its connection, so that a repeat finds the result of a finished call.
     const signal = this.credentials.find(caller.credential_id)?.revoked ?? context.signal;
-    const result = this.#claim(key).then(() => engine.call(name, input, { ...context, signal }));
+    const result = this.#claim(key).then(() => dispatcher.call(name, input, { ...context, signal }));
     this.#results.set(key, result);
     const forgetLater = (): void => void setTimeout(() => this.#results.delete(key), KEEP_RESULT_MS).unref();
     void result.then(forgetLater, forgetLater);

@@ -6,7 +6,7 @@ import { MAX_PASSWORD_LENGTH, newPassword } from "../access/passwords";
 import { RateLimit } from "../access/rate-limit";
 import type { Switchboard } from "../access/switchboard";
 import { foldedName, type Users } from "../access/users";
-import type { Engine } from "../kernel/engine";
+import type { Dispatcher } from "../kernel/dispatcher";
 import { PortholeError } from "../kernel/errors";
 import { validate } from "../kernel/validate";
 import { type Browsers, redirectToEndedShare, redirectToShare, redirectWithKey } from "./browsers";
@@ -40,7 +40,7 @@ export class SignIn {
   constructor(
     private readonly access: Access,
     private readonly browsers: Browsers,
-    private readonly engine: Engine,
+    private readonly dispatcher: Dispatcher,
   ) {}
 
   identify(request: IncomingMessage, url: URL): Identity | undefined {
@@ -124,14 +124,14 @@ export class SignIn {
     const identity = this.browsers.identify(request, url);
     if (identity?.row.type === "cookie") {
       await this.access.credentials.revoke(identity.row.id);
-      this.engine.report({
+      this.dispatcher.report({
         action: "sign_out",
         door: "http",
         caller: identity.caller,
         outcome: "ok",
         details: {},
       });
-      await this.engine.sync();
+      await this.dispatcher.sync();
     }
     this.browsers.clearCookie(request, response);
     response.writeHead(204).end();
@@ -203,13 +203,19 @@ export class SignIn {
     const { id, secret: key } = await this.access.credentials.create({ ...draft, type: "cookie" }, cookie);
     this.browsers.admit(request, response, { key, cookie });
     this.#reportSignIn(this.access.credentials.find(id), method, request);
-    await this.engine.sync();
+    await this.dispatcher.sync();
     return key;
   }
 
   #reportSignIn(identity: Identity | undefined, method: string, request: IncomingMessage): void {
     const details = { method, address: addressOf(request) };
-    this.engine.report({ action: "sign_in", door: "http", caller: identity?.caller, outcome: "ok", details });
+    this.dispatcher.report({
+      action: "sign_in",
+      door: "http",
+      caller: identity?.caller,
+      outcome: "ok",
+      details,
+    });
   }
 
   #refuse(request: IncomingMessage, method: string, message: string): PortholeError {
@@ -222,7 +228,7 @@ export class SignIn {
   }
 
   #reported(error: PortholeError, request: IncomingMessage, details: object): PortholeError {
-    this.engine.reportRefusal(error, {
+    this.dispatcher.reportRefusal(error, {
       action: "sign_in",
       door: "http",
       details: { ...details, address: addressOf(request) },

@@ -73,7 +73,7 @@ export function anyToolProcedure(calls: Calls) {
 export function toolProcedures<Tools extends Record<string, Tool>>(calls: Calls): ToolProcedures<Tools> {
   // The engine validates, so that every door refuses the same input in the same words.
   const procedure = trpc.procedure.input((input: unknown) => input);
-  const builtIn = calls.engine.describeTools().filter(({ name }) => !name.includes("__"));
+  const builtIn = calls.dispatcher.describeTools().filter(({ name }) => !name.includes("__"));
   const entries = builtIn.map(({ name, effect }) => {
     const call = ({ input, ctx }: { input: unknown; ctx: DoorContext }): Promise<unknown> =>
       callTool(calls, name, input, ctx);
@@ -95,7 +95,7 @@ export function eventsProcedure<Event extends BusEvent>(calls: Calls, events: Ev
         timer = undefined;
       };
       const unsubscribe = events.subscribe((event) => {
-        if (!event.audience || !calls.engine.can(ctx.caller, event.audience, event.resource)) return;
+        if (!event.audience || !calls.dispatcher.can(ctx.caller, event.audience, event.resource)) return;
         batch.set(`${event.type} ${event.resource.type} ${event.resource.id}`, event as Event);
         timer ??= setTimeout(flush, EVENT_BATCH_MS);
       });

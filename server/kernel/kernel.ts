@@ -1,5 +1,5 @@
 import type { Can } from "./caller";
-import { Engine } from "./engine";
+import { Dispatcher } from "./dispatcher";
 import { messageOf, PortholeError } from "./errors";
 import { type BusEvent, EventBus, type Listener } from "./events";
 import { ExtensionRegistry } from "./extensions";
@@ -31,7 +31,7 @@ export interface KernelOptions<Services> {
 /** Activates plugins in dependency order, and owns what they register. It knows no feature. */
 export class Kernel<Services> {
   readonly events: EventBus;
-  readonly engine: Engine;
+  readonly dispatcher: Dispatcher;
   readonly #extensions = new ExtensionRegistry(() => this.#announceChange());
   readonly #slots = new Map<string, Slot<Services>>();
   readonly #guests = new Guests(this.#slots, {
@@ -49,7 +49,7 @@ export class Kernel<Services> {
 
   constructor(private readonly options: KernelOptions<Services>) {
     this.events = new EventBus(options.log);
-    this.engine = new Engine(this.#extensions, options.can, options.log);
+    this.dispatcher = new Dispatcher(this.#extensions, options.can, options.log);
     for (const point of [toolsPoint, callPoliciesPoint, auditorsPoint, httpRoutesPoint, socketRoutesPoint]) {
       this.#extensions.declare(point, KERNEL_STATUS.id);
     }
@@ -101,7 +101,7 @@ export class Kernel<Services> {
     };
     return {
       services: this.options.services,
-      engine: this.engine,
+      dispatcher: this.dispatcher,
       log: activation.log,
       registry: this.registry,
       guests: this.#guests.hostedBy(plugin.id),

@@ -1,4 +1,4 @@
-import type { Engine } from "./engine";
+import type { Dispatcher } from "./dispatcher";
 import type { BusEvent, Listener } from "./events";
 import type { DeclaredPoint, ExtensionPoint, Release } from "./extensions";
 import type { Logger } from "./logger";
@@ -19,7 +19,7 @@ export interface Plugin<Services, Api = unknown> {
 /** Whatever a plugin registers through its context is released with the plugin, in reverse order. */
 export interface PluginContext<Services> {
   services: Services;
-  engine: Engine;
+  dispatcher: Dispatcher;
   log: Logger;
   registry: Registry;
   guests: GuestHost<Services>;

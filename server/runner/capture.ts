@@ -4,9 +4,10 @@ import type { ScreenCapture, ScreenFormat } from "../output/screen";
 import type { Child, ChildEvents } from "./child";
 import { DormantScreen } from "./dormant-screen";
 import { childOnPipes } from "./pipe-child";
-import { Reserve } from "./platform/descriptors";
-import { findShell } from "./platform/find-program";
-import { type LaunchSpec, RUN_TAG } from "./protocol";
+import { Reserve } from "../system/descriptors";
+import { findShell } from "../system/find-program";
+import { type LaunchSpec } from "./protocol";
+import { RUN_TAG } from "../system/marks";
 import { PtyChild } from "./pty-child";
 import { ReaderHold } from "./reader-hold";
 

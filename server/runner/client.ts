@@ -21,12 +21,14 @@ import {
   type Params,
   PROTOCOL_VERSION,
   type Result,
-  RUN_TAG,
   runnerDirectory,
   type RunnerMessage,
   SOCKET_NAME,
 } from "./protocol";
+import { RUN_TAG } from "../system/marks";
 import { readMessages } from "./read-messages";
+
+export { buildIdOf } from "./build-id";
 
 const START_TIMEOUT_MS = 15_000;
 const START_POLL_MS = 10;

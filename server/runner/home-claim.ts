@@ -3,8 +3,8 @@ import { closeSync, existsSync, fstatSync, mkdirSync, openSync, rmSync, statSync
 import { createServer, type Server, type Socket } from "node:net";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { tryToLock } from "./platform/libc";
-import { inDirectory } from "./platform/spawn";
+import { tryToLock } from "../system/libc";
+import { inDirectory } from "../system/spawn";
 import { runnerDirectory, SOCKET_NAME } from "./protocol";
 
 const SOCKET_CHECK_MS = 500;

@@ -9,7 +9,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { syncSoon } from "../output/disk-sync";
-import { withSpareDescriptor } from "./platform/descriptors";
+import { withSpareDescriptor } from "../system/descriptors";
 import type { RunRecord } from "./protocol";
 
 const JOURNAL_VERSION = 1;

@@ -2,9 +2,8 @@
 import { fileURLToPath } from "node:url";
 import { buildIdOf } from "./build-id";
 import { HomeClaim } from "./home-claim";
-import { optimiseSooner } from "./optimise-sooner";
-import { RUNNER_TITLE } from "./protocol";
-import { Service } from "./service";
+import { RUNNER_TITLE } from "../system/marks";
+import { RequestServer } from "./request-server";
 
 const home = process.argv[2];
 if (!home) throw new Error("The runner is started by the server, with the home directory as its argument.");
@@ -13,14 +12,13 @@ process.title = RUNNER_TITLE;
 const claim = await HomeClaim.take(home);
 if (!claim) process.exit(0);
 
-const service = new Service(home, buildIdOf(fileURLToPath(import.meta.url)), () => claim.release());
+const server = new RequestServer(home, buildIdOf(fileURLToPath(import.meta.url)), () => claim.release());
 await claim.listen(
-  (client) => service.accept(client),
-  () => service.onFilesDeleted(),
+  (client) => server.accept(client),
+  () => server.onFilesDeleted(),
 );
-optimiseSooner();
-process.on("SIGTERM", () => service.onTerminate());
-process.on("SIGINT", () => service.onTerminate());
+process.on("SIGTERM", () => server.onTerminate());
+process.on("SIGINT", () => server.onTerminate());
 process.on("SIGHUP", () => {});
 // On a full disk, reporting this failure would fail in turn, without end.
 process.stderr.on("error", () => {});

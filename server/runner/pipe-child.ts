@@ -11,8 +11,8 @@ import {
   readInto,
   variablesOf,
 } from "./child";
-import { makePipe } from "./platform/libc";
-import { inDirectory, type OnExit, spawnInSession } from "./platform/spawn";
+import { makePipe } from "../system/libc";
+import { inDirectory, type OnExit, spawnInSession } from "../system/spawn";
 
 export function childOnPipes(command: Command, events: ChildEvents): Child {
   const { pid, ...ends } = spawnOnPipes(command, (exitCode, signal) => {

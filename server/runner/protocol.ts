@@ -6,14 +6,11 @@
 import { join } from "node:path";
 import type { TerminalSize } from "../output/format";
 import type { ScreenCapture, ScreenFormat } from "../output/screen";
-import type { ProcessIdentity } from "./platform/process-table";
+import type { ProcessIdentity } from "../system/process-table";
+import type { SignalChoice } from "../system/sweep";
 
 export const PROTOCOL_VERSION = 1;
 export const SOCKET_NAME = "runner.sock";
-/** The runner's process title, by which one runner knows another. */
-export const RUNNER_TITLE = "porthole-runner";
-/** Every process of a run inherits the run's id in this variable, which is how strays are found. */
-export const RUN_TAG = "PORTHOLE_PROCESS_ID";
 /** How long a stop waits before SIGKILL, unless it is told otherwise. */
 export const DEFAULT_GRACE_MS = 5000;
 export const INPUT_BACKLOG_FULL =
@@ -39,7 +36,10 @@ export interface LaunchSpec extends TerminalSize {
   memoryLimitMb?: number;
   /** A program on this box that must get all the output. While it lives, the run waits for it if need be. */
   reader?: ProcessIdentity;
-  /** The longest that the leader's exit goes unreported, in case it was the start of the box going down. */
+  /**
+   * The exit's report delay: how long the leader's exit goes unreported, in case it was the start of the box
+   * going down. Version 1 fixes this name.
+   */
   exitDoubtMs?: number;
   /** Shared daemons that a stop leaves alone. */
   spare: string[];
@@ -85,16 +85,12 @@ export function endTimeOf({ startTime }: RunRecord): number {
   return Math.max(startTime, Date.now());
 }
 
-export interface StopRequest {
+export interface StopRequest extends SignalChoice {
   force: boolean;
   graceMs: number;
   by?: string;
   /** Why Porthole itself stops the run, such as a failed probe. A person's stop has none. */
   cause?: string;
-  /** In place of SIGTERM. With 0 nothing is sent, because something else asks the run to end. */
-  signal?: number;
-  /** Only the leader is asked. The others have until the grace ends. */
-  leaderOnly?: boolean;
 }
 
 export interface StopResult {

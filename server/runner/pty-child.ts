@@ -13,8 +13,8 @@ import {
   readInto,
   variablesOf,
 } from "./child";
-import { Reserve } from "./platform/descriptors";
-import { keepFromChildren } from "./platform/libc";
+import { Reserve } from "../system/descriptors";
+import { keepFromChildren } from "../system/libc";
 import { TerminalInput } from "./terminal-input";
 
 /**

@@ -3,8 +3,8 @@ import { LogReader } from "../output/log-reader";
 import { Capture } from "./capture";
 import type { ExitStatus } from "./child";
 import type { JournalEntry } from "./journal";
-import { MemoryWatch } from "./memory-limit";
-import { isAlive, type ProcessIdentity, processTable } from "./platform/process-table";
+import { MemoryWatch } from "./memory-watch";
+import { isAlive, type ProcessIdentity, processTable } from "../system/process-table";
 import {
   DEFAULT_GRACE_MS,
   endTimeOf,
@@ -14,8 +14,8 @@ import {
   type StopRequest,
   type StopResult,
 } from "./protocol";
-import { Sweep } from "./sweep";
-import { findMembers, type TreeRoot } from "./tree";
+import { Sweep } from "../system/sweep";
+import { findMembers, type TreeRoot } from "../system/tree";
 
 // After the leader exits, a child such as `tee` may still be passing on its last output.
 const LAST_OUTPUT_MS = 250;
@@ -43,7 +43,7 @@ export class Run {
   #stop?: { sweep: Sweep; done: Promise<StopResult> };
   /** Why the run is ending, when a stop rather than the leader decided it. */
   #pendingEnd?: Omit<RunEnd, "time">;
-  #exitDoubtMs = 0;
+  #exitReportDelayMs = 0;
   #searched = false;
   #poll?: NodeJS.Timeout;
   #timeout?: NodeJS.Timeout;
@@ -79,7 +79,7 @@ export class Run {
     const run: Run = new Run({ ...entry, record, leaderStart }, observer);
     run.capture = capture;
     run.#root.trustSession = true;
-    run.#exitDoubtMs = spec.exitDoubtMs ?? 0;
+    run.#exitReportDelayMs = spec.exitDoubtMs ?? 0;
     run.#watchMemory();
     if (spec.timeoutMs > 0) {
       const request = { force: false, graceMs: DEFAULT_GRACE_MS };
@@ -120,8 +120,8 @@ export class Run {
   async stop(request: StopRequest, reason: StopReason): Promise<StopResult> {
     const { force, graceMs, by, cause } = request;
     // A box that is going down signals the run too, which may then exit as if its work were done.
-    const isInDoubt = !this.#exit || (this.#exitDoubtMs > 0 && !this.record.end);
-    if (reason === "lost" && isInDoubt) this.#pendingEnd ??= { reason };
+    const isExitUnreported = !this.#exit || (this.#exitReportDelayMs > 0 && !this.record.end);
+    if (reason === "lost" && isExitUnreported) this.#pendingEnd ??= { reason };
     const members = this.record.settled ? [] : await findMembers(this.#root, this.#members);
     if (this.#stop) {
       this.#stop.sweep.hurry(force ? 0 : graceMs);
@@ -186,9 +186,9 @@ export class Run {
   async #reportEnd(): Promise<void> {
     const time = endTimeOf(this.record);
     // What ends as soon as it has started was not ended from outside, and its restart should not be held up.
-    const doubtMs = this.#pendingEnd ? 0 : Math.min(this.#exitDoubtMs, time - this.record.startTime);
-    if (doubtMs > 0) await delay(doubtMs);
-    await Promise.race([this.#outputClosed.reached, delay(LAST_OUTPUT_MS - doubtMs)]);
+    const delayMs = this.#pendingEnd ? 0 : Math.min(this.#exitReportDelayMs, time - this.record.startTime);
+    if (delayMs > 0) await delay(delayMs);
+    await Promise.race([this.#outputClosed.reached, delay(LAST_OUTPUT_MS - delayMs)]);
     if (this.record.end) return;
     const reason = this.#exit?.signal ? "signaled" : "exited";
     const end: RunEnd = { time, reason, ...this.#exit, ...this.#pendingEnd };

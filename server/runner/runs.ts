@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Capture } from "./capture";
 import { Journal } from "./journal";
-import { isAlive, processTable } from "./platform/process-table";
+import { isAlive, processTable } from "../system/process-table";
 import {
   type LaunchSpec,
   type Notice,
@@ -9,10 +9,10 @@ import {
   type Result,
   type RunRecord,
   runnerDirectory,
-  RUNNER_TITLE,
   type StopRequest,
   type StopResult,
 } from "./protocol";
+import { RUNNER_TITLE } from "../system/marks";
 import { intendedRun, Run, type RunObserver, type StopReason } from "./run";
 
 /** Every run that this runner answers for. Each change reaches the journal before it is announced. */

@@ -52,7 +52,7 @@ describe("plugins", () => {
     const activate = (context) => context.contributeTools({ shout: tool() });
     const start = kernel.start([plugin("first", { activate }), plugin("second", { activate })]);
     await expect(start).rejects.toThrow("second failed to start: first already contributes shout");
-    expect(kernel.engine.describeTools()).toEqual([]);
+    expect(kernel.dispatcher.describeTools()).toEqual([]);
   });
 
   test("a listener that throws does not keep an event from the others", async () => {
@@ -73,7 +73,7 @@ describe("the engine", () => {
       context.contribute(callPoliciesPoint, { name: "policy", check });
     };
     await kernel.start([plugin("test", { activate })]);
-    return kernel.engine;
+    return kernel.dispatcher;
   }
 
   test("asks the policies only about valid, authorised calls, and obeys them", async () => {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { History, MAX_SAMPLES, thin } from "../../server/plugins/monitor/history";
-import { procTable, psTable } from "../../server/runner/platform/process-table";
+import { procTable, psTable } from "../../server/system/process-table";
 
 const BEAT_MS = 2000;
 const cpuTime = (samples) =>

@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { describe, expect, test } from "vitest";
-import { procTable, psTable, readProc, startedBefore } from "../../server/runner/platform/process-table";
+import { procTable, psTable, readProc, startedBefore } from "../../server/system/process-table";
 import { RUN_TAG } from "../../server/runner/protocol";
-import { findMembers } from "../../server/runner/tree";
+import { findMembers } from "../../server/system/tree";
 import { CLI, Porthole } from "../support/porthole";
 import { isAlive, MODES, pidsIn, sharedPorthole } from "../support/system";
 

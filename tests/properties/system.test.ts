@@ -5,8 +5,8 @@ import { createServer } from "node:net";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { HAS_PROC, procTable, psTable } from "../../server/runner/platform/process-table";
-import { ProcSockets } from "../../server/runner/platform/sockets";
+import { HAS_PROC, procTable, psTable } from "../../server/system/process-table";
+import { ProcSockets } from "../../server/system/sockets";
 import { findProgram } from "../support/programs";
 import { scratchFiles, textOf } from "../support/properties";
 

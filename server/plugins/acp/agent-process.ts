@@ -1,11 +1,11 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout } from "node:timers/promises";
-import { processTable } from "../../runner/platform/process-table";
-import { RUN_TAG } from "../../runner/protocol";
-import { endTagged } from "../../runner/sweep";
+import { processTable } from "../../system/process-table";
+import { RUN_TAG } from "../../system/marks";
+import { endTagged } from "../../system/sweep";
 import type { AcpAgentSettings } from "../../store/agent-settings";
-import { findProgram } from "../../runner/platform/find-program";
+import { findProgram } from "../../system/find-program";
 import { EngineError, type SessionHealth } from "../agents/plugin";
 import { overInherited } from "../processes/plugin";
 

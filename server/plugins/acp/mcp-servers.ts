@@ -1,7 +1,7 @@
 import type { McpCapabilities, McpServer } from "@agentclientprotocol/sdk";
 import { CLI_PATH } from "../../store/installation";
 import { DEFAULT_TOOLSETS } from "../../kernel/tool";
-import { findProgram } from "../../runner/platform/find-program";
+import { findProgram } from "../../system/find-program";
 import type { ChatHost } from "../agents/plugin";
 import type { Services } from "../services";
 

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import type { Plugin } from "../../kernel/plugin";
 import { VERSION } from "../../store/installation";
-import { isMissingProgram } from "../../runner/platform/find-program";
+import { isMissingProgram } from "../../system/find-program";
 import { agentsPlugin, type Engine, engineSourcesPoint } from "../agents/plugin";
 import { loginEnvironmentIn, overInherited, processesPlugin } from "../processes/plugin";
 import type { Services } from "../services";

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import type { WebSocket } from "ws";
-import type { Engine } from "../../kernel/engine";
+import type { Dispatcher } from "../../kernel/dispatcher";
 import type { SocketRoute } from "../../kernel/points";
 import type { CallContext } from "../../kernel/tool";
 import type { Chat } from "./chat";
@@ -15,11 +15,11 @@ const GATHER_MS = 10;
 const POLICY_VIOLATION = 1008;
 
 /** `/chat?id=ID`: a chat's whole timeline, the newest items first, and then each change. */
-export function chatRoute(chats: Chats, engine: Engine): SocketRoute {
+export function chatRoute(chats: Chats, dispatcher: Dispatcher): SocketRoute {
   return {
     path: "/chat",
     accept({ url, context }) {
-      engine.authorise(context.caller, { role: "viewer", peopleOnly: true });
+      dispatcher.authorise(context.caller, { role: "viewer", peopleOnly: true });
       const chat = chats.get(url.searchParams.get("id") ?? "", context.caller);
       return (socket) => follow(socket, chat, context);
     },

@@ -149,7 +149,7 @@ export class Chat {
     const { needsPerson, ...request } = question;
     const option = request.options?.find(({ kind }) => kind === "allow_once");
     if (this.record.autoApprove && !needsPerson && (option || !request.options)) {
-      this.environment.context.engine.report({
+      this.environment.context.dispatcher.report({
         action: "approval",
         door: "chat",
         caller: asker,

@@ -31,7 +31,7 @@ export async function openSession(chat: Chat, engine: Engine): Promise<EngineSes
 
   const caller = agent();
   const audit: ChatHost["audit"] = (action, details) =>
-    context.engine.report({ action, door: "chat", caller, session_id: id, outcome: "ok", details });
+    context.dispatcher.report({ action, door: "chat", caller, session_id: id, outcome: "ok", details });
 
   const askOutside: AskOutside = async (action, path, content) => {
     const title = `${engine.name} wants to ${action} ${path}, outside the chat's directory`;

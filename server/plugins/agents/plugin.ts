@@ -71,7 +71,7 @@ export const agentsPlugin: Plugin<Services, Pick<Chats, "cleanUpWith">> = {
     context.onRelease(() => clearInterval(timer));
 
     context.contributeTools(agentTools(chats, engines, context));
-    context.contribute(socketRoutesPoint, chatRoute(chats, context.engine));
+    context.contribute(socketRoutesPoint, chatRoute(chats, context.dispatcher));
     return chats;
   },
 };

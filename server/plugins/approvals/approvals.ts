@@ -115,7 +115,7 @@ export class Approvals {
       decision: decision.option?.kind ?? "unanswered",
       decided_by: decision.by,
     };
-    this.context.engine.report({
+    this.context.dispatcher.report({
       action: "approval",
       door,
       caller,
@@ -170,7 +170,7 @@ export class Approvals {
   }
 
   #mayDecide(person: Caller, { request }: Pending): boolean {
-    return this.context.engine.can(person, DECIDERS) && (request.mayDecide?.(person) ?? true);
+    return this.context.dispatcher.can(person, DECIDERS) && (request.mayDecide?.(person) ?? true);
   }
 
   #announce(id: string): void {

@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { z } from "zod";
-import type { Engine } from "../../kernel/engine";
+import type { Dispatcher } from "../../kernel/dispatcher";
 import type { BusEvent } from "../../kernel/events";
 import type { Plugin } from "../../kernel/plugin";
 import { auditorsPoint, type HttpRoute, httpRoutesPoint } from "../../kernel/points";
@@ -44,7 +44,7 @@ const auditTools = (trail: Trail) => ({
   }),
 });
 
-function exportRoute(trail: Trail, engine: Engine): HttpRoute {
+function exportRoute(trail: Trail, dispatcher: Dispatcher): HttpRoute {
   const query = auditFilter.extend({ since_time: z.coerce.number().int().min(0).optional() });
   async function* lines(filter: AuditFilter): AsyncGenerator<string> {
     let page = await trail.list(filter, EXPORT_PAGE);
@@ -57,7 +57,7 @@ function exportRoute(trail: Trail, engine: Engine): HttpRoute {
     methods: ["GET"],
     path: "/api/audit.jsonl",
     async handle({ url, context }, response) {
-      engine.authorise(context.caller, READERS);
+      dispatcher.authorise(context.caller, READERS);
       const filter = validate(query, Object.fromEntries(url.searchParams), "query");
       response.writeHead(200, {
         "content-type": "application/jsonl; charset=utf-8",
@@ -80,7 +80,7 @@ export const auditPlugin: Plugin<Services> = {
   version: VERSION,
   description: "Keeps the trail of who changed what, and who was refused.",
   async activate(context) {
-    const { services, engine, log } = context;
+    const { services, dispatcher, log } = context;
     const recorder = new Recorder(services.database, new Journal(services.home), log, () =>
       context.publish({
         type: "audit.added",
@@ -94,7 +94,7 @@ export const auditPlugin: Plugin<Services> = {
     context.contribute(auditorsPoint, recorder);
     const trail = new Trail(services.database, recorder);
     context.contributeTools(auditTools(trail));
-    context.contribute(httpRoutesPoint, exportRoute(trail, engine));
+    context.contribute(httpRoutesPoint, exportRoute(trail, dispatcher));
 
     const expire = (): void => {
       const { audit_days: days } = services.config.current.retention;

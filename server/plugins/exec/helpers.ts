@@ -49,7 +49,7 @@ export class Helpers {
     if (!this.#hadDashboard && this.#hasDashboard()) this.#attachedPages.push(DASHBOARD_PAGE);
     const context = { ...this.context, signal: new AbortController().signal };
     const detach = (page_id: string): Promise<unknown> =>
-      this.plugin.engine.call("ui_detach", { page_id }, context);
+      this.plugin.dispatcher.call("ui_detach", { page_id }, context);
     await Promise.allSettled(this.#attachedPages.map(detach));
   }
 
@@ -58,7 +58,7 @@ export class Helpers {
   }
 
   async #call(json: string): Promise<unknown> {
-    const { engine, services } = this.plugin;
+    const { dispatcher, services } = this.plugin;
     // Each text is checked as the tool will get it, since JSON escapes tabs, quotes and backslashes.
     const request: unknown = JSON.parse(json, (_key, value: unknown) => {
       if (typeof value === "string") requireNoneDenied(services.config.current.exec, value, "The call");
@@ -68,11 +68,11 @@ export class Helpers {
     if (call.helper === "onUi")
       return this.plugin.use(inspectorPlugin).evaluate(this.pageId, call.source, call.argument, this.context);
 
-    const { name, effect } = engine.find(call.tool);
+    const { name, effect } = dispatcher.find(call.tool);
     if (name === SCRIPT_TOOL) throw new PortholeError("invalid_input", "A script cannot run a script.");
     if (call.helper === "read" && effect !== "read")
       throw new PortholeError("invalid_input", `${name} may change things, so call it with write().`);
-    const output = await engine.call(name, call.input, this.context);
+    const output = await dispatcher.call(name, call.input, this.context);
     if (name === "ui_attach") this.#attachedPages.push((output as { page_id: string }).page_id);
     return output;
   }

@@ -50,7 +50,7 @@ export class Reporter {
   }
 
   #read(tool: string, input: object): Promise<unknown> {
-    return this.context.engine.call(tool, input, {
+    return this.context.dispatcher.call(tool, input, {
       caller: REPORTER,
       door: "http",
       project: this.context.services.home.root,

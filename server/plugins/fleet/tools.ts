@@ -10,10 +10,10 @@ import { hostInfo, hostName } from "./schemas";
 
 const processPage = z.object({ processes: z.array(processInfo), next_cursor: z.string().optional() });
 
-export function fleetTools(fleet: Fleet, { engine, services }: PluginContext<Services>) {
+export function fleetTools(fleet: Fleet, { dispatcher, services }: PluginContext<Services>) {
   const listOn = (host: string, input: object, context: CallContext): Promise<unknown> => {
     const identity = services.credentials.find(context.caller.credential_id);
-    if (host === fleet.settings.name) return engine.call("list_processes", input, context);
+    if (host === fleet.settings.name) return dispatcher.call("list_processes", input, context);
     if (!fleet.hub || !identity) return Promise.reject(unknownHost(host));
     return fleet.hub.call(host, identity, "list_processes", input);
   };

@@ -2,7 +2,7 @@ import type { Browser, BrowserContext, BrowserContextOptions } from "playwright-
 import manifest from "../../../package.json" with { type: "json" };
 import { PortholeError } from "../../kernel/errors";
 import type { Logger } from "../../kernel/logger";
-import { findProgram } from "../../runner/platform/find-program";
+import { findProgram } from "../../system/find-program";
 import type { ConfigFile } from "../../store/config-file";
 import { reasonOf } from "./failures";
 import { DEAD_END, proxyAllowing } from "./hosts";

@@ -44,7 +44,7 @@ export class Pages {
 
   /** The dashboard is opened if need be. Another's page is as unknown as one that never was. */
   async get(pageId: string, { caller, signal }: CallContext): Promise<InspectedPage> {
-    this.context.engine.authorise(caller, UI_TOOL);
+    this.context.dispatcher.authorise(caller, UI_TOOL);
     signal.throwIfAborted();
     const page = this.find(pageId, caller);
     if (page) return page;
@@ -149,7 +149,7 @@ export class Pages {
     const onRevoked = (): void => {
       // A new name or role renews a credential in the same way.
       const renewed = credentials.find(credential_id);
-      if (renewed && this.context.engine.can(renewed.caller, UI_TOOL)) this.#followCredential(slot);
+      if (renewed && this.context.dispatcher.can(renewed.caller, UI_TOOL)) this.#followCredential(slot);
       else void this.#closeAllOf(credential_id);
     };
     credentials

@@ -45,7 +45,7 @@ export const inspectorPlugin: Plugin<Services, Inspector> = {
   description: "Reads, pictures and drives live pages in the box's Chromium.",
   dependsOn: [processesPlugin.id],
   async activate(context) {
-    const { services, engine, log } = context;
+    const { services, dispatcher, log } = context;
     const chromium = new Chromium(services.config, log);
     const opener = new Opener(chromium, services);
     const pages = new Pages(context, opener);
@@ -63,7 +63,7 @@ export const inspectorPlugin: Plugin<Services, Inspector> = {
     context.contributeTools(
       inspectorTools(pages, opener, screenshots, context.use(processesPlugin), services),
     );
-    context.contribute(httpRoutesPoint, screenshots.route(engine));
+    context.contribute(httpRoutesPoint, screenshots.route(dispatcher));
     return {
       evaluate: async (pageId, source, argument, call) =>
         evaluate(await pages.get(pageId, call), source, argument, call.signal),

@@ -1,7 +1,7 @@
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Engine } from "../../kernel/engine";
+import type { Dispatcher } from "../../kernel/dispatcher";
 import { PortholeError } from "../../kernel/errors";
 import { newId } from "../../kernel/ids";
 import type { HttpRoute } from "../../kernel/points";
@@ -56,12 +56,12 @@ export class Screenshots {
     await rm(this.#directory, { recursive: true, force: true });
   }
 
-  route(engine: Engine): HttpRoute {
+  route(dispatcher: Dispatcher): HttpRoute {
     return {
       methods: ["GET"],
       path: `${ROUTE}/:id`,
       handle: async ({ params: { id = "" }, context: { caller } }, response) => {
-        engine.authorise(caller, UI_TOOL);
+        dispatcher.authorise(caller, UI_TOOL);
         const isOwn = this.#kept.get(id)?.credentialId === caller.credential_id;
         const png = isOwn ? await readFile(this.#pathOf(id)).catch(() => undefined) : undefined;
         if (!png) {

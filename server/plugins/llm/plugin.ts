@@ -10,7 +10,7 @@ export const llmPlugin: Plugin<Services> = {
   version: VERSION,
   description: "Lets a language model use Porthole's tools and edit files.",
   dependsOn: [agentsPlugin.id],
-  activate({ services: { config }, engine, contribute }) {
+  activate({ services: { config }, dispatcher, contribute }) {
     const maxSteps = (): number => config.current.agents.max_steps;
     const engines = (): Engine[] =>
       config.current.configs.map((settings) => {
@@ -24,7 +24,7 @@ export const llmPlugin: Plugin<Services> = {
           isDefault: settings.name === config.current.active,
           problem,
           settings,
-          open: async (host) => new (await load()).LlmSession({ settings, engine, maxSteps }, host),
+          open: async (host) => new (await load()).LlmSession({ settings, dispatcher, maxSteps }, host),
           test: async (signal) => (await load()).testModel(settings, signal),
         };
       });

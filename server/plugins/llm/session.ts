@@ -1,6 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { generateText, stepCountIs, streamText, type TextStreamPart, type ToolSet } from "ai";
-import type { Engine } from "../../kernel/engine";
+import type { Dispatcher } from "../../kernel/dispatcher";
 import type { ModelSettings } from "../../store/agent-settings";
 import { type ChatHost, EngineError, type EngineSession, type Message } from "../agents/plugin";
 import { toMessages } from "./history";
@@ -17,7 +17,7 @@ const instructionsFor = (directory: string): string =>
 
 export interface ModelSetup {
   settings: ModelSettings;
-  engine: Engine;
+  dispatcher: Dispatcher;
   maxSteps: () => number;
 }
 
@@ -31,7 +31,7 @@ export class LlmSession implements EngineSession {
   async prompt(_message: Message, signal: AbortSignal): Promise<void> {
     const {
       host,
-      setup: { settings, engine },
+      setup: { settings, dispatcher },
     } = this;
     const maxSteps = this.setup.maxSteps();
     const order = new CallOrder(signal);
@@ -39,7 +39,7 @@ export class LlmSession implements EngineSession {
       model: createModel(settings),
       system: instructionsFor(host.directory),
       messages: toMessages(host.timeline.items),
-      tools: toolsOf({ name: settings.name, host, engine, signal, inTurn: order.inTurn }),
+      tools: toolsOf({ name: settings.name, host, dispatcher, signal, inTurn: order.inTurn }),
       temperature: settings.temperature,
       maxOutputTokens: settings.maxTokens,
       stopWhen: stepCountIs(maxSteps),

@@ -1,6 +1,6 @@
 import { jsonSchema, type JSONSchema7, type Tool, tool, type ToolSet } from "ai";
 import { z } from "zod";
-import type { Engine } from "../../kernel/engine";
+import type { Dispatcher } from "../../kernel/dispatcher";
 import { messageOf } from "../../kernel/errors";
 import { DEFAULT_TOOLSETS, type ToolDescription } from "../../kernel/tool";
 import { type ChatHost, type ItemDraft, linesOf } from "../agents/plugin";
@@ -11,7 +11,7 @@ const MAX_RESULT_LENGTH = 60_000;
 export interface Toolbox {
   name: string;
   host: ChatHost;
-  engine: Engine;
+  dispatcher: Dispatcher;
   signal: AbortSignal;
   /** Resolves once the text that came before a call is in the timeline, and earlier calls are over. */
   inTurn: <Result>(toolCallId: string, work: () => Promise<Result>) => Promise<Result>;
@@ -26,8 +26,8 @@ const writeInput = z.object({ path, content: z.string() });
 const editInput = z.object({ path, old_text: z.string().min(1), new_text: z.string() });
 
 export function toolsOf(box: Toolbox): ToolSet {
-  const { host, engine, signal } = box;
-  const described = engine
+  const { host, dispatcher, signal } = box;
+  const described = dispatcher
     .describeTools(host.callContext(signal).caller)
     .filter(({ toolset }) => DEFAULT_TOOLSETS.includes(toolset));
   const write = async (toolName: string, file: string, text: string): Promise<Outcome> => {
@@ -98,7 +98,7 @@ function portholeTool({ name, description, effect, input_schema }: ToolDescripti
     if (typeof input.command === "string")
       content.unshift({ kind: "command", label: "Command", text: input.command });
     if (effect === "write") await approve(box, name, `call ${name}`, content);
-    const output = (await box.engine.call(name, input, box.host.callContext(box.signal))) as {
+    const output = (await box.dispatcher.call(name, input, box.host.callContext(box.signal))) as {
       process_id?: unknown;
     };
     const isNewRun = effect === "write" && typeof output.process_id === "string";

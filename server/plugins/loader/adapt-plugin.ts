@@ -70,7 +70,7 @@ function publicApi(id: string, dependsOn: string[], context: PluginContext<Servi
   const lifetime = new AbortController();
   setMaxListeners(0, lifetime.signal);
   context.onRelease(() => lifetime.abort());
-  const owner = { pluginId: id, engine: context.engine, stopped: lifetime.signal, load };
+  const owner = { pluginId: id, dispatcher: context.dispatcher, stopped: lifetime.signal, load };
 
   const reachable = (pointId: string): ExtensionPoint<Contribution> => {
     const declarer = context.registry.points().find(({ point }) => point.id === pointId)?.pluginId;

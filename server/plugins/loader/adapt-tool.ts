@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Call, Tool as PublicTool } from "../../../examples/plugins/porthole";
 import { ROLES } from "../../kernel/caller";
-import type { Engine } from "../../kernel/engine";
+import type { Dispatcher } from "../../kernel/dispatcher";
 import { ERROR_STATUS, type ErrorCode, messageOf, PortholeError } from "../../kernel/errors";
 import { type CallContext, guestToolName, type Tool } from "../../kernel/tool";
 import { validate } from "../../kernel/validate";
@@ -25,7 +25,7 @@ const toolShape = z.strictObject({
 
 export interface ToolOwner {
   pluginId: string;
-  engine: Engine;
+  dispatcher: Dispatcher;
   stopped: AbortSignal;
   load: Load;
 }
@@ -33,7 +33,7 @@ export interface ToolOwner {
 /** A third-party tool as the engine needs it. Nothing about its shape is taken on trust. */
 export function adaptTool(
   definition: PublicTool<never>,
-  { pluginId, engine, stopped, load }: ToolOwner,
+  { pluginId, dispatcher, stopped, load }: ToolOwner,
 ): Tool {
   const { input, output, run: _run, ...traits } = validate(toolShape, definition, "tool");
   const name = guestToolName(pluginId, traits.name);
@@ -44,7 +44,7 @@ export function adaptTool(
     const signal = AbortSignal.any([context.signal, stopped]);
     try {
       const work = load.run(() =>
-        definition.run(checkedInput as never, callOf(engine, { ...context, signal })),
+        definition.run(checkedInput as never, callOf(dispatcher, { ...context, signal })),
       );
       // Through JSON, so that what cannot be sent fails here, under the plugin's name.
       const result: unknown = JSON.parse(JSON.stringify((await untilAborted(work, signal)) ?? {}));
@@ -66,7 +66,7 @@ export function adaptTool(
   };
 }
 
-function callOf(engine: Engine, context: CallContext): Call {
+function callOf(dispatcher: Dispatcher, context: CallContext): Call {
   const { caller, project, request_id, session_id, metadata, signal } = context;
   return {
     caller: { user_id: caller.user_id, name: caller.name, role: caller.role, kind: caller.kind },
@@ -76,7 +76,7 @@ function callOf(engine: Engine, context: CallContext): Call {
     metadata,
     signal,
     callTool: <Output>(name: string, input?: object) =>
-      outsidePlugins(() => engine.call(name, input, context)) as Promise<Output>,
+      outsidePlugins(() => dispatcher.call(name, input, context)) as Promise<Output>,
   };
 }
 

@@ -23,7 +23,7 @@ const installedPlugin = z.object({
 
 type InstalledPlugin = z.infer<typeof installedPlugin>;
 
-export function loaderTools(loader: Loader, { registry, engine, services }: PluginContext<Services>) {
+export function loaderTools(loader: Loader, { registry, dispatcher, services }: PluginContext<Services>) {
   const describe = (id: string, path: string): InstalledPlugin => {
     const status = registry.plugins().find((plugin) => plugin.id === id);
     const { name = id, version = "", description = "", state = "starting", problem } = status ?? {};
@@ -66,7 +66,7 @@ export function loaderTools(loader: Loader, { registry, engine, services }: Plug
         plugins: z.array(z.object({ plugin_id: z.string(), name: z.string() })),
       }),
       run: (_input, { caller }) => ({
-        tools: engine.describeTools(caller),
+        tools: dispatcher.describeTools(caller),
         plugins: registry.plugins().map(({ id, name }) => ({ plugin_id: id, name })),
       }),
     }),

@@ -1,7 +1,7 @@
 import { join as joinWords } from "shlex";
 import { commandFor } from "../../access/masking";
 import type { Caller, Can } from "../../kernel/caller";
-import { processTable } from "../../runner/platform/process-table";
+import { processTable } from "../../system/process-table";
 import { authorOf, type OwnedProcess, processResource } from "../processes/plugin";
 import { hostResource, type OfRun, type ProcessUsage } from "./schemas";
 import { type Measured, percentOf, toTenths } from "./snapshot";

@@ -1,6 +1,6 @@
 import { statfs } from "node:fs/promises";
 import { cpus, freemem, loadavg, totalmem, uptime } from "node:os";
-import { diskMounts, networkTraffic, type Traffic } from "../../runner/platform/resources";
+import { diskMounts, networkTraffic, type Traffic } from "../../system/resources";
 import type { Disk, HostMetrics, HostSample } from "./schemas";
 
 const HISTORY_MS = 10 * 60_000;

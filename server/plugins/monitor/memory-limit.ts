@@ -1,5 +1,5 @@
 import type { Logger } from "../../kernel/logger";
-import { memoryOverrun } from "../../runner/memory-limit";
+import { memoryOverrun } from "../../system/memory-overrun";
 import { DEFAULT_GRACE_MS } from "../../runner/protocol";
 import { MEGABYTE } from "../../store/config";
 import type { Processes, TrackedRun } from "../processes/plugin";

@@ -19,7 +19,7 @@ export const monitorPlugin: Plugin<Services> = {
   async activate(context) {
     const monitor = new Monitor(context, context.use(processesPlugin));
     await monitor.start();
-    context.contributeTools(monitorTools(monitor, context.engine.can, context.services.home));
-    context.contribute(httpRoutesPoint, prometheusRoute(monitor, context.engine));
+    context.contributeTools(monitorTools(monitor, context.dispatcher.can, context.services.home));
+    context.contribute(httpRoutesPoint, prometheusRoute(monitor, context.dispatcher));
   },
 };

@@ -1,4 +1,4 @@
-import type { Engine } from "../../kernel/engine";
+import type { Dispatcher } from "../../kernel/dispatcher";
 import type { HttpRoute } from "../../kernel/points";
 import { MEGABYTE } from "../../store/config";
 import { processResource, type TrackedRun } from "../processes/plugin";
@@ -10,15 +10,15 @@ import type { Tree } from "./snapshot";
 type Labels = Record<string, string | undefined>;
 type Series = [value: number | undefined, labels?: Labels];
 
-export function prometheusRoute({ host, observer, processes }: Monitor, engine: Engine): HttpRoute {
+export function prometheusRoute({ host, observer, processes }: Monitor, dispatcher: Dispatcher): HttpRoute {
   return {
     methods: ["GET"],
     path: "/metrics",
     async handle({ context: { caller } }, response) {
-      engine.authorise(caller, { role: "viewer" }, hostResource());
+      dispatcher.authorise(caller, { role: "viewer" }, hostResource());
       const trees = processes.alive().length > 0 ? [...(await observer.look()).trees] : [];
       const visible = trees.filter(([run]) =>
-        engine.can(caller, { role: "viewer" }, processResource(run.id)),
+        dispatcher.can(caller, { role: "viewer" }, processResource(run.id)),
       );
       response.writeHead(200, {
         "content-type": "text/plain; version=0.0.4; charset=utf-8",

@@ -1,7 +1,7 @@
 import { StdioClientTransport, type StdioServerParameters } from "@modelcontextprotocol/client/stdio";
 import { newId } from "../../kernel/ids";
-import { RUN_TAG } from "../../runner/protocol";
-import { endTagged } from "../../runner/sweep";
+import { RUN_TAG } from "../../system/marks";
+import { endTagged } from "../../system/sweep";
 
 const STOP_GRACE_MS = 1000;
 

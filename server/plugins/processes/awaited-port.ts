@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { connect } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
-import { startedBefore } from "../../runner/platform/process-table";
+import { startedBefore } from "../../system/process-table";
 import type { Census, HeldPort, OwnedProcess } from "./census";
 import type { PortHolder, WaitOutcome } from "./schemas";
 import type { TrackedRun } from "./tracked-run";

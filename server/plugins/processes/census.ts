@@ -1,7 +1,7 @@
-import { type ProcessEntry, processTable } from "../../runner/platform/process-table";
-import { createSocketTable, type ListeningSocket } from "../../runner/platform/sockets";
-import { RUN_TAG } from "../../runner/protocol";
-import { isShared } from "../../runner/tree";
+import { type ProcessEntry, processTable } from "../../system/process-table";
+import { createSocketTable, type ListeningSocket } from "../../system/sockets";
+import { RUN_TAG } from "../../system/marks";
+import { isShared } from "../../system/tree";
 import type { TrackedRun } from "./tracked-run";
 
 export interface OwnedProcess extends ProcessEntry {

@@ -2,7 +2,7 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
-import type { Engine } from "../../kernel/engine";
+import type { Dispatcher } from "../../kernel/dispatcher";
 import type { HttpRoute } from "../../kernel/points";
 import { validate } from "../../kernel/validate";
 import { STREAMS, type StreamName } from "../../output/format";
@@ -14,12 +14,12 @@ import { processResource } from "./schemas";
 const BLOCK_BYTES = 128 * 1024;
 const downloadQuery = z.object({ stream: z.enum(STREAMS).optional() });
 
-export function downloadRoute(processes: Processes, engine: Engine): HttpRoute {
+export function downloadRoute(processes: Processes, dispatcher: Dispatcher): HttpRoute {
   return {
     methods: ["GET", "HEAD"],
     path: "/api/processes/:id/output",
     async handle({ request, url, params: { id = "" }, context }, response) {
-      engine.authorise(context.caller, { role: "viewer" }, processResource(id));
+      dispatcher.authorise(context.caller, { role: "viewer" }, processResource(id));
       const { stream } = validate(downloadQuery, Object.fromEntries(url.searchParams), "query");
       const run = await processes.get(id);
       const log = run.log();

@@ -1,4 +1,4 @@
-import type { Engine } from "../../kernel/engine";
+import type { Dispatcher } from "../../kernel/dispatcher";
 import type { Plugin } from "../../kernel/plugin";
 import { httpRoutesPoint, socketRoutesPoint } from "../../kernel/points";
 import { VERSION } from "../../store/installation";
@@ -45,14 +45,19 @@ export type { TrackedRun } from "./tracked-run";
 export { watchOutput } from "./waiting";
 export { workingDirectory } from "./working-directory";
 
-const processTools = (processes: Processes, tracker: RunTracker, engine: Engine, services: Services) => ({
+const processTools = (
+  processes: Processes,
+  tracker: RunTracker,
+  dispatcher: Dispatcher,
+  services: Services,
+) => ({
   launch_process: launchProcess(processes),
-  list_processes: listProcesses(processes.store, engine.can),
+  list_processes: listProcesses(processes, dispatcher.can),
   kill_process: killProcess(processes),
   read_process_output: readProcessOutput(processes),
   write_process_input: writeProcessInput(processes),
   get_process: getProcess(processes),
-  wait_for_process: waitForProcess(processes, engine),
+  wait_for_process: waitForProcess(processes, dispatcher),
   restart_process: restartProcess(processes),
   read_process_history: readProcessHistory(processes),
   pin_process: pinProcess(tracker),
@@ -69,7 +74,7 @@ export const processesPlugin: Plugin<Services, Processes> = {
   description: "Runs commands, records their output and streams it to viewers.",
   points: [runManagersPoint],
   async activate(context) {
-    const { services, engine, log, publish } = context;
+    const { services, dispatcher, log, publish } = context;
     const store = new RunStore(services.database);
     const tracker = new RunTracker(services.home, store, publish, log);
     context.onRelease(() => tracker.close());
@@ -78,10 +83,10 @@ export const processesPlugin: Plugin<Services, Processes> = {
     const processes = new Processes(tracker, store, services.config, () =>
       context.extensionsOf(runManagersPoint),
     );
-    const tools = processTools(processes, tracker, engine, services);
+    const tools = processTools(processes, tracker, dispatcher, services);
     context.contributeTools(tools);
-    context.contribute(httpRoutesPoint, downloadRoute(processes, engine));
-    context.contribute(socketRoutesPoint, streamRoute(processes, engine, tools.write_process_input));
+    context.contribute(httpRoutesPoint, downloadRoute(processes, dispatcher));
+    context.contribute(socketRoutesPoint, streamRoute(processes, dispatcher, tools.write_process_input));
     startRetention(context, store, tracker);
     return processes;
   },

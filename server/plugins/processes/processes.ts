@@ -12,6 +12,7 @@ import { Census } from "./census";
 import { environmentFor } from "./environment";
 import { loginEnvironmentIn } from "./login/login-environment";
 import type { RunManager } from "./managers";
+import type { ListRequest, RunPage, RunRange } from "./run-listing";
 import { authorOf, type RunLabel } from "./run-state";
 import type { RunStore } from "./run-store";
 import type { RunTracker } from "./run-tracker";
@@ -58,7 +59,8 @@ export interface Management {
   managedBy: ManagedBy;
   shownCommand?: string;
   shownDirectory?: string;
-  exitDoubtMs?: LaunchSpec["exitDoubtMs"];
+  /** How long an exit goes unreported, in case it was the start of the box going down. */
+  exitReportDelayMs?: number;
 }
 
 export interface StopManner extends Pick<StopRequest, "cause" | "signal" | "leaderOnly"> {
@@ -78,13 +80,23 @@ export class Processes {
 
   constructor(
     private readonly tracker: RunTracker,
-    readonly store: RunStore,
+    private readonly store: RunStore,
     private readonly config: ConfigFile,
     private readonly managers: () => RunManager[],
   ) {}
 
   get(id: string): Promise<TrackedRun> {
     return this.tracker.get(id);
+  }
+
+  /** A page of runs, newest first. */
+  list(request: ListRequest): Promise<RunPage> {
+    return this.store.listing.list(request);
+  }
+
+  /** The runs that may have output on disk, newest first, a batch at a time. */
+  idsWithOutput(range: RunRange, batchSize: number): AsyncGenerator<string[]> {
+    return this.store.listing.idsWithOutput(range, batchSize);
   }
 
   /** A run that is not yet settled, without a wait. */
@@ -264,7 +276,7 @@ export class Processes {
         logLimitBytes: Math.min(retention.run_mb, retention.total_mb) * MEGABYTE,
         memoryLimitMb: label.memoryLimitMb,
         reader: request.reader,
-        exitDoubtMs: management?.exitDoubtMs,
+        exitDoubtMs: management?.exitReportDelayMs,
         spare: processes.spare,
         label,
       });

@@ -1,5 +1,5 @@
 import type { CallContext } from "../../kernel/tool";
-import { isAlive, type ProcessIdentity, processTable } from "../../runner/platform/process-table";
+import { isAlive, type ProcessIdentity, processTable } from "../../system/process-table";
 import type { RunnerLink } from "./runner-link";
 
 /** The key of a call's metadata in which `porthole run` gives its own pid. */

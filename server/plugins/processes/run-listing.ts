@@ -20,6 +20,17 @@ export interface ListRequest {
   caller?: Caller;
 }
 
+export interface RunPage {
+  processes: ProcessInfo[];
+  next_cursor?: string;
+}
+
+export interface RunRange {
+  among?: string[];
+  /** The newest run to give. */
+  startId?: string;
+}
+
 interface PlacedRun {
   state: RunState;
   /** Its place in the order of launches. */
@@ -41,7 +52,7 @@ export class RunListing {
     private readonly unstored: ReadonlyMap<string, RunState>,
   ) {}
 
-  async list(request: ListRequest): Promise<{ processes: ProcessInfo[]; next_cursor?: string }> {
+  async list(request: ListRequest): Promise<RunPage> {
     const { max_results, cursor } = request;
     const before = cursor === undefined ? BEFORE_ALL : Number(cursor);
     const unstored = await this.#placeUnstored();
@@ -97,10 +108,7 @@ export class RunListing {
   }
 
   /** The runs that may have output on disk, newest first from `startId` on, a batch at a time. */
-  async *idsWithOutput(
-    { among, startId }: { among?: string[]; startId?: string },
-    take: number,
-  ): AsyncGenerator<string[]> {
+  async *idsWithOutput({ among, startId }: RunRange, take: number): AsyncGenerator<string[]> {
     const rowless = (await this.#placeUnstored()).filter(({ hasRow }) => !hasRow).toSorted(newestFirst);
     const start =
       startId &&

@@ -1,8 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { messageOf, PortholeError } from "../../kernel/errors";
 import type { Logger } from "../../kernel/logger";
-import { buildIdOf } from "../../runner/build-id";
-import { RunnerClient, type RunnerListener, RunnerRefusal } from "../../runner/client";
+import { buildIdOf, RunnerClient, type RunnerListener, RunnerRefusal } from "../../runner/client";
 import type { Method, Params, Result } from "../../runner/protocol";
 import type { Home } from "../../store/home";
 import { RUNNER_PATH } from "../../store/installation";

@@ -49,7 +49,7 @@ async function search(
   const thread = new SearchThread(input);
   const matches: Match[] = [];
   try {
-    for await (const ids of processes.store.listing.idsWithOutput({ among, startId }, RUNS_IN_A_BATCH)) {
+    for await (const ids of processes.idsWithOutput({ among, startId }, RUNS_IN_A_BATCH)) {
       const logs = ids.map((id) => ({
         process_id: id,
         directory: outputDirectory(home.root, id),

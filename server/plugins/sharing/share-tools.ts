@@ -15,7 +15,7 @@ const MAX_LINKS_EACH = 200;
 const forOperators = { toolset: "team", role: "operator", peopleOnly: true } as const;
 
 export function shareTools(shares: Shares, views: Views, context: PluginContext<Services>) {
-  const { engine } = context;
+  const { dispatcher } = context;
   const { credentials } = context.services;
   const processes = context.use(processesPlugin);
 
@@ -97,7 +97,7 @@ export function shareTools(shares: Shares, views: Views, context: PluginContext<
       run(_input, { caller }) {
         const visible = credentials
           .list("share")
-          .filter(({ user }) => user.id === caller.user_id || engine.can(caller, { role: "admin" }));
+          .filter(({ user }) => user.id === caller.user_id || dispatcher.can(caller, { role: "admin" }));
         return {
           shares: visible.map(({ row, user }) => ({
             share_id: row.id,
@@ -125,7 +125,7 @@ export function shareTools(shares: Shares, views: Views, context: PluginContext<
         const share = credentials.find(share_id)?.row;
         if (share?.type !== "share")
           throw new PortholeError("not_found", "That link has expired or been revoked. See share_list.");
-        if (share.userId !== caller.user_id) engine.authorise(caller, { role: "admin" });
+        if (share.userId !== caller.user_id) dispatcher.authorise(caller, { role: "admin" });
         await credentials.revoke(share.id);
         return {};
       },

@@ -18,7 +18,7 @@ export function requireOwn(view: View, caller: Caller): View {
   );
 }
 
-export const viewTools = (views: Views, { engine, services }: PluginContext<Services>) => ({
+export const viewTools = (views: Views, { dispatcher, services }: PluginContext<Services>) => ({
   view_save: defineTool({
     ...forPeople,
     name: "view_save",
@@ -33,7 +33,7 @@ export const viewTools = (views: Views, { engine, services }: PluginContext<Serv
     output: z.object({ view_id: z.string() }),
     async run({ view_id, name, tiles, shared }, { caller, project }) {
       if (view_id) requireOwn(views.get(view_id, caller), caller);
-      if (shared) engine.authorise(caller, { role: "operator" });
+      if (shared) dispatcher.authorise(caller, { role: "operator" });
       const placed = tiles.map((one) => (one.name ? { project, ...one } : one));
       return {
         view_id: (await views.save({ id: view_id, ownerId: caller.user_id, name, shared, tiles: placed })).id,
@@ -71,7 +71,8 @@ export const viewTools = (views: Views, { engine, services }: PluginContext<Serv
     output: z.object({}),
     subject: ({ view_id }) => ({ view: views.find(view_id)?.name }),
     async run({ view_id }, { caller }) {
-      if (views.get(view_id, caller).ownerId !== caller.user_id) engine.authorise(caller, { role: "admin" });
+      if (views.get(view_id, caller).ownerId !== caller.user_id)
+        dispatcher.authorise(caller, { role: "admin" });
       await views.removeWhere(({ id }) => id === view_id);
       return {};
     },

@@ -113,9 +113,8 @@ export class Views {
       this.#latest.set(key, undefined);
       const { stack_id: id, service: part, name, project } = tile;
       const filter = id ? { managedBy: { id, part } } : { named: { name, project } };
-      const [run] = (
-        await this.processes.store.listing.list({ ...filter, include_terminated: true, max_results: 1 })
-      ).processes;
+      const [run] = (await this.processes.list({ ...filter, include_terminated: true, max_results: 1 }))
+        .processes;
       if (run && !this.#latest.get(key))
         this.#latest.set(key, { id: run.process_id, startTime: run.start_time });
     }

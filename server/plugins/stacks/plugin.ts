@@ -52,7 +52,7 @@ export const stacksPlugin: Plugin<Services> = {
     context.onRelease(() => stacks.close());
     await stacks.resume({ wereStopped: takeShutdownMark(home) });
     context.contribute(runManagersPoint, stackRunManager(stacks, processes, home));
-    context.contribute(socketRoutesPoint, stackLogRoute(stacks, processes, context.engine));
-    context.contributeTools(stackTools(stacks, processes, context.engine.can));
+    context.contribute(socketRoutesPoint, stackLogRoute(stacks, processes, context.dispatcher));
+    context.contributeTools(stackTools(stacks, processes, context.dispatcher.can));
   },
 };

@@ -15,13 +15,13 @@ import { type StackEvent, type StackInfo, stackResource } from "./schemas";
 import { isInCrashLoop, toServiceInfo } from "./service-info";
 import { StackFile } from "./stack-file";
 import { awaitsEndOf } from "./supervision/conditions";
-import { EXIT_DOUBT_MS, Launcher, type StopReason } from "./supervision/launcher";
+import { EXIT_REPORT_DELAY_MS, Launcher, type StopReason } from "./supervision/launcher";
 import type { ProbeKind } from "./supervision/probes";
 import { idleRecord, Service, type ServiceHost } from "./supervision/service";
 import { stackFor } from "./shown-info";
 
 // A service with no readiness check counts as up once it has outlived a crash at its very start.
-const QUIET_MS = 300 + EXIT_DOUBT_MS;
+const QUIET_MS = 300 + EXIT_REPORT_DELAY_MS;
 
 export interface StackEnvironment {
   processes: Processes;

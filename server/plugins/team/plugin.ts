@@ -1,4 +1,4 @@
-import type { Engine } from "../../kernel/engine";
+import type { Dispatcher } from "../../kernel/dispatcher";
 import type { BusEvent } from "../../kernel/events";
 import type { Plugin } from "../../kernel/plugin";
 import { VERSION } from "../../store/installation";
@@ -6,8 +6,8 @@ import type { Services } from "../services";
 import { tokenTools } from "./token-tools";
 import { userTools } from "./user-tools";
 
-const teamTools = (services: Services, engine: Engine) => ({
-  ...tokenTools(services, engine),
+const teamTools = (services: Services, dispatcher: Dispatcher) => ({
+  ...tokenTools(services, dispatcher),
   ...userTools(services),
 });
 
@@ -22,7 +22,7 @@ export const teamPlugin: Plugin<Services> = {
   name: "Team",
   version: VERSION,
   description: "People, their roles, and the tokens of people and agents.",
-  activate({ services, engine, publish, contributeTools }) {
+  activate({ services, dispatcher, publish, contributeTools }) {
     const announce = (type: "token" | "share" | "user", id: string): void =>
       publish({
         type: `${type}.changed`,
@@ -34,6 +34,6 @@ export const teamPlugin: Plugin<Services> = {
       if (type === "token" || type === "share") announce(type, id);
     };
     services.users.onChange = (id) => announce("user", id);
-    contributeTools(teamTools(services, engine));
+    contributeTools(teamTools(services, dispatcher));
   },
 };

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { CALLER_KINDS, type Caller, ROLES } from "../../kernel/caller";
-import type { Engine } from "../../kernel/engine";
+import type { Dispatcher } from "../../kernel/dispatcher";
 import { PortholeError } from "../../kernel/errors";
 import { defineTool } from "../../kernel/tool";
 import type { Services } from "../services";
@@ -8,9 +8,9 @@ import type { Services } from "../services";
 const MAX_TOKENS_EACH = 200;
 const forPeople = { toolset: "team", role: "viewer", peopleOnly: true, localOnly: true } as const;
 
-export function tokenTools({ credentials, users, loginCodes }: Services, engine: Engine) {
+export function tokenTools({ credentials, users, loginCodes }: Services, dispatcher: Dispatcher) {
   const requireSelfOrAdmin = (caller: Caller, userId: string): void => {
-    if (userId !== caller.user_id) engine.authorise(caller, { role: "admin" });
+    if (userId !== caller.user_id) dispatcher.authorise(caller, { role: "admin" });
   };
 
   return {
@@ -38,7 +38,7 @@ export function tokenTools({ credentials, users, loginCodes }: Services, engine:
         role: caller.role,
         kind: caller.kind,
         project: caller.scope ? "" : project,
-        tools: include_tools ? engine.describeTools(caller).map(({ name }) => name) : undefined,
+        tools: include_tools ? dispatcher.describeTools(caller).map(({ name }) => name) : undefined,
       }),
     }),
 
@@ -94,7 +94,7 @@ export function tokenTools({ credentials, users, loginCodes }: Services, engine:
         ),
       }),
       run({ all }, { caller }) {
-        if (all) engine.authorise(caller, { role: "admin" });
+        if (all) dispatcher.authorise(caller, { role: "admin" });
         const tokens = credentials.list("token").filter(({ user }) => all || user.id === caller.user_id);
         return {
           tokens: tokens.map(({ row, user }) => ({

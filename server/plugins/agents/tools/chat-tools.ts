@@ -159,7 +159,7 @@ export const chatTools = (chats: Chats, context: PluginContext<Services>) => ({
     output: nothing,
     async run({ chat_id }, { caller }) {
       const chat = chats.get(chat_id, caller);
-      if (chat.ownerId !== caller.user_id) context.engine.authorise(caller, { role: "admin" });
+      if (chat.ownerId !== caller.user_id) context.dispatcher.authorise(caller, { role: "admin" });
       await chats.remove(chat);
       return {};
     },

@@ -7,7 +7,7 @@ import { acpAgentSetting, modelSetting, type ModelSettings } from "../../../stor
 import { isSameRecipient, keptSecrets, withStored } from "../../../store/command-settings";
 import { changedKeys, type ConfigEdit, type ConfigFile } from "../../../store/config-file";
 import { autodevFile, planImport } from "../autodev";
-import { findProgram } from "../../../runner/platform/find-program";
+import { findProgram } from "../../../system/find-program";
 import { PRESETS, PROVIDER_URLS } from "../presets";
 import { engineId } from "../schemas";
 import { forAdmins } from "./common";

@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import { userInfo } from "node:os";
 import { basename } from "node:path";
 import { newId } from "../../../kernel/ids";
-import { findShell } from "../../../runner/platform/find-program";
-import { signalGroup } from "../../../runner/platform/process-table";
+import { findShell } from "../../../system/find-program";
+import { signalGroup } from "../../../system/process-table";
 
 const TIMEOUT_SECONDS = 10;
 const MAX_OUTPUT_LENGTH = 4 * 1024 * 1024;

@@ -1,5 +1,5 @@
 import { isDelayed } from "../../../kernel/delays";
-import type { Engine } from "../../../kernel/engine";
+import type { Dispatcher } from "../../../kernel/dispatcher";
 import { toPortholeError } from "../../../kernel/errors";
 import type { SocketRoute } from "../../../kernel/points";
 import type { Tool } from "../../../kernel/tool";
@@ -13,24 +13,24 @@ import { Rooms } from "./rooms";
 import { Viewer } from "./viewer";
 
 /** `/stream`. Typing and resizing take the same rights as `writeTool`. */
-export function streamRoute(processes: Processes, engine: Engine, writeTool: Tool): SocketRoute {
+export function streamRoute(processes: Processes, dispatcher: Dispatcher, writeTool: Tool): SocketRoute {
   const rooms = new Rooms();
   return {
     path: "/stream",
     async accept({ request, url, context }) {
       const query = validate(streamQuery, Object.fromEntries(url.searchParams), "query for /stream");
-      engine.authorise(context.caller, { role: "viewer" }, processResource(query.process));
+      dispatcher.authorise(context.caller, { role: "viewer" }, processResource(query.process));
       const run = await processes.get(query.process);
       run.logFrom(query.offset ?? 0);
 
       const { caller, door } = context;
       const activity = { action: "stream_input", door, caller, details: { process_id: run.id } };
       const admit = (): Promise<void> =>
-        engine.admit(writeTool, { process_id: run.id }, context).catch((error: unknown) => {
-          engine.reportRefusal(toPortholeError(error), activity);
+        dispatcher.admit(writeTool, { process_id: run.id }, context).catch((error: unknown) => {
+          dispatcher.reportRefusal(toPortholeError(error), activity);
           throw error;
         });
-      const onFirstInput = (): void => engine.report({ ...activity, outcome: "ok" });
+      const onFirstInput = (): void => dispatcher.report({ ...activity, outcome: "ok" });
 
       return (socket) => {
         const audience = Audience.join(run, () => processes.screen(run, "ansi"));

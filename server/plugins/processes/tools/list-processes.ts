@@ -2,9 +2,9 @@ import { z } from "zod";
 import type { Can } from "../../../kernel/caller";
 import { defineTool } from "../../../kernel/tool";
 import { processInfo, processResource } from "../schemas";
-import type { RunStore } from "../run-store";
+import type { Processes } from "../processes";
 
-export const listProcesses = (store: RunStore, can: Can) =>
+export const listProcesses = (processes: Processes, can: Can) =>
   defineTool({
     name: "list_processes",
     description:
@@ -32,8 +32,8 @@ export const listProcesses = (store: RunStore, can: Can) =>
     async run(input, { caller }) {
       // Narrowed in the query too, so that not even a cursor tells of other runs.
       const ids = caller.scope?.map(({ id }) => id);
-      const { processes, next_cursor } = await store.listing.list({ ...input, ids, caller });
-      const visible = processes.filter(({ process_id }) =>
+      const { processes: listed, next_cursor } = await processes.list({ ...input, ids, caller });
+      const visible = listed.filter(({ process_id }) =>
         can(caller, { role: "viewer" }, processResource(process_id)),
       );
       return { processes: visible, next_cursor };

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Engine } from "../../../kernel/engine";
+import type { Dispatcher } from "../../../kernel/dispatcher";
 import { defineTool } from "../../../kernel/tool";
 import { AwaitedPort } from "../awaited-port";
 import type { Processes } from "../processes";
@@ -16,7 +16,7 @@ import {
 } from "../schemas";
 import { waitFor } from "../waiting";
 
-export const waitForProcess = (processes: Processes, engine: Engine) =>
+export const waitForProcess = (processes: Processes, dispatcher: Dispatcher) =>
   defineTool({
     name: "wait_for_process",
     description:
@@ -36,9 +36,9 @@ export const waitForProcess = (processes: Processes, engine: Engine) =>
     resources: namedProcess,
     async run({ process_id, max_wait_seconds, pattern, offset, port: portNumber }, { caller, signal }) {
       // Probing a port tells about the box, not just about this run.
-      if (portNumber !== undefined) engine.authorise(caller, { role: "operator" });
+      if (portNumber !== undefined) dispatcher.authorise(caller, { role: "operator" });
       // A slow pattern holds the server up for a moment, which a share link's holder must not be able to do.
-      if (pattern !== undefined) engine.authorise(caller, { role: "viewer" });
+      if (pattern !== undefined) dispatcher.authorise(caller, { role: "viewer" });
       const run = await processes.get(process_id);
       const awaitedPort =
         portNumber === undefined

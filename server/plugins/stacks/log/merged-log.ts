@@ -59,7 +59,7 @@ export class MergedLog {
     depth: number,
   ): Promise<string | undefined> {
     const managedBy = { id: this.stack.id, part: service };
-    const list = await this.processes.store.listing.list({
+    const list = await this.processes.list({
       managedBy,
       include_terminated: true,
       max_results: depth + 1,

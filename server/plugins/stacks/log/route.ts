@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import type { WebSocket } from "ws";
 import { z } from "zod";
-import type { Engine } from "../../../kernel/engine";
+import type { Dispatcher } from "../../../kernel/dispatcher";
 import type { SocketRoute } from "../../../kernel/points";
 import { validate } from "../../../kernel/validate";
 import type { Processes } from "../../processes/plugin";
@@ -18,12 +18,12 @@ const FLOOD_INTERVAL_MS = 500;
 const logQuery = z.object({ stack: stackId });
 
 /** `/stack-log`. It sends a frame and waits to be asked for the next, so a slow viewer holds one frame. */
-export function stackLogRoute(stacks: Stacks, processes: Processes, engine: Engine): SocketRoute {
+export function stackLogRoute(stacks: Stacks, processes: Processes, dispatcher: Dispatcher): SocketRoute {
   return {
     path: "/stack-log",
     async accept({ url: { searchParams }, context }) {
       const query = validate(logQuery, Object.fromEntries(searchParams), "query for /stack-log");
-      engine.authorise(context.caller, { role: "viewer" }, stackResource(query.stack));
+      dispatcher.authorise(context.caller, { role: "viewer" }, stackResource(query.stack));
       const [only, hidden] = [new Set(searchParams.getAll("only")), new Set(searchParams.getAll("hide"))];
       const includes = (service: string): boolean =>
         (only.size === 0 || only.has(service)) && !hidden.has(service);

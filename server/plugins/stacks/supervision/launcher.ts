@@ -27,7 +27,7 @@ const TERMINAL_SIZE = { cols: 80, rows: 24 };
  * A box that goes down signals everything at once, and a service may exit cleanly before the runner hears
  * of it. So its exit is believed only after this long, unless other services are waiting for it.
  */
-export const EXIT_DOUBT_MS = 200;
+export const EXIT_REPORT_DELAY_MS = 200;
 
 const launchLimits = z.object({ command: programArgument, environment: environmentVariables });
 
@@ -84,7 +84,7 @@ export class Launcher {
       managedBy,
       shownCommand: definition.command,
       shownDirectory,
-      exitDoubtMs: this.isEndAwaited(name) ? 0 : EXIT_DOUBT_MS,
+      exitReportDelayMs: this.isEndAwaited(name) ? 0 : EXIT_REPORT_DELAY_MS,
     });
   }
 

@@ -1,6 +1,6 @@
 import { constants } from "node:os";
 import { setTimeout } from "node:timers/promises";
-import { processTable } from "../../../runner/platform/process-table";
+import { processTable } from "../../../system/process-table";
 import { type TrackedRun, watchOutput } from "../../processes/plugin";
 import type { Probe } from "../definition";
 import type { ServiceRecord } from "../records";

@@ -139,7 +139,7 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
     output: z.object({ processes: z.array(processInfo), next_cursor: z.string().optional() }),
     resources: namedStack,
     run: ({ stack_id, service, ...page }, { caller }) =>
-      processes.store.listing.list({
+      processes.list({
         ...page,
         caller,
         include_terminated: true,

@@ -1,11 +1,6 @@
 import { setImmediate } from "node:timers/promises";
-import {
-  possibleHeirs,
-  type ProcessEntry,
-  type ProcessIdentity,
-  processTable,
-} from "./platform/process-table";
-import { RUN_TAG } from "./protocol";
+import { possibleHeirs, type ProcessEntry, type ProcessIdentity, processTable } from "./process-table";
+import { RUN_TAG } from "./marks";
 
 /** On a box that forks all the time, the list never comes to rest. */
 const MAX_LISTINGS = 10;

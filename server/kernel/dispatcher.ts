@@ -8,7 +8,7 @@ import { type CallContext, describeTool, type Tool, type ToolDescription } from 
 import { validate } from "./validate";
 
 /** The one path of every tool call, whichever door it came through. */
-export class Engine {
+export class Dispatcher {
   readonly #descriptions = new WeakMap<Tool, ToolDescription>();
   readonly #reportedRefusals = new WeakSet<PortholeError>();
 

@@ -1,13 +1,6 @@
 import { basename } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import {
-  isAlive,
-  type ProcessIdentity,
-  processTable,
-  sendSignal,
-  signalGroup,
-} from "./platform/process-table";
-import type { StopRequest } from "./protocol";
+import { isAlive, type ProcessIdentity, processTable, sendSignal, signalGroup } from "./process-table";
 import { findMembers, type Member, type TreeRoot } from "./tree";
 
 const FIRST_POLL_MS = 2;
@@ -15,6 +8,13 @@ const MAX_POLL_MS = 50;
 // SIGKILL does not end another user's process, or one that is stuck in the kernel.
 const GIVE_UP_MS = 5000;
 const SHELLS = new Set(["sh", "bash", "dash", "zsh", "ksh", "fish"]);
+
+export interface SignalChoice {
+  /** In place of SIGTERM. With 0 nothing is sent, because something else asks the run to end. */
+  signal?: number;
+  /** Only the leader is asked. The others have until the grace ends. */
+  leaderOnly?: boolean;
+}
 
 /** One attempt to end all the processes of a run: politely until the deadline, then by force. */
 export class Sweep {
@@ -28,7 +28,7 @@ export class Sweep {
     private readonly root: TreeRoot,
     members: readonly Member[],
     graceMs: number,
-    private readonly manner: Pick<StopRequest, "signal" | "leaderOnly"> = {},
+    private readonly manner: SignalChoice = {},
   ) {
     this.hurry(graceMs);
     this.done = this.#run(members);

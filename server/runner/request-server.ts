@@ -20,7 +20,7 @@ const IDLE_EXIT_MS = 2000;
 type Handlers = { [Name in Method]: (params: Params<Name>) => Result<Name> | Promise<Result<Name>> };
 
 /** Answers the servers that connect, and exits when it has neither a run nor a server. */
-export class Service {
+export class RequestServer {
   readonly #runs: Runs;
   readonly #clients = new Set<Socket>();
   readonly #behind = new WeakSet<Socket>();

@@ -1,30 +1,9 @@
-import type { ProcessEntry } from "./platform/process-table";
-import { proportionalBytes } from "./platform/resources";
+import { memoryOverrun } from "../system/memory-overrun";
+import type { ProcessEntry } from "../system/process-table";
 
-const MEGABYTE = 1024 * 1024;
 const CHECK_MS = 1000;
 /** A server that is up acts within this many, and its chart then shows the peak. */
 const CHECKS_BEFORE_STOP = 3;
-
-/** Why a run that has these processes must be stopped, if it must. */
-export async function memoryOverrun(
-  members: readonly ProcessEntry[],
-  limitMb: number,
-): Promise<string | undefined> {
-  const resident = members.reduce((sum, { residentBytes }) => sum + residentBytes, 0);
-  if (resident <= limitMb * MEGABYTE) return undefined;
-  // Forked workers share most of their pages, and no run is to be stopped for memory that is counted twice.
-  let shares = 0;
-  let largest = 0;
-  for (const member of members) {
-    shares += await proportionalBytes(member);
-    largest = Math.max(largest, member.residentBytes);
-  }
-  // The shares are read after the sample, and what the run is told must agree with its chart.
-  const usedMb = Math.min(resident, Math.max(shares, largest)) / MEGABYTE;
-  if (usedMb <= limitMb) return undefined;
-  return `It used ${Math.round(usedMb)} MB of memory, over its limit of ${limitMb} MB.`;
-}
 
 interface LimitedRun {
   limitMb: number;
