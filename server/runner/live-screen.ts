@@ -1,7 +1,7 @@
 import { unfinishedText } from "../output/boundaries";
 import type { TerminalSize } from "../output/format";
 import { Screen, type ScreenCapture, type ScreenFormat } from "../output/screen";
-import { Backlog, KEPT_BYTES, MAX_BACKLOG_BYTES } from "./backlog";
+import { UnparsedOutput, KEPT_BYTES, MAX_UNPARSED_BYTES } from "./unparsed-output";
 
 const SCROLLBACK_LINES = 200;
 // Parsing all of a flood would cut throughput to a third, and only its end stays on the screen.
@@ -11,7 +11,7 @@ const BUDGET_INTERVAL_MS = 50;
 /** The screen of a live terminal, kept up to date at a bounded cost. It alone answers the program's queries. */
 export class LiveScreen {
   readonly #screen: Screen;
-  #backlog?: Backlog;
+  #unparsed?: UnparsedOutput;
   #spentBytes = 0;
   #bytesInInterval = 0;
   #interval?: NodeJS.Timeout;
@@ -27,31 +27,25 @@ export class LiveScreen {
   write(bytes: Buffer): void {
     this.#bytesInInterval += bytes.length;
     if (this.#spentBytes < BUDGET_BYTES) return this.#parse(Buffer.from(bytes));
-    this.#backlog ??= new Backlog(this.#unfinished);
-    this.#backlog.add(bytes);
+    this.#unparsed ??= new UnparsedOutput(this.#unfinished);
+    this.#unparsed.add(bytes);
   }
 
   resize(size: TerminalSize): void {
-    this.#parseBacklog();
+    this.#catchUp();
     this.#screen.resize(size);
   }
 
   /** `end` is the offset after the last byte written. */
   capture(format: ScreenFormat, end: number): Promise<ScreenCapture> {
-    this.#parseBacklog();
+    this.#catchUp();
     // A viewer goes on from the capture's offset, so it must get the whole of an unfinished sequence.
     return this.#screen.capture(format, end - this.#unfinished.length);
   }
 
-  /** Calls back with what would rebuild this screen, or with nothing if it cannot be rebuilt just now. */
-  replicate(listener: (replica?: string) => void): void {
-    if (this.#backlog || this.#unfinished.length > 0) return listener();
-    this.#screen.whenDrawn(() => listener(this.#screen.replica()));
-  }
-
   dispose(): void {
     clearTimeout(this.#interval);
-    this.#backlog = undefined;
+    this.#unparsed = undefined;
     this.#screen.dispose();
   }
 
@@ -60,7 +54,7 @@ export class LiveScreen {
     const latest = this.#unfinished.length > 0 ? Buffer.concat([this.#unfinished, bytes]) : bytes;
     this.#unfinished = Buffer.from(latest.subarray(latest.length - unfinishedText(latest)));
     this.#spentBytes += bytes.length;
-    // Output that is slow to draw must wait in the backlog, which is bounded, and not in xterm's queue.
+    // Output that is slow to draw must wait where it is bounded, and not in xterm's queue.
     this.#interval ??= setTimeout(
       () => this.#screen.whenDrawn(() => this.#renewBudget()),
       BUDGET_INTERVAL_MS,
@@ -68,18 +62,18 @@ export class LiveScreen {
   }
 
   #renewBudget(): void {
-    const flooding = this.#backlog?.hasSkipped && this.#bytesInInterval > MAX_BACKLOG_BYTES;
+    const flooding = this.#unparsed?.hasSkipped && this.#bytesInInterval > MAX_UNPARSED_BYTES;
     this.#bytesInInterval = 0;
     // While a flood lasts, its end is about to be skipped as well, and parsing it would stall the program.
-    if (flooding && !this.#backlog?.hasSkippedQuery) return void this.#interval?.refresh();
+    if (flooding && !this.#unparsed?.hasSkippedQuery) return void this.#interval?.refresh();
 
     this.#interval = undefined;
     this.#spentBytes = 0;
-    this.#parseBacklog();
+    this.#catchUp();
   }
 
-  #parseBacklog(): void {
-    if (this.#backlog) this.#parse(this.#backlog.contents());
-    this.#backlog = undefined;
+  #catchUp(): void {
+    if (this.#unparsed) this.#parse(this.#unparsed.contents());
+    this.#unparsed = undefined;
   }
 }

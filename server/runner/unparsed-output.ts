@@ -3,7 +3,7 @@ import { ESCAPE, NEWLINE } from "../output/boundaries";
 /** What is left of a flood for the screen to parse. */
 export const KEPT_BYTES = 64 * 1024;
 /** Output is a flood once this much waits. */
-export const MAX_BACKLOG_BYTES = 4 * KEPT_BYTES;
+export const MAX_UNPARSED_BYTES = 4 * KEPT_BYTES;
 // A terminal holds only about 12 KB, so its program waits whenever the runner does one thing for long.
 const SKIP_STEP_BYTES = 8 * 1024;
 const MAX_MODE_BYTES = 256;
@@ -19,21 +19,21 @@ const NO_COLOUR = /(?!\[[0-?]*m)/;
 const CARRIED = new RegExp(`\x1b${NO_COLOUR.source}(?:(${QUERY.source})|${MODE_CHANGE.source})`, "g");
 
 /** Output that a screen has yet to parse. Of a flood it keeps the end, and the earlier sequences that still matter. */
-export class Backlog {
+export class UnparsedOutput {
   hasSkipped = false;
   hasSkippedQuery = false;
   #start = 0;
   #end = 0;
   /** In the order of their last use. Each scroll region replaces the one before, so those share a key. */
   readonly #carried = new Map<string, string>();
-  readonly #buffer = Buffer.allocUnsafe(MAX_BACKLOG_BYTES);
+  readonly #buffer = Buffer.allocUnsafe(MAX_UNPARSED_BYTES);
 
   /** `unfinished` is the start of a sequence that the screen has parsed, and that the first bytes may finish. */
   constructor(private readonly unfinished: Buffer) {}
 
   /** `bytes` is copied, and is at most 64 KB. */
   add(bytes: Buffer): void {
-    if (this.#end + bytes.length > MAX_BACKLOG_BYTES) {
+    if (this.#end + bytes.length > MAX_UNPARSED_BYTES) {
       this.#skipAllButEnd();
       this.#end = this.#buffer.copy(this.#buffer, 0, this.#start, this.#end);
       this.#start = 0;
