@@ -12,10 +12,6 @@ import { MIGRATIONS_ROOT, PACKAGE_ROOT } from "../server/store/installation";
 import { listMigrations } from "../server/store/migrate";
 
 const BINDINGS = "@prisma/schema-engine-wasm/schema_engine_bg";
-/** Prisma's schema cannot describe these. A migration that rebuilds Run must make their triggers again. */
-const FULL_TEXT_TABLES = ["", "_data", "_idx", "_docsize", "_config", "_places"].map(
-  (suffix) => `RunWords${suffix}`,
-);
 
 interface Bindings extends WebAssembly.ModuleImports {
   SchemaEngine: typeof SchemaEngine;
@@ -62,7 +58,7 @@ const difference = await engine.diff({
   to: { tag: "schemaDatamodel", files: [{ path: "schema.prisma", content: schema }] },
   script: true,
   exitCode: true,
-  filters: { externalTables: FULL_TEXT_TABLES, externalEnums: [] },
+  filters: { externalTables: [], externalEnums: [] },
 });
 
 const name = process.argv[2];

@@ -1,6 +1,6 @@
 import { containsWords } from "./words";
 
-/** The filter of list_processes, for a run that is not in the database's answer: unstored, or in an event. */
+/** The filter of list_processes, for a run that arrives in an event. */
 export interface RunFilter {
   include_terminated?: boolean;
   only?: "ended" | "failed" | "pinned";
@@ -37,7 +37,10 @@ export function matchesFilter(run: ListedRun, { include_terminated, only, query 
   if (only && only !== "pinned" && run.status === "RUNNING") return false;
   if (only === "failed" && !hasFailed(run)) return false;
   if (!only && !include_terminated && !isAlive(run)) return false;
-  if (!query) return true;
+  return hasWords(run, query ?? "");
+}
+
+export function hasWords(run: ListedRun, query: string): boolean {
   const fields = [run.name, run.command, run.working_directory, run.started_by.name, run.process_id];
   return containsWords(fields.join("\n"), query);
 }

@@ -1,31 +1,28 @@
+import { LRUCache } from "lru-cache";
+
 const MAX_KEYS = 10_000;
 
 /** Allows each key so many uses in a window that starts with its first. */
 export class RateLimit {
-  /** Oldest first, since every window is as long. */
-  readonly #windows = new Map<string, { used: number; endsAt: number }>();
+  readonly #windows: LRUCache<string, { used: number }>;
 
   constructor(
     private readonly limit: number,
-    private readonly windowMs: number,
-  ) {}
+    windowMs: number,
+  ) {
+    this.#windows = new LRUCache({ max: MAX_KEYS, ttl: windowMs });
+  }
 
   /** Counts a use, and returns how many there now are past the limit. */
   use(key: string): number {
-    const now = performance.now();
-    for (const [oldest, { endsAt }] of this.#windows) {
-      if (endsAt > now && this.#windows.size <= MAX_KEYS) break;
-      this.#windows.delete(oldest);
-    }
-    const window = this.#windows.get(key) ?? { used: 0, endsAt: now + this.windowMs };
-    this.#windows.set(key, window);
+    const window = this.#windows.get(key) ?? { used: 0 };
+    this.#windows.set(key, window, { noUpdateTTL: true });
     window.used += 1;
     return Math.max(0, window.used - this.limit);
   }
 
   isSpent(key: string): boolean {
-    const window = this.#windows.get(key);
-    return window !== undefined && window.used >= this.limit && window.endsAt > performance.now();
+    return (this.#windows.get(key)?.used ?? 0) >= this.limit;
   }
 
   /** Takes back a use that turned out to be legitimate. */
@@ -35,6 +32,6 @@ export class RateLimit {
   }
 
   secondsLeft(key: string): number {
-    return Math.max(1, Math.ceil(((this.#windows.get(key)?.endsAt ?? 0) - performance.now()) / 1000));
+    return Math.max(1, Math.ceil(this.#windows.getRemainingTTL(key) / 1000));
   }
 }

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { Role } from "../kernel/caller";
 import { PortholeError } from "../kernel/errors";
 import { newId } from "../kernel/ids";
@@ -13,7 +14,7 @@ export const foldedName = (name: string): string => name.trim().normalize("NFKC"
 export class Users {
   onChange = (_id: string): void => {};
   /** Names are checked and then written, so changes take turns. */
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
 
   constructor(
     private readonly database: Database,
@@ -135,9 +136,7 @@ export class Users {
   }
 
   async #change<User extends UserRow>(change: () => Promise<User>): Promise<User> {
-    const changing = this.#turn.then(change);
-    this.#turn = changing.catch(() => {});
-    const user = await changing;
+    const user = await this.#inTurn(change);
     this.onChange(user.id);
     return user;
   }

@@ -5,7 +5,6 @@ import satisfies from "semver/functions/satisfies";
 import manifest from "../../package.json" with { type: "json" };
 import { listen } from "../gateway/listen";
 import { messageOf } from "../kernel/errors";
-import { findProgram, isMissingProgram } from "../system/find-program";
 import { PRESETS } from "../plugins/agents/presets";
 import { Chromium } from "../plugins/inspector/chromium";
 import { type Config, configSchema, MEGABYTE } from "../store/config";
@@ -13,8 +12,10 @@ import { ConfigFile } from "../store/config-file";
 import { checkDatabase } from "../store/database";
 import type { Home } from "../store/home";
 import { runningServer } from "../store/lock";
+import { findProgram, isMissingProgram } from "../system/find-program";
 import { Client } from "./client";
 import { DEFAULT_HOST } from "./serve";
+import { runOnTerminal } from "./trial-run";
 
 const LOW_DISK_MB = 200;
 
@@ -63,11 +64,7 @@ function checkNode(): Verdict {
 
 async function checkTerminal(): Promise<Verdict> {
   try {
-    const { PtyChild } = await import("../runner/pty-child");
-    const command = { program: "/bin/sh", args: ["-c", "test -t 1"], directory: "/", environment: {} };
-    const { exitCode } = await new Promise<{ exitCode?: number }>((onExit) => {
-      void new PtyChild({ ...command, cols: 80, rows: 24 }, { onExit, onOutput() {}, onOutputClosed() {} });
-    });
+    const exitCode = await runOnTerminal("test -t 1");
     if (exitCode !== 0) throw new Error("A program on it did not see a terminal.");
     return { status: "ok", detail: "A program runs on a terminal." };
   } catch (error) {

@@ -1,5 +1,4 @@
-import { inspect } from "node:util";
-import { explainTrouble } from "../../shared/trouble";
+import { troubleIn } from "./trouble";
 
 export const ERROR_STATUS = {
   invalid_input: 400,
@@ -31,11 +30,7 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** Explains a failure that is the box's, and that may pass: a full disk, say, or a locked database. */
-export function troubleIn(error: unknown): string | undefined {
-  // Prisma keeps what SQLite said several levels down.
-  return explainTrouble(inspect(error, { depth: 4 }));
-}
+export { troubleIn };
 
 export function nothingChanged(trouble: string, cause?: unknown): PortholeError {
   return new PortholeError("unavailable", `Nothing was changed. ${trouble}`, { cause });

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { messageOf } from "./errors";
 import type { GuestHost } from "./plugin";
 import type { Slot } from "./slot";
@@ -13,7 +14,7 @@ export class Guests<Services> {
   /** Enabled, and not yet started or stopped only for want of a dependency. */
   readonly #waiting = new Set<Slot<Services>>();
   readonly #starts = new Map<Slot<Services>, Promise<void>>();
-  #edits: Promise<void> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
   #closed = false;
 
   constructor(
@@ -23,9 +24,7 @@ export class Guests<Services> {
 
   hostedBy(hostId: string): GuestHost<Services> {
     const edit = async (id: string, successor: (old?: Slot<Services>) => Slot<Services> | undefined) => {
-      const replacement = this.#edits.then(() => this.#replace(hostId, id, successor(this.slots.get(id))));
-      this.#edits = replacement.catch(() => {});
-      await replacement;
+      await this.#inTurn(() => this.#replace(hostId, id, successor(this.slots.get(id))));
       await this.#settled(id);
     };
     return {
@@ -40,8 +39,9 @@ export class Guests<Services> {
   /** Stops every guest for good, dependents first. */
   async close(): Promise<void> {
     this.#closed = true;
-    await this.#edits;
-    for (const slot of this.slots.values()) if (slot.hostId) await this.#stop(slot);
+    await this.#inTurn(async () => {
+      for (const slot of this.slots.values()) if (slot.hostId) await this.#stop(slot);
+    });
   }
 
   async #replace(hostId: string, id: string, next: Slot<Services> | undefined): Promise<void> {

@@ -1,3 +1,4 @@
+import pTimeout from "p-timeout";
 import { messageOf } from "./errors";
 import type { Release } from "./extensions";
 import type { Logger } from "./logger";
@@ -48,11 +49,8 @@ export class Activation {
   async within<Result>(work: Result | Promise<Result>): Promise<Result> {
     const { patienceMs } = this;
     if (patienceMs === undefined) return work;
-    let timer: NodeJS.Timeout | undefined;
-    const timeout = new Promise<never>((_resolve, reject) => {
-      timer = setTimeout(() => reject(new Error(`It took more than ${patienceMs / 1000} s.`)), patienceMs);
-    });
-    return Promise.race([work, timeout]).finally(() => clearTimeout(timer));
+    const message = `It took more than ${patienceMs / 1000} s.`;
+    return pTimeout(Promise.resolve(work), { milliseconds: patienceMs, message });
   }
 }
 

@@ -1,5 +1,6 @@
 /** Has the system write files through to the disk, one at a time, on a thread that no output waits for. */
 import { open } from "node:fs/promises";
+import pLimit from "p-limit";
 
 const SYNC_INTERVAL_MS = 2000;
 
@@ -7,7 +8,7 @@ type OnFailure = (error: Error) => void;
 
 const changed = new Map<string, OnFailure | undefined>();
 let timer: NodeJS.Timeout | undefined;
-let latest = Promise.resolve();
+const inTurn = pLimit(1);
 
 /** For a file that was written to, or a folder that has a new entry. */
 export function syncSoon(path: string, onFailure?: OnFailure): void {
@@ -20,9 +21,9 @@ export function syncNow(folder = ""): Promise<void> {
   for (const [path, onFailure] of changed) {
     if (!path.startsWith(folder)) continue;
     changed.delete(path);
-    latest = latest.then(() => sync(path, onFailure));
+    void inTurn(() => sync(path, onFailure));
   }
-  return latest;
+  return inTurn(() => {});
 }
 
 /** Only after a round has ended, so that rounds cannot pile up on a slow disk. */

@@ -94,11 +94,6 @@ export class LogWriter {
     return this.#isOverLimit() && !this.#canDropOldest();
   }
 
-  /** Whether the latest bytes could not be written. */
-  get failing(): boolean {
-    return this.#failing;
-  }
-
   close(): void {
     this.#closeSegment();
     void syncNow(this.directory);

@@ -64,7 +64,10 @@ class Drawing {
   codes = "";
   #style = "";
 
-  constructor(private readonly cols: number, private readonly rows: number) {}
+  constructor(
+    private readonly cols: number,
+    private readonly rows: number,
+  ) {}
 
   control(...sequences: (string | false)[]): void {
     for (const sequence of sequences) if (sequence) this.codes += CSI + sequence;

@@ -1,13 +1,13 @@
 import type { StreamName, TerminalSize } from "../output/format";
 import { LogWriter } from "../output/log-writer";
 import type { ScreenCapture, ScreenFormat } from "../output/screen";
-import type { Child, ChildEvents } from "./child";
-import { DormantScreen } from "./dormant-screen";
-import { childOnPipes } from "./pipe-child";
 import { Reserve } from "../system/descriptors";
 import { findShell } from "../system/find-program";
-import { type LaunchSpec } from "./protocol";
 import { RUN_TAG } from "../system/marks";
+import type { Child, ChildEvents } from "./child";
+import { LazyScreen } from "./lazy-screen";
+import { childOnPipes } from "./pipe-child";
+import { type LaunchSpec } from "./protocol";
 import { PtyChild } from "./pty-child";
 import { ReaderHold } from "./reader-hold";
 
@@ -17,8 +17,6 @@ const ANNOUNCE_INTERVAL_MS = 4;
 const FLOOD_INTERVAL_MS = 16;
 const FLOOD_BYTES = 16 * 1024;
 
-// So little goes along with its announcement, which spares the server a read of the log.
-const MAX_ECHO_BYTES = 256;
 // A segment and its index.
 const LOG_DESCRIPTORS = 2;
 
@@ -26,7 +24,7 @@ const shell = findShell();
 
 export interface CaptureEvents extends Omit<ChildEvents, "onOutput"> {
   /** The log has grown, or the terminal's size has changed. */
-  onProgress: (echo?: Buffer) => void;
+  onProgress: () => void;
   /** Output cannot be written or, with no error, can be again. */
   onTrouble: (error?: Error) => void;
 }
@@ -38,7 +36,7 @@ export class Capture {
   /** The log is opened at the first output, which later runs must not have left without room. */
   readonly #roomForLog = new Reserve(LOG_DESCRIPTORS);
   #child?: Child;
-  #screen?: DormantScreen;
+  #screen?: LazyScreen;
   #quietPeriod?: NodeJS.Timeout;
   #unannounced = false;
   #announcedEnd = 0;
@@ -78,7 +76,7 @@ export class Capture {
     };
     if (spec.terminal) {
       this.#child = new PtyChild(command, events);
-      this.#screen = new DormantScreen(this.log.size, (reply) => this.#answerQuery(reply));
+      this.#screen = new LazyScreen(this.log.size, (reply) => this.#answerQuery(reply));
     } else {
       this.#child = childOnPipes(command, events);
     }
@@ -107,18 +105,17 @@ export class Capture {
     this.#roomForLog.release();
     this.log.append(stream, bytes);
     this.hold?.pauseIfFull();
-    const isEcho = this.spec.terminal && bytes.length <= MAX_ECHO_BYTES && !this.log.failing;
-    this.#announce(isEcho ? bytes : undefined);
+    this.#announce();
     this.#screen?.write(bytes);
   }
 
-  #announce(echo?: Buffer): void {
+  #announce(): void {
     this.#unannounced = this.#quietPeriod !== undefined;
     if (this.#unannounced) return;
     const interval =
       this.log.end - this.#announcedEnd < FLOOD_BYTES ? ANNOUNCE_INTERVAL_MS : FLOOD_INTERVAL_MS;
     this.#announcedEnd = this.log.end;
-    this.events.onProgress(echo);
+    this.events.onProgress();
     this.#quietPeriod = setTimeout(() => {
       this.#quietPeriod = undefined;
       if (this.#unannounced) this.#announce();

@@ -14,6 +14,7 @@ import { connect, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { RUN_TAG } from "../system/marks";
 import {
   type Hello,
   type Method,
@@ -25,7 +26,6 @@ import {
   type RunnerMessage,
   SOCKET_NAME,
 } from "./protocol";
-import { RUN_TAG } from "../system/marks";
 import { readMessages } from "./read-messages";
 
 export { buildIdOf } from "./build-id";
@@ -112,14 +112,6 @@ export class RunnerClient {
     return new Promise((resolve, reject) => {
       this.#send(method, params, { resolve: resolve as PendingRequest["resolve"], reject });
     });
-  }
-
-  /** Writes to a process without waiting for a reply. False, with nothing sent, while the runner is behind. */
-  type(id: string, key: Buffer): boolean {
-    if (this.socket.writableNeedDrain || this.socket.destroyed) return false;
-    const params = { id, data: key.toString("base64"), close: false };
-    this.socket.write(`${JSON.stringify({ method: "write", params })}\n`);
-    return true;
   }
 
   close(): void {

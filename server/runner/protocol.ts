@@ -135,16 +135,12 @@ export type Params<Name extends Method> = Parameters<Methods[Name]>[0];
 export type Result<Name extends Method> = ReturnType<Methods[Name]>;
 
 export interface Request {
-  /** A `write` may do without one, and then gets no reply. Its failure is a `refusal` notice. */
-  id?: number;
+  id: number;
   method: Method;
   params: unknown;
 }
 
-/** `echo` is base64: the last bytes of a terminal's log, if they are all that is new and are few. */
 export type Notice =
-  | { type: "run"; run: RunRecord }
-  | { type: "refusal"; id: string; message: string }
-  | ({ type: "output"; id: string; end: number; echo?: string } & TerminalSize);
+  { type: "run"; run: RunRecord } | ({ type: "output"; id: string; end: number } & TerminalSize);
 
 export type RunnerMessage = Notice | { type: "reply"; id: number; result?: unknown; error?: string };

@@ -82,7 +82,7 @@ export class RequestServer {
     // A server that is killed resets the connection, and `close` follows.
     client.on("error", () => {});
     void this.#recovered.then(() =>
-      readMessages(client, (request) => this.#receive(client, request as Request)),
+      readMessages(client, (request) => void this.#answer(client, request as Request)),
     );
   }
 
@@ -95,20 +95,7 @@ export class RequestServer {
     void this.#close({ force: false, graceMs: DEFAULT_GRACE_MS }, "lost");
   }
 
-  #receive(client: Socket, { id, method, params }: Request): void {
-    if (id !== undefined) void this.#answer(client, { id, method, params });
-    else if (method === "write") this.#type(client, params as Params<"write">);
-  }
-
-  #type(client: Socket, key: Params<"write">): void {
-    try {
-      void this.#handlers.write(key);
-    } catch (error) {
-      send(client, { type: "refusal", id: key.id, message: (error as Error).message });
-    }
-  }
-
-  async #answer(client: Socket, { id, method, params }: Required<Request>): Promise<void> {
+  async #answer(client: Socket, { id, method, params }: Request): Promise<void> {
     try {
       if (!Object.hasOwn(this.#handlers, method)) throw new Error(`Unknown method ${method}.`);
       const handler = this.#handlers[method] as (params: unknown) => unknown;

@@ -1,10 +1,13 @@
 import { setTimeout as delay } from "node:timers/promises";
+import pTimeout from "p-timeout";
 import { LogReader } from "../output/log-reader";
+import { isAlive, type ProcessIdentity, processTable } from "../system/process-table";
+import { Sweep } from "../system/sweep";
+import { findMembers, type TreeRoot } from "../system/tree";
 import { Capture } from "./capture";
 import type { ExitStatus } from "./child";
 import type { JournalEntry } from "./journal";
 import { MemoryWatch } from "./memory-watch";
-import { isAlive, type ProcessIdentity, processTable } from "../system/process-table";
 import {
   DEFAULT_GRACE_MS,
   endTimeOf,
@@ -14,8 +17,6 @@ import {
   type StopRequest,
   type StopResult,
 } from "./protocol";
-import { Sweep } from "../system/sweep";
-import { findMembers, type TreeRoot } from "../system/tree";
 
 // After the leader exits, a child such as `tee` may still be passing on its last output.
 const LAST_OUTPUT_MS = 250;
@@ -31,7 +32,7 @@ export type StopReason = Extract<RunEnd["reason"], "stopped" | "timed_out" | "lo
 
 export interface RunObserver {
   onChange: (run: Run) => void;
-  onProgress: (run: Run, echo?: Buffer) => void;
+  onProgress: (run: Run) => void;
 }
 
 /** One run's life: running, perhaps stopping, ended, and settled once nothing of it is left. */
@@ -67,7 +68,7 @@ export class Run {
 
   static launch(entry: JournalEntry, spec: LaunchSpec, logDirectory: string, observer: RunObserver): Run {
     const capture = new Capture(spec, logDirectory, {
-      onProgress: (echo) => observer.onProgress(run, echo),
+      onProgress: () => observer.onProgress(run),
       onTrouble: (error) => run.#onRecordingTrouble(error),
       onExit: (status) => void run.#onExit(status),
       onOutputClosed: () => run.#onOutputClosed(),
@@ -188,7 +189,10 @@ export class Run {
     // What ends as soon as it has started was not ended from outside, and its restart should not be held up.
     const delayMs = this.#pendingEnd ? 0 : Math.min(this.#exitReportDelayMs, time - this.record.startTime);
     if (delayMs > 0) await delay(delayMs);
-    await Promise.race([this.#outputClosed.reached, delay(LAST_OUTPUT_MS - delayMs)]);
+    await pTimeout(this.#outputClosed.reached, {
+      milliseconds: Math.max(1, LAST_OUTPUT_MS - delayMs),
+      message: false,
+    });
     if (this.record.end) return;
     const reason = this.#exit?.signal ? "signaled" : "exited";
     const end: RunEnd = { time, reason, ...this.#exit, ...this.#pendingEnd };

@@ -1,7 +1,8 @@
 import { join } from "node:path";
+import { RUNNER_TITLE } from "../system/marks";
+import { isAlive, processTable } from "../system/process-table";
 import type { Capture } from "./capture";
 import { Journal } from "./journal";
-import { isAlive, processTable } from "../system/process-table";
 import {
   type LaunchSpec,
   type Notice,
@@ -12,7 +13,6 @@ import {
   type StopRequest,
   type StopResult,
 } from "./protocol";
-import { RUNNER_TITLE } from "../system/marks";
 import { intendedRun, Run, type RunObserver, type StopReason } from "./run";
 
 /** Every run that this runner answers for. Each change reaches the journal before it is announced. */
@@ -26,7 +26,7 @@ export class Runs {
       this.#journal.save(run.entry);
       this.announce({ type: "run", run: run.record });
     },
-    onProgress: (run, echo) => this.announce(progressOf(run.record, echo)),
+    onProgress: (run) => this.announce(progressOf(run.record)),
   };
 
   constructor(
@@ -117,6 +117,6 @@ export class Runs {
   }
 }
 
-export function progressOf({ id, outputEnd, cols, rows }: RunRecord, echo?: Buffer): Notice {
-  return { type: "output", id, end: outputEnd, cols, rows, echo: echo?.toString("base64") };
+export function progressOf({ id, outputEnd, cols, rows }: RunRecord): Notice {
+  return { type: "output", id, end: outputEnd, cols, rows };
 }

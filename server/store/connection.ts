@@ -1,5 +1,6 @@
 import { openSync, statSync } from "node:fs";
 import Sqlite from "libsql";
+import { LRUCache } from "lru-cache";
 import { FileSync } from "./file-sync";
 
 // SQLite waits for another program's lock on the server's only thread.
@@ -37,7 +38,7 @@ export class Connection {
   /** SQLite could sync each commit itself, but on the server's only thread. */
   readonly writeAheadLog: FileSync;
   readonly #database: Sqlite.Database;
-  readonly #prepared = new Map<string, Prepared>();
+  readonly #prepared = new LRUCache<string, Prepared>({ max: MAX_KEPT_STATEMENTS });
 
   constructor(private readonly file: string) {
     this.#database = new Sqlite(file);
@@ -114,7 +115,6 @@ export class Connection {
       columns: definitions.map(({ name }) => name),
       columnTypes: definitions.map(({ type }) => type ?? ""),
     };
-    if (this.#prepared.size === MAX_KEPT_STATEMENTS) this.#prepared.clear();
     this.#prepared.set(sql, prepared);
     return prepared;
   }

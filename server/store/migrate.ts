@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import Sqlite from "libsql";
 import { PortholeError } from "../kernel/errors";
+import { SQLITE } from "../kernel/trouble";
 
 // Prisma's own bookkeeping table, so that its tools can read the database too.
 const CREATE_LEDGER = `
@@ -35,10 +36,15 @@ function forReading(file: string): string {
 }
 
 export function assertIntact(file: string): void {
-  const [verdict] = withDatabase(forReading(file), (database) =>
-    database.prepare("PRAGMA quick_check(1)").pluck().all(),
-  );
-  if (verdict !== "ok") throw new Error("database disk image is malformed");
+  const verdicts = withDatabase(forReading(file), (database) => {
+    const valuesOf = (query: string): string[] => database.prepare(query).pluck().all() as string[];
+    // The first release has a full-text index, whose state is of no concern, since a migration drops it.
+    const hasIndex = valuesOf("SELECT name FROM sqlite_master WHERE name = 'RunWords'").length > 0;
+    const others = "SELECT quote(name) FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'RunWords*'";
+    return (hasIndex ? valuesOf(others) : ["1"]).flatMap((scope) => valuesOf(`PRAGMA quick_check(${scope})`));
+  });
+  if (verdicts.some((verdict) => verdict !== "ok"))
+    throw Object.assign(new Error("database disk image is malformed"), { rawCode: SQLITE.CORRUPT });
 }
 
 export function assertNotNewer(file: string, root: string): void {

@@ -1,9 +1,11 @@
+import pLimit from "p-limit";
+
 /** How soon a write that nobody waits for is tried again, when the disk was full or the database locked. */
 export const WRITE_RETRY_MS = 1000;
 
 /** Makes one owner's writes in order, and comes back to what that owner has put off or could not store. */
 export class WriteQueue {
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
   #timer?: NodeJS.Timeout;
 
   /** `writeWaiting` stores what waits. It calls `flushLater` if some of that has to wait again. */
@@ -15,14 +17,12 @@ export class WriteQueue {
 
   /** A failure is the caller's alone, and later writes go on. */
   async add(write: () => Promise<unknown>): Promise<void> {
-    const done = this.#last.then(write);
-    this.#last = done.catch(() => {});
-    await done;
+    await this.#inTurn(write);
   }
 
   /** Resolves once all that was added so far is done. */
-  async drained(): Promise<void> {
-    await this.#last;
+  drained(): Promise<void> {
+    return this.#inTurn(() => {});
   }
 
   flush(): Promise<void> {

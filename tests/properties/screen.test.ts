@@ -13,10 +13,26 @@ const TEXT = ["a", "word ", "0123456789", "界", "é", "e\u0301", "\r\n", "\r\n"
 const STYLES = "0m 1m 2m 22m 3m 4m 5m 7m 8m 9m 53m 31m 92m 44m 103m 38;5;200m 48;2;1;2;3m 39m 49m";
 const CONTROLS = "A 2B 3C D H 3;4H K 1K 2X J 2J L M P @ 2;3r 3;3r r 4h ?7l ?25l ?6h ?1049h ?1049l !p";
 const output = textOf(
-  [...TEXT, ...TEXT, ...TEXT, ...`${STYLES} ${CONTROLS}`.split(" ").map((control) => `\x1b[${control}`), "\x1bM"],
+  [
+    ...TEXT,
+    ...TEXT,
+    ...TEXT,
+    ...`${STYLES} ${CONTROLS}`.split(" ").map((control) => `\x1b[${control}`),
+    "\x1bM",
+  ],
   30,
 );
-const FLAGS = ["Bold", "Dim", "Italic", "Underline", "Blink", "Inverse", "Invisible", "Strikethrough", "Overline"];
+const FLAGS = [
+  "Bold",
+  "Dim",
+  "Italic",
+  "Underline",
+  "Blink",
+  "Inverse",
+  "Invisible",
+  "Strikethrough",
+  "Overline",
+];
 
 function screenAfter(text: string | Buffer) {
   const screen = new Screen(SIZE, { scrollback: SCROLLBACK });
@@ -35,8 +51,14 @@ async function lookAfter(size, ...steps) {
   }
   const { normal, active } = terminal.buffer;
   // After a reflow, xterm may keep a line below the screen, where nobody sees it.
-  const rowsOf = (buffer) => Array.from({ length: buffer.baseY + terminal.rows }, (_, row) => lookOf(buffer, row, terminal.cols));
-  return { normal: rowsOf(normal), active: rowsOf(active), modes: terminal.modes, cursor: [active.cursorX, active.cursorY] };
+  const rowsOf = (buffer) =>
+    Array.from({ length: buffer.baseY + terminal.rows }, (_, row) => lookOf(buffer, row, terminal.cols));
+  return {
+    normal: rowsOf(normal),
+    active: rowsOf(active),
+    modes: terminal.modes,
+    cursor: [active.cursorX, active.cursorY],
+  };
 }
 
 function lookOf(buffer, row, cols) {
@@ -47,7 +69,10 @@ function lookOf(buffer, row, cols) {
     const isWhole = cell.getWidth() > 0 && column + cell.getWidth() <= cols;
     const text = isWhole ? cell.getChars() : "";
     const flags = text ? FLAGS.filter((flag) => cell[`is${flag}`]()) : [];
-    const colours = [text && !cell.isFgDefault() && `fg${cell.getFgColor()}`, !cell.isBgDefault() && `bg${cell.getBgColor()}`];
+    const colours = [
+      text && !cell.isFgDefault() && `fg${cell.getFgColor()}`,
+      !cell.isBgDefault() && `bg${cell.getBgColor()}`,
+    ];
     const style = [...flags, ...colours].filter(Boolean).join();
     look += (text || " ") + (style && `(${style})`);
     if (text && cell.getWidth() === 2) column += 1;

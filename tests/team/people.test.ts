@@ -1,8 +1,4 @@
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import Sqlite from "libsql";
 import { expect, test } from "vitest";
-import { Porthole, ROOT } from "../support/porthole";
 import { sessionFrom } from "../support/sessions";
 import { openStream } from "../support/stream";
 import { sharedPorthole } from "../support/system";
@@ -144,36 +140,4 @@ test("a stranger cannot fill the audit trail", async () => {
   const { entries } = await porthole.call("audit_list", { user: "Guest", limit: 1000 });
   expect(entries.length).toBeLessThan(310);
   expect(entries[0].details.note).toContain("too many");
-});
-
-test("a home from before there were teams opens whole", async () => {
-  await using old = new Porthole({ config: "retention: {days: 0}" });
-  const fixture = join(ROOT, "tests", "fixtures", "homes", "before-teams");
-  cpSync(join(fixture, "output"), join(old.home, "output"), { recursive: true });
-  writeFileSync(join(old.home, "owner.token"), "old-owner-token\n");
-  const database = new Sqlite(join(old.home, "porthole.db"));
-  database.exec(`PRAGMA foreign_keys = OFF; ${readFileSync(join(fixture, "porthole.sql"), "utf8")}`);
-  database.close();
-
-  await old.start();
-  expect(old.token).toBe("old-owner-token");
-  expect(await callingWith(old, "old-agent-token").call("whoami")).toMatchObject({
-    name: "bot",
-    kind: "agent",
-  });
-  const { processes } = await old.call("list_processes", { include_terminated: true });
-  expect(processes).toMatchObject([
-    { name: "web", status: "COMPLETED" },
-    { name: "build", exit_code: 3 },
-  ]);
-  expect(await old.call("read_process_output", { process_id: processes[1].process_id })).toMatchObject({
-    stdout: "out\n",
-    stderr: "err\n",
-  });
-  expect((await old.call("stack_list")).stacks).toMatchObject([
-    { services: [{ name: "web", state: "completed" }] },
-  ]);
-  expect((await old.call("user_list")).users).toMatchObject([
-    { name: "owner", role: "admin", has_password: false },
-  ]);
 });

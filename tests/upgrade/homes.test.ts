@@ -7,7 +7,7 @@ import { ask, HOMES, restoreHome } from "../support/homes";
 import { Porthole, ROOT } from "../support/porthole";
 import { bearer } from "../support/team";
 
-const versions = readdirSync(HOMES).filter((name) => /^\d/.test(name));
+const versions = readdirSync(HOMES);
 
 test("this version's home is kept, with every migration (if not, run `npm run keep-home`)", () => {
   const { version } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));

@@ -19,3 +19,7 @@ export const runManagersPoint: ExtensionPoint<RunManager> = {
   description: "Supervisors of runs, which restart and shut down their own.",
   nameOf: (manager) => manager.type,
 };
+
+export function managerOf({ state: { label } }: TrackedRun, managers: RunManager[]): RunManager | undefined {
+  return managers.find(({ type }) => type === label.managedBy?.type);
+}

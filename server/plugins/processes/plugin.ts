@@ -1,12 +1,15 @@
-import type { Dispatcher } from "../../kernel/dispatcher";
-import type { Plugin } from "../../kernel/plugin";
+import type { Plugin, PluginContext } from "../../kernel/plugin";
 import { httpRoutesPoint, socketRoutesPoint } from "../../kernel/points";
 import { VERSION } from "../../store/installation";
 import type { Services } from "../services";
+import { Census } from "./census";
 import { downloadRoute } from "./download-route";
-import { runManagersPoint } from "./managers";
+import { Launcher } from "./launcher";
+import { type RunManager, runManagersPoint } from "./managers";
 import { Processes } from "./processes";
+import { Restarter } from "./restarter";
 import { startRetention } from "./retention";
+import { RunListing } from "./run-listing";
 import { RunStore } from "./run-store";
 import { RunTracker } from "./run-tracker";
 import { streamRoute } from "./stream/route";
@@ -24,9 +27,10 @@ import { writeProcessInput } from "./tools/write-process-input";
 
 export type { HeldPort, OwnedProcess } from "./census";
 export { AMBIENT_ENVIRONMENT, environmentFor, overInherited } from "./environment";
+export { type Starter, starterOf } from "./launcher";
 export { loginEnvironmentIn } from "./login/login-environment";
 export { type RunManager, runManagersPoint } from "./managers";
-export { DEFAULT_GRACE_SECONDS, type Processes, type Starter, starterOf } from "./processes";
+export { DEFAULT_GRACE_SECONDS, type Processes } from "./processes";
 export {
   byteOffset,
   outputPattern,
@@ -45,25 +49,30 @@ export type { TrackedRun } from "./tracked-run";
 export { watchOutput } from "./waiting";
 export { workingDirectory } from "./working-directory";
 
-const processTools = (
-  processes: Processes,
-  tracker: RunTracker,
-  dispatcher: Dispatcher,
-  services: Services,
-) => ({
-  launch_process: launchProcess(processes),
-  list_processes: listProcesses(processes, dispatcher.can),
-  kill_process: killProcess(processes),
-  read_process_output: readProcessOutput(processes),
-  write_process_input: writeProcessInput(processes),
-  get_process: getProcess(processes),
-  wait_for_process: waitForProcess(processes, dispatcher),
-  restart_process: restartProcess(processes),
-  read_process_history: readProcessHistory(processes),
-  pin_process: pinProcess(tracker),
-  remove_process: removeProcess(tracker),
-  shutdown_server: shutdownServer(processes, services.stopServer),
-});
+interface Parts {
+  processes: Processes;
+  tracker: RunTracker;
+  launcher: Launcher;
+}
+
+function processTools({ processes, tracker, launcher }: Parts, context: PluginContext<Services>) {
+  const { dispatcher, services } = context;
+  const managers = (): RunManager[] => context.extensionsOf(runManagersPoint);
+  return {
+    launch_process: launchProcess(processes, launcher),
+    list_processes: listProcesses(processes, dispatcher.can),
+    kill_process: killProcess(processes, managers),
+    read_process_output: readProcessOutput(processes),
+    write_process_input: writeProcessInput(processes),
+    get_process: getProcess(processes),
+    wait_for_process: waitForProcess(processes, dispatcher),
+    restart_process: restartProcess(processes, new Restarter(processes, launcher, managers)),
+    read_process_history: readProcessHistory(processes),
+    pin_process: pinProcess(tracker),
+    remove_process: removeProcess(tracker),
+    shutdown_server: shutdownServer(tracker, managers, services.stopServer),
+  };
+}
 
 export type ProcessTools = ReturnType<typeof processTools>;
 
@@ -80,10 +89,14 @@ export const processesPlugin: Plugin<Services, Processes> = {
     context.onRelease(() => tracker.close());
     await tracker.start();
 
-    const processes = new Processes(tracker, store, services.config, () =>
-      context.extensionsOf(runManagersPoint),
+    const launcher = new Launcher(tracker, services.config);
+    const listing = new RunListing(services.database, () => tracker.unstored());
+    const census = new Census(
+      () => tracker.alive(),
+      () => services.config.current.processes.spare,
     );
-    const tools = processTools(processes, tracker, dispatcher, services);
+    const processes = new Processes(tracker, launcher, listing, census);
+    const tools = processTools({ processes, tracker, launcher }, context);
     context.contributeTools(tools);
     context.contribute(httpRoutesPoint, downloadRoute(processes, dispatcher));
     context.contribute(socketRoutesPoint, streamRoute(processes, dispatcher, tools.write_process_input));

@@ -1,6 +1,6 @@
 import type { CallContext } from "../../kernel/tool";
 import { isAlive, type ProcessIdentity, processTable } from "../../system/process-table";
-import type { RunnerLink } from "./runner-link";
+import type { RunnerConnection } from "./runner-connection";
 
 /** The key of a call's metadata in which `porthole run` gives its own pid. */
 export const READER_PID = "porthole.reader_pid";
@@ -16,7 +16,7 @@ export function readerOf({ metadata, host }: CallContext): ProcessIdentity | und
 export class Readers {
   readonly #byRun = new Map<string, { process: ProcessIdentity; offset: number; isTelling?: boolean }>();
 
-  constructor(private readonly runner: RunnerLink) {}
+  constructor(private readonly runner: RunnerConnection) {}
 
   add(runId: string, process: ProcessIdentity): void {
     if (!this.#byRun.has(runId)) this.#byRun.set(runId, { process, offset: 0 });

@@ -1,10 +1,10 @@
 import { hasFailed } from "../../../shared/run-filter";
-import { explainTrouble } from "../../../shared/trouble";
 import { causeFor, commandFor } from "../../access/masking";
 import type { Caller, CallerKind } from "../../kernel/caller";
 import type { RunEnd, RunRecord } from "../../runner/protocol";
 import type { RunRow } from "../../store/database";
 import { erasableJson } from "../../store/erasable";
+import { explainRecordingError } from "./runner-trouble";
 import type { Actor, ManagedBy, ProcessInfo, ProcessStatus } from "./schemas";
 
 /** The server's facts about a run. The runner's journal keeps them, so fields may only be added. */
@@ -64,7 +64,7 @@ export function toInfo(state: RunState): ProcessInfo {
     timeout_seconds: label.timeoutMs / 1000 || undefined,
     memory_limit_mb: label.memoryLimitMb,
     pinned: state.pinned || undefined,
-    recording_error: recordingError && explainRecording(recordingError),
+    recording_error: recordingError && explainRecordingError(recordingError),
     warning: label.warning,
   };
 }
@@ -81,12 +81,6 @@ export function infoFor(caller: Caller, state: RunState): ProcessInfo {
 
 export function authorOf({ authorId, credentialId }: RunLabel): string {
   return authorId ?? credentialId;
-}
-
-function explainRecording(error: string): string {
-  if (/\b(EACCES|EPERM|EROFS)\b/.test(error))
-    return "The output folder in Porthole's home cannot be written. Check its owner, its mode and its mount.";
-  return explainTrouble(error) ?? error;
 }
 
 function statusOf(end: RunEnd | undefined): ProcessStatus {

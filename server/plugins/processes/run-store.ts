@@ -1,5 +1,4 @@
 import type { Database } from "../../store/database";
-import { RunListing } from "./run-listing";
 import { fromColumns, type RunState, toColumns } from "./run-state";
 
 /** These have indexes, which SQLite rewrites whenever a column is set, even to the value that it has. */
@@ -11,14 +10,9 @@ const REMOVABLE = { alive: false, pinTime: null };
 
 /** The runs in the database. */
 export class RunStore {
-  /** States that the database has not taken yet, oldest first. Reads give these in place of its rows. */
-  readonly unstored = new Map<string, RunState>();
-  readonly listing: RunListing;
   #upsert?: string;
 
-  constructor(private readonly database: Database) {
-    this.listing = new RunListing(database, this.unstored);
-  }
+  constructor(private readonly database: Database) {}
 
   /** A launch waits for this twice, and Prisma's own upsert takes several times as long. */
   async save(state: RunState, diskBytes: number): Promise<void> {
@@ -31,7 +25,7 @@ export class RunStore {
 
   async find(id: string): Promise<RunState | undefined> {
     const row = await this.database.run.findUnique({ where: { id } });
-    return this.unstored.get(id) ?? (row ? fromColumns(row) : undefined);
+    return row ? fromColumns(row) : undefined;
   }
 
   async alive(): Promise<RunState[]> {

@@ -9,7 +9,7 @@ import { Readers } from "./readers";
 import { infoFor, type RunState, toInfo } from "./run-state";
 import type { RunStore } from "./run-store";
 import { RunWriter } from "./run-writer";
-import { RunnerLink } from "./runner-link";
+import { RunnerConnection } from "./runner-connection";
 import { type ProcessEvent, processResource } from "./schemas";
 import { TrackedRun } from "./tracked-run";
 
@@ -20,7 +20,7 @@ const SETTLE_WAIT_MS = 1000;
  * dashboards, so that nobody is told something which a crash could take back.
  */
 export class RunTracker {
-  readonly runner: RunnerLink;
+  readonly runner: RunnerConnection;
   readonly readers: Readers;
   /** How much output has been announced since the server started. */
   bytesSeen = 0;
@@ -43,7 +43,7 @@ export class RunTracker {
     this.#writer = new RunWriter(home, store, log, ({ id, settled }) => {
       if (settled) this.#release(id);
     });
-    this.runner = new RunnerLink(home, listener, log);
+    this.runner = new RunnerConnection(home, listener, log);
     this.readers = new Readers(this.runner);
   }
 
@@ -68,6 +68,16 @@ export class RunTracker {
     return [...this.#live.values()];
   }
 
+  /** The runs that are going, or whose children still are. */
+  alive(): TrackedRun[] {
+    return this.live().filter(({ state }) => !state.end || state.leftoverPids.length > 0);
+  }
+
+  /** States that stand in for their rows, while the database refuses them. */
+  unstored(): RunState[] {
+    return this.#writer.unstored();
+  }
+
   find(id: string): TrackedRun | undefined {
     return this.#live.get(id);
   }
@@ -75,7 +85,7 @@ export class RunTracker {
   async get(id: string): Promise<TrackedRun> {
     const live = this.#live.get(id);
     if (live) return live;
-    const state = await this.store.find(id);
+    const state = this.unstored().find((waiting) => waiting.id === id) ?? (await this.store.find(id));
     if (state) return this.#track(state);
     const meant = this.live().find(
       ({ info }) => info.name === id || String(info.pid) === id || info.process_id.startsWith(id),
@@ -148,14 +158,7 @@ export class RunTracker {
   #onNotice(notice: Notice): void {
     if (notice.type === "run") return this.#accept(notice.run as RunState);
     const run = this.#live.get(notice.id);
-    if (!run) return;
-    if (notice.type === "refusal") return run.onKeyRefused?.(notice.message);
-    const { end, cols, rows, echo } = notice;
-    if (echo) {
-      const bytes = Buffer.from(echo, "base64");
-      run.echo = { offset: end - bytes.length, time: Date.now(), stream: "stdout", bytes, cols, rows };
-    }
-    this.#advance(run, end, notice);
+    if (run) this.#advance(run, notice.end, notice);
   }
 
   #advance(run: TrackedRun, outputEnd: number, size: TerminalSize): void {

@@ -2,16 +2,12 @@ import { EventEmitter, once } from "node:events";
 import type { Caller } from "../../kernel/caller";
 import { PortholeError } from "../../kernel/errors";
 import type { TerminalSize } from "../../output/format";
-import { type Chunk, LogReader } from "../../output/log-reader";
+import { LogReader } from "../../output/log-reader";
 import { infoFor, type RunState, toInfo } from "./run-state";
 import type { ProcessInfo } from "./schemas";
 
 /** A run as the server knows it. Streams, downloads and tools all reach its output through this. */
 export class TrackedRun {
-  /** The latest few bytes of a terminal, which are in the log too. */
-  echo?: Chunk;
-  /** Tells whoever typed last. */
-  onKeyRefused?: (message: string) => void;
   readonly #changes = new EventEmitter().setMaxListeners(0);
   #state: RunState;
 

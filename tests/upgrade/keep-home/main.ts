@@ -28,21 +28,16 @@ function withDatabase<Result>(home: string, use: (database: Sqlite.Database) => 
 
 function dump(database: Sqlite.Database): string {
   const column = (query: string): string[] => database.prepare(query).pluck().all() as string[];
-  // A virtual table makes its own shadow tables, which hold its rows.
-  const schema = `SELECT sql FROM sqlite_master WHERE sql NOT NULL AND name != 'sqlite_sequence'
-    AND name NOT IN (SELECT name FROM pragma_table_list WHERE type = 'shadow')`;
+  const schema = "SELECT sql FROM sqlite_master WHERE sql NOT NULL AND name != 'sqlite_sequence'";
   const tables = column(
-    "SELECT name FROM pragma_table_list WHERE type IN ('table', 'shadow') AND name NOT GLOB 'sqlite_*' ORDER BY name",
+    "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name",
   );
   const rows = tables.flatMap((table) => {
     const fields = column(`SELECT name FROM pragma_table_info('${table}')`).map((name) => `quote("${name}")`);
     const values = column(`SELECT ${fields.join(" || ',' || ")} FROM "${table}"`);
     return values.map((row) => `REPLACE INTO "${table}" VALUES(${row})`);
   });
-  const triggers = column(`${schema} AND type = 'trigger'`);
-  return [...column(`${schema} AND type != 'trigger'`), ...rows, ...triggers]
-    .map((statement) => `${statement};\n`)
-    .join("");
+  return [...column(schema), ...rows].map((statement) => `${statement};\n`).join("");
 }
 
 await using porthole = new Porthole({ config: CONFIG });

@@ -1,7 +1,8 @@
+import { LRUCache } from "lru-cache";
 import { messageOf } from "../../../kernel/errors";
 import { inheritedEnvironment, isOfOneShell } from "../environment";
-import { askShell, loginShell, ProfileError, RESOLVING } from "./ask-shell";
 import { mergePaths } from "../search-path";
+import { askShell, loginShell, ProfileError, RESOLVING } from "./ask-shell";
 import { stampOfSources } from "./sources";
 
 const MAX_DIRECTORIES = 200;
@@ -22,8 +23,7 @@ interface Entry {
   renewAt: number;
 }
 
-/** In the order of their last use. */
-const entries = new Map<string, Entry>();
+const entries = new LRUCache<string, Entry>({ max: MAX_DIRECTORIES });
 
 /** What a terminal in `directory` would have. It never fails, and waits for a profile only so long. */
 export function loginEnvironmentIn(directory: string): Promise<LoginEnvironment> {
@@ -32,10 +32,7 @@ export function loginEnvironmentIn(directory: string): Promise<LoginEnvironment>
   if (entry?.stamp !== stamp) entry = newEntry(directory, stamp);
   else if (performance.now() > entry.renewAt) void renew(directory, entry);
 
-  entries.delete(directory);
   entries.set(directory, entry);
-  const [oldest = ""] = entries.keys();
-  if (entries.size > MAX_DIRECTORIES) entries.delete(oldest);
   return entry.answer;
 }
 

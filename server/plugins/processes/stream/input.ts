@@ -3,14 +3,13 @@ import { PortholeError, toPortholeError } from "../../../kernel/errors";
 import { validate } from "../../../kernel/validate";
 import type { Processes } from "../processes";
 import type { TrackedRun } from "../tracked-run";
+import type { FrameSender } from "./frame-sender";
 import { type ClientFrame, clientFrame } from "./frames";
 import type { Presence } from "./rooms";
 import type { Viewer } from "./viewer";
 
 // Past this, a client that sends faster than the runner takes it is left to wait.
 const MAX_FRAMES_IN_FLIGHT = 16;
-// An arrow with a modifier.
-const MAX_KEY_BYTES = 6;
 const LATE_KEYS = "Keys that were typed while the box could not be reached were dropped.";
 
 export interface InputParts {
@@ -18,6 +17,7 @@ export interface InputParts {
   processes: Processes;
   run: TrackedRun;
   viewer: Viewer;
+  frames: FrameSender;
   presence: Presence;
   /** Rejects unless the caller may type and resize. It is called once. */
   admit: () => Promise<void>;
@@ -31,45 +31,28 @@ export interface InputParts {
 export class Input {
   #admission?: Promise<void>;
   #hasTyped = false;
-  #wasLastInputTaken = false;
   #inFlight = 0;
 
   constructor(private readonly parts: InputParts) {}
 
   receive(data: Buffer, isBinary: boolean): void {
-    const wasDelayed = this.parts.isDelayed();
-    if (isBinary && !wasDelayed && this.#passOnKey(data)) return;
-    const { socket, viewer } = this.parts;
+    const { socket, frames } = this.parts;
     this.#inFlight += 1;
     if (this.#inFlight > MAX_FRAMES_IN_FLIGHT) socket.pause();
-    void this.#act(data, isBinary, wasDelayed)
-      .catch((error: unknown) => viewer.refuse(toPortholeError(error)))
+    void this.#act(data, isBinary)
+      .catch((error: unknown) => frames.refuse(toPortholeError(error)))
       .finally(() => {
         this.#inFlight -= 1;
         if (this.#inFlight === 0) socket.resume();
       });
   }
 
-  /** The short way, for a key that overtakes nothing and for which `#act` would have nothing left to check. */
-  #passOnKey(key: Buffer): boolean {
-    const { processes, run, viewer, presence } = this.parts;
-    if (key.length > MAX_KEY_BYTES || this.#inFlight > 0) return false;
-    if (!this.#wasLastInputTaken || !presence.hasKeyboard() || run.state.end) return false;
-    viewer.noteInput(key);
-    return processes.type(run, key, this.#onKeyRefused);
-  }
-
-  readonly #onKeyRefused = (message: string): void => {
-    this.#wasLastInputTaken = false;
-    void this.parts.viewer.refuse(new PortholeError("conflict", message));
-  };
-
-  async #act(data: Buffer, isBinary: boolean, wasDelayed: boolean): Promise<void> {
+  async #act(data: Buffer, isBinary: boolean): Promise<void> {
     const { processes, run, viewer, presence, admit, onFirstInput } = this.parts;
     const frame = isBinary ? undefined : parseFrame(data);
     if (frame?.type === "ack") return this.parts.onAcknowledged(frame.offset);
     // They would act on whatever the terminal shows by now.
-    if (!frame && wasDelayed) throw new PortholeError("unavailable", LATE_KEYS);
+    if (!frame && this.parts.isDelayed()) throw new PortholeError("unavailable", LATE_KEYS);
     await (this.#admission ??= admit());
     if (frame?.type === "keyboard") return presence.act(frame);
     if (run.state.terminal && !run.state.end) presence.useKeyboard();
@@ -79,7 +62,6 @@ export class Input {
     this.#hasTyped = true;
     viewer.noteInput(data);
     const { error_message: refusal } = await processes.write(run, data, false);
-    this.#wasLastInputTaken = !refusal;
     if (refusal) throw new PortholeError("conflict", refusal);
   }
 }

@@ -24,7 +24,6 @@ export interface Seat {
 export interface Presence {
   /** Throws unless this member has the keyboard, which it takes if nobody does. */
   useKeyboard(): void;
-  hasKeyboard(): boolean;
   act(frame: KeyboardFrame): void;
   leave(): void;
 }
@@ -104,7 +103,6 @@ export class Rooms {
           `${room.holder.caller.name} has the keyboard. Ask for it, or take it.`,
         );
       },
-      hasKeyboard: () => room.holder === member,
       act: (frame) => (member.seats.size > 0 ? act(room, member, frame) : undefined),
       leave: () => {
         member.seats.delete(seat);

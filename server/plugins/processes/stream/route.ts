@@ -7,6 +7,7 @@ import { validate } from "../../../kernel/validate";
 import type { Processes } from "../processes";
 import { processResource } from "../schemas";
 import { Audience } from "./audience";
+import { FrameSender } from "./frame-sender";
 import { streamQuery } from "./frames";
 import { Input } from "./input";
 import { Rooms } from "./rooms";
@@ -35,11 +36,12 @@ export function streamRoute(processes: Processes, dispatcher: Dispatcher, writeT
       return (socket) => {
         const audience = Audience.join(run, () => processes.screen(run, "ansi"));
         socket.once("close", () => audience.leave());
-        const viewer = new Viewer(socket, run, query, audience, context);
+        const frames = new FrameSender(socket);
+        const viewer = new Viewer(frames, run, query, audience, context.signal);
         const presence = rooms.enter(
           run.id,
           caller,
-          query.presence ? { tell: (frame) => viewer.tell(frame) } : {},
+          query.presence ? { tell: (frame) => frames.tell(frame) } : {},
         );
         socket.once("close", () => presence.leave());
 
@@ -49,6 +51,7 @@ export function streamRoute(processes: Processes, dispatcher: Dispatcher, writeT
           processes,
           run,
           viewer,
+          frames,
           presence,
           admit,
           onFirstInput,

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { defineTool } from "../../../kernel/tool";
+import { managerOf, type RunManager } from "../managers";
 import { DEFAULT_GRACE_SECONDS, type Processes } from "../processes";
 import { actionOutcome, namedProcess, processId } from "../schemas";
 
-export const killProcess = (processes: Processes) =>
+export const killProcess = (processes: Processes, managers: () => RunManager[]) =>
   defineTool({
     name: "kill_process",
     description:
@@ -20,6 +21,13 @@ export const killProcess = (processes: Processes) =>
     }),
     output: actionOutcome,
     resources: namedProcess,
-    run: async ({ process_id, force, grace_seconds }, { caller }) =>
-      processes.stopForGood(await processes.get(process_id), { force, graceSeconds: grace_seconds }, caller),
+    async run({ process_id, force, grace_seconds }, { caller }) {
+      const run = await processes.get(process_id);
+      const { end, label } = run.state;
+      const outcome = await processes.stop(run, { force, graceSeconds: grace_seconds }, caller);
+      if (!label.managedBy || !run.state.end || (outcome.success && !end)) return outcome;
+      // A supervised run that has ended by itself must not be replaced either.
+      const wasDue = await managerOf(run, managers())?.cancelRestart(label.managedBy, run.id, caller);
+      return wasDue && run.state.leftoverPids.length === 0 ? { success: true } : outcome;
+    },
   });

@@ -3,6 +3,7 @@ import { PortholeError } from "../../../kernel/errors";
 import { defineTool } from "../../../kernel/tool";
 import { excerptOf } from "../../../output/excerpt";
 import { AwaitedPort } from "../awaited-port";
+import type { Launcher } from "../launcher";
 import type { Processes } from "../processes";
 import { readerOf } from "../readers";
 import {
@@ -23,7 +24,7 @@ import { waitFor } from "../waiting";
 // The longest delay that a Node timer can hold is just under 25 days.
 const MAX_TIMEOUT_SECONDS = 24 * 24 * 3600;
 
-export const launchProcess = (processes: Processes) =>
+export const launchProcess = (processes: Processes, launcher: Launcher) =>
   defineTool({
     name: "launch_process",
     description:
@@ -94,7 +95,7 @@ export const launchProcess = (processes: Processes) =>
     }),
     async run(input, context) {
       const deadline = performance.now() + input.max_wait_seconds * 1000;
-      const holder = processes.runningAs(input.name, context.project);
+      const holder = launcher.runningAs(input.name, context.project);
       if (holder?.state.stopping) await waitForName(holder, input.max_wait_seconds, context.signal);
 
       const { wait_for_pattern: pattern, wait_for_port: portNumber } = input;
@@ -103,7 +104,7 @@ export const launchProcess = (processes: Processes) =>
         portNumber === undefined ? undefined : new AwaitedPort(portNumber, processes.census, waitsForMore);
       awaitedPort?.noteEarlierSockets();
 
-      const { run, reused } = await processes.launch({ ...input, reader: readerOf(context) }, context);
+      const { run, reused } = await launcher.launch({ ...input, reader: readerOf(context) }, context);
       const waits = waitsForMore || awaitedPort !== undefined;
       const secondsLeft = (deadline - performance.now()) / 1000;
       const conditions = { pattern, port: awaitedPort, maxWaitSeconds: secondsLeft };

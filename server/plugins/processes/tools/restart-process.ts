@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { defineTool } from "../../../kernel/tool";
 import type { Processes } from "../processes";
+import type { Restarter } from "../restarter";
 import { namedProcess, processId } from "../schemas";
 
-export const restartProcess = (processes: Processes) =>
+export const restartProcess = (processes: Processes, restarter: Restarter) =>
   defineTool({
     name: "restart_process",
     description:
@@ -18,7 +19,7 @@ export const restartProcess = (processes: Processes) =>
     output: z.object({ process_id: z.string() }),
     resources: namedProcess,
     async run({ process_id }, { caller }) {
-      const next = await processes.restart(await processes.get(process_id), caller);
+      const next = await restarter.restart(await processes.get(process_id), caller);
       return { process_id: next.id };
     },
   });

@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { defineTool } from "../../../kernel/tool";
-import type { Processes } from "../processes";
+import { DEFAULT_GRACE_MS } from "../../../runner/protocol";
+import type { RunManager } from "../managers";
+import type { RunTracker } from "../run-tracker";
 
-export const shutdownServer = (processes: Processes, stopServer: () => void) =>
+export const shutdownServer = (tracker: RunTracker, managers: () => RunManager[], stopServer: () => void) =>
   defineTool({
     name: "shutdown_server",
     description: "Stop every process, then the runner and the server.",
@@ -17,8 +19,12 @@ export const shutdownServer = (processes: Processes, stopServer: () => void) =>
       survivors: z.array(z.int()).describe("Pids that could not be ended, such as another user's."),
     }),
     async run(_input, { caller }) {
-      const result = await processes.shutDown(caller);
+      const alive = tracker.alive();
+      await Promise.allSettled(managers().map((manager) => manager.stopAll(caller)));
+      const request = { force: false, graceMs: DEFAULT_GRACE_MS, by: caller.name };
+      const { stopped, survivors } = await tracker.runner.shutDown(request);
+      await tracker.stored();
       stopServer();
-      return result;
+      return { stopped: Math.max(stopped, alive.length), survivors };
     },
   });

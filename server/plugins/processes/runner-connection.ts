@@ -9,11 +9,10 @@ import { RUNNER_PATH } from "../../store/installation";
 const RECONNECT_DELAY_MS = 1000;
 
 /** Keeps the server connected to a runner: starts one, replaces one that died, and retires an outdated one. */
-export class RunnerLink {
+export class RunnerConnection {
   readonly #installedBuild = buildIdOf(RUNNER_PATH);
   #connection?: Promise<RunnerClient>;
   #client?: RunnerClient;
-  #isOfThisBuild = false;
   /** Still to be asked to retire. */
   #outdated = false;
   #closed = false;
@@ -41,11 +40,6 @@ export class RunnerLink {
       if (error instanceof RunnerRefusal) throw error;
       throw new PortholeError("unavailable", `${messageOf(error)} Check the run's state, then try again.`);
     }
-  }
-
-  /** False if the key has to go by `request`. An older runner might not say that it refuses one. */
-  type(id: string, key: Buffer): boolean {
-    return this.#isOfThisBuild && (this.#client?.type(id, key) ?? false);
   }
 
   /** Replaces a runner of another build, if it has nothing left to run. */
@@ -96,8 +90,7 @@ export class RunnerLink {
 
   async #open(): Promise<RunnerClient> {
     const { client, hello } = await RunnerClient.open(this.home.root, RUNNER_PATH, this.listener);
-    this.#isOfThisBuild = hello.build === this.#installedBuild;
-    this.#outdated = !this.#isOfThisBuild;
+    this.#outdated = hello.build !== this.#installedBuild;
     this.#client = client;
     this.log.info({ runner_pid: hello.pid, runs: hello.runs.length }, "Connected to the runner");
     void client.closed.then(() => this.#onClosed(client));
