@@ -1,7 +1,7 @@
 import { can } from "./access/can";
 import { Credentials } from "./access/credentials";
 import { LoginCodes } from "./access/login-codes";
-import { Switchboard } from "./access/switchboard";
+import { entrancesPoint, forwardersPoint } from "./access/passages";
 import { Users } from "./access/users";
 import { type EndpointOptions, openEndpoints } from "./gateway/endpoints";
 import { exportedPages, type Pages } from "./gateway/pages";
@@ -16,9 +16,9 @@ import { approvalsPlugin } from "./plugins/approvals/plugin";
 import { auditPlugin } from "./plugins/audit/plugin";
 import { execPlugin } from "./plugins/exec/plugin";
 import { explorerPlugin } from "./plugins/explorer/plugin";
-import { inspectorPlugin } from "./plugins/inspector/plugin";
-import { fleetPlugin } from "./plugins/fleet/plugin";
+import { fleetPlugin, keeperOf } from "./plugins/fleet/plugin";
 import { type FleetFlags, readFleetSettings } from "./plugins/fleet/settings";
+import { inspectorPlugin } from "./plugins/inspector/plugin";
 import { intellijPlugin } from "./plugins/intellij/plugin";
 import { llmPlugin } from "./plugins/llm/plugin";
 import { loaderPlugin } from "./plugins/loader/plugin";
@@ -117,14 +117,13 @@ async function start(
   onStop(closeLog);
   onStop(config.watch(log));
   const believedTime = await BelievedTime.open(home, database);
-  const credentials = await Credentials.open(database, home, believedTime);
+  const credentials = await Credentials.open(database, home, believedTime, keeperOf);
   onStop(() => credentials.close());
 
   const access = {
     credentials,
     users: new Users(database, credentials),
     loginCodes: new LoginCodes(),
-    switchboard: new Switchboard(),
   };
   const network = {
     host,
@@ -146,14 +145,19 @@ async function start(
     tell: options.onNews,
     stopServer: options.onStopRequest,
   };
-  const kernel = new Kernel({ services, can, log, version: VERSION });
+  const kernel = new Kernel({
+    services,
+    can,
+    log,
+    version: VERSION,
+    points: [forwardersPoint, entrancesPoint],
+  });
   const gateway = gatewayPlugin({
     endpoints,
     host,
     allowedHosts: network.allowed_hosts,
     project,
     access,
-    database,
     pages,
     after: BUILT_IN_PLUGINS.map(({ id }) => id),
     createRouter: (calls) => createRouter(calls, kernel.events),

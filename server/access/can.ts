@@ -11,7 +11,7 @@ export const can: Can = (caller, action, resource) => {
   if (!reaches(caller.role, action.role) || !reaches(HIGHEST_ROLE_OF_KIND[caller.kind], action.role))
     return false;
   if (action.peopleOnly && caller.kind !== "person") return false;
-  if (action.localOnly && caller.fromHub) return false;
+  if (action.localOnly && caller.keeper) return false;
   if (!caller.scope) return caller.kind !== "share";
   if (!resource) return action.withinScope === true;
   return caller.scope.some(({ type, id }) => type === resource.type && id === resource.id);

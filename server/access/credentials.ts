@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
-import type { Caller, Resource, Role } from "../kernel/caller";
+import type { AccountKeeper, Caller, Resource, Role } from "../kernel/caller";
 import { newId } from "../kernel/ids";
 import type { BelievedTime } from "../store/believed-time";
 import type { CredentialRow, Database, Prisma, UserRow } from "../store/database";
@@ -38,6 +38,7 @@ export interface CredentialDraft extends Partial<
   userId: string;
 }
 
+export type KeeperOf = (user: UserRow) => AccountKeeper | undefined;
 type Matcher = (row: CredentialRow) => boolean;
 type Make = (draft: CredentialDraft, cookie?: string) => Promise<{ id: string; secret: string }>;
 
@@ -64,15 +65,21 @@ export class Credentials {
   private constructor(
     private readonly database: Database,
     private readonly believedTime: BelievedTime,
+    readonly keeperOf: KeeperOf,
     /** Unique to this home. */
     readonly ownerId: string,
   ) {}
 
-  static async open(database: Database, home: Home, believedTime: BelievedTime): Promise<Credentials> {
+  static async open(
+    database: Database,
+    home: Home,
+    believedTime: BelievedTime,
+    keeperOf: KeeperOf,
+  ): Promise<Credentials> {
     const owner =
       (await database.user.findFirst({ where: { isOwner: true } })) ??
       (await database.user.create({ data: { id: newId(), name: "owner", role: "admin", isOwner: true } }));
-    const credentials = new Credentials(database, believedTime, owner.id);
+    const credentials = new Credentials(database, believedTime, keeperOf, owner.id);
     for (const { user, ...row } of await database.credential.findMany({ include: { user: true } })) {
       credentials.#remember(row, user);
     }
@@ -99,25 +106,19 @@ export class Credentials {
     return cookie === undefined ? undefined : this.identify(sessionSecret(cookie, key), "session");
   }
 
-  /** A hub passes on only the hash of what a stranger shows it, since that may be some other secret. */
+  /** Another server passes on only the hash of what a stranger shows it, since that may be some other secret. */
   identifyShare(hash: string): Identity | undefined {
     const known = this.#byHash.get(hash);
     return known?.row.type === "share" && !hasExpired(known.row) ? known : undefined;
   }
 
-  /** A credential that a hub vouches for. It has no secret here, and is never stored. */
+  /** A credential that another server vouches for. It has no secret here, and is never stored. */
   vouchedFor(credential: Pick<CredentialRow, "id" | "kind" | "label">, user: UserRow): Identity {
-    const id = vouchedId(credential.id);
+    const { id } = credential;
     const known = this.#byId.get(id);
     if (known?.user.id === user.id && known.row.kind === credential.kind) return known;
     const unused = { parentId: null, expiresAt: null, grant: null, createdAt: new Date() };
-    return this.#remember({ ...credential, ...unused, id, hash: id, type: "hub", userId: user.id }, user);
-  }
-
-  /** Takes the ids that they have on the hub. */
-  revokeVouchedFor(hubIds: string[]): void {
-    const ids = new Set(hubIds.map(vouchedId));
-    this.endWhere((row) => ids.has(row.id));
+    return this.#remember({ ...credential, ...unused, hash: id, type: "vouched", userId: user.id }, user);
   }
 
   find(id: string): Identity | undefined {
@@ -250,7 +251,7 @@ export class Credentials {
     const revocation = new AbortController();
     // Each open request and socket listens.
     setMaxListeners(0, revocation.signal);
-    const caller = callerOf(row, user, previous?.caller.scope ?? []);
+    const caller = callerOf(row, user, previous?.caller.scope ?? [], this.keeperOf(user));
     const known = { row, user, caller, revocation, revoked: revocation.signal };
     this.#byHash.set(row.hash, known);
     this.#byId.set(row.id, known);
@@ -260,7 +261,12 @@ export class Credentials {
   }
 }
 
-function callerOf(row: CredentialRow, user: UserRow, scope: readonly Resource[]): Caller {
+function callerOf(
+  row: CredentialRow,
+  user: UserRow,
+  scope: readonly Resource[],
+  keeper?: AccountKeeper,
+): Caller {
   const credential_id = row.id;
   // A link's holder is nobody, and least of all its maker.
   if (row.kind === "share")
@@ -271,7 +277,7 @@ function callerOf(row: CredentialRow, user: UserRow, scope: readonly Resource[])
     role: user.role as Role,
     kind: "person",
     credential_id,
-    ...(user.hubId !== null && { fromHub: true }),
+    ...(keeper && { keeper }),
   };
   return row.kind === "person" ? person : asAgent({ ...person, name: row.label });
 }
@@ -280,7 +286,6 @@ export const newCookie = (): string => randomBytes(16).toString("hex");
 export const isCookie = (text: string): boolean => /^[\da-f]{32}$/.test(text);
 
 const sessionSecret = (cookie: string, key: string): string => `${cookie}:${key}`;
-const vouchedId = (idOnHub: string): string => `hub:${idOnHub}`;
 const expiryOf = (row: CredentialRow): number => row.expiresAt?.getTime() ?? Infinity;
 const hasExpired = (row: CredentialRow): boolean => expiryOf(row) <= Date.now();
 

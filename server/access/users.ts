@@ -34,11 +34,15 @@ export class Users {
     );
   }
 
-  /** A user whose account is kept here, and not by a hub. */
+  /** A user whose account is kept here, and not by another server. */
   async getLocal(id: string): Promise<UserRow> {
     const user = await this.get(id);
-    if (user.hubId === null) return user;
-    throw new PortholeError("conflict", `${user.name} is a user of the hub. Make this change there.`);
+    const keeper = this.credentials.keeperOf(user);
+    if (!keeper) return user;
+    throw new PortholeError(
+      "conflict",
+      `${user.name} is a user of the ${keeper.name}. Make this change there.`,
+    );
   }
 
   /** `invite` is the secret of the link with which they join. */
@@ -66,15 +70,10 @@ export class Users {
     });
   }
 
-  /** Keeps a copy of a hub's user, to own the chats, views and links that they make here. */
-  mirror(copy: { id: string; name: string; role: Role; hubId: string }): Promise<UserRow> {
+  /** Keeps a copy of another server's user, to own the chats, views and links that they make here. */
+  mirror(copy: Partial<UserRow> & { id: string; name: string; role: Role }): Promise<UserRow> {
     return this.#change(async () => {
       const where = { id: copy.id };
-      if ((await this.database.user.findUnique({ where }))?.hubId === null) {
-        const cause =
-          "The hub's user has the id of one of this box's own, as when a home directory is copied.";
-        throw new PortholeError("conflict", `${cause} Start the box with a home of its own.`);
-      }
       const user = await this.credentials.change(linksLostBy(copy.id, copy.role), (database) =>
         database.user.upsert({ where, create: copy, update: copy }),
       );
@@ -126,7 +125,9 @@ export class Users {
   }
 
   async named(name: string): Promise<UserRow | undefined> {
-    return (await this.list()).find((user) => !user.hubId && foldedName(user.name) === foldedName(name));
+    return (await this.list()).find(
+      (user) => !this.credentials.keeperOf(user) && foldedName(user.name) === foldedName(name),
+    );
   }
 
   async #requireFree(name: string, forId?: string): Promise<void> {

@@ -4,6 +4,7 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { createMcpServer } from "../gateway/mcp-server";
 import { newId } from "../kernel/ids";
 import type { ToolDescription } from "../kernel/tool";
+import type { Toolset } from "../kernel/toolsets";
 import type { Home } from "../store/home";
 import { Client } from "./client";
 import { ensureServer } from "./ensure-server";
@@ -12,9 +13,16 @@ import { watchTools } from "./watch-tools";
 
 const MAX_LABEL_LENGTH = 100;
 
+interface ToolList {
+  tools: ToolDescription[];
+  /** A server of the first release may still be running, and names none. */
+  toolsets?: Toolset[];
+}
+
 /** Answers an MCP client on stdio by calling the home's server as an agent. */
 export async function bridgeStdio(home: Home, toolsets: string | undefined): Promise<void> {
   await ensureServer(home);
+  const { toolsets: known = [] } = await listTools(new Client(home), "default");
   const sessionId = newId();
   // A chat gives its agent a token of its own.
   const given = process.env.PORTHOLE_TOKEN;
@@ -43,9 +51,10 @@ export async function bridgeStdio(home: Home, toolsets: string | undefined): Pro
     const server: Server = createMcpServer(
       {
         announcesChanges: true,
-        async list(context) {
+        toolsets: known,
+        async list(context, wanted) {
           const client = await connect(server, context);
-          return ((await client.get("/api/tools")) as { tools: ToolDescription[] }).tools;
+          return (await listTools(client, wanted)).tools;
         },
         async call(name, asked, context) {
           const { input, metadata } = withClientEnvironment(name, asked ?? {});
@@ -57,6 +66,10 @@ export async function bridgeStdio(home: Home, toolsets: string | undefined): Pro
     );
     return server;
   });
+}
+
+function listTools(client: Client, toolsets: string): Promise<ToolList> {
+  return client.get(`/api/tools?toolsets=${encodeURIComponent(toolsets)}`) as Promise<ToolList>;
 }
 
 /** Clients of the newest protocol name themselves in each request, and older ones at the start. */

@@ -16,7 +16,7 @@ export function contextFor(
   request: IncomingMessage,
   connection: EventEmitter,
   { caller, revoked }: Identity,
-  defaults: { project: string; baseUrl: string | undefined; host?: string },
+  defaults: Pick<CallContext, "project" | "relayQuery"> & { baseUrl: string | undefined },
 ): CallContext {
   const header = (name: string, maxBytes?: number): string | undefined => {
     const value = request.headers[name];
@@ -46,7 +46,7 @@ export function contextFor(
     door: "http",
     project: resolve(project),
     baseUrl: baseUrlOf(request, defaults.baseUrl),
-    host: defaults.host,
+    relayQuery: defaults.relayQuery,
     request_id: header("x-request-id", MAX_ID_BYTES) ?? newId(),
     session_id: header("x-porthole-session", MAX_ID_BYTES),
     metadata,

@@ -5,7 +5,7 @@ import { type Delivery, Workload } from "./workload";
 
 export type DoorContext = CallContext & Delivery;
 
-/** The engine as the doors reach it: each call counts towards its credential's workload. */
+/** The dispatcher as the doors reach it: each call counts towards its credential's workload. */
 export class Calls {
   readonly #workloads = new Map<string, Workload>();
 
@@ -26,9 +26,9 @@ export class Calls {
     );
   }
 
-  describeTools(context: DoorContext): Promise<ToolDescription[]> {
+  describeTools(context: DoorContext, toolsets?: string): Promise<ToolDescription[]> {
     return this.workloadOf(context.caller).run(true, context, () =>
-      this.dispatcher.describeTools(context.caller),
+      this.dispatcher.describeTools(context.caller, toolsets),
     );
   }
 }

@@ -1,27 +1,26 @@
 import { type IncomingMessage, type Server, type ServerResponse, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
 import { type WebSocket, WebSocketServer } from "ws";
-import type { Switchboard } from "../access/switchboard";
+import type { Departure, Destination, Forwarder } from "../access/passages";
 import { ERROR_STATUS, PortholeError, toPortholeError } from "../kernel/errors";
 import type { Logger } from "../kernel/logger";
-import type { HttpRoute, SocketHandler, SocketRoute } from "../kernel/points";
+import type { SocketHandler, SocketRoute } from "../kernel/points";
 import type { CallContext } from "../kernel/tool";
-import { contextFor } from "./call-context";
+import type { Arrivals } from "./arrivals";
+import { baseUrlOf, contextFor } from "./call-context";
 import type { Calls } from "./calls";
 import type { Guard } from "./guard";
 import {
   addressOf,
-  bodyTooLarge,
+  checkDeclaredSize,
   errorBody,
-  MAX_BODY_BYTES,
   redirect,
   sendError,
   sendJson,
   watchForVanishing,
 } from "./http";
 import type { Pages } from "./pages";
-import type { Relay } from "./relay";
-import { findRoute, isApiPath } from "./routing";
+import type { Routes } from "./routing";
 import { HOME_PAGE, type SignIn } from "./sign-in";
 import { withoutTicket } from "./tickets";
 
@@ -40,14 +39,14 @@ const SECURITY_HEADERS = new Map([
 export interface GatewayParts {
   guard: Guard;
   signIn: SignIn;
-  switchboard: Switchboard;
-  relay: Relay;
+  arrivals: Arrivals;
+  forwarders: () => Forwarder[];
   pages: Pages;
   project: string;
   /** Where people are sent, if that is not simply where they came. */
   baseUrl: string | undefined;
   calls: Calls;
-  httpRoutes: () => HttpRoute[];
+  routes: Routes;
   socketRoutes: () => SocketRoute[];
   log: Logger;
 }
@@ -80,7 +79,7 @@ export class Gateway {
   }
 
   async #respond(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const { guard, signIn, relay, pages } = this.parts;
+    const { guard, signIn, routes, pages } = this.parts;
     response.setHeaders(SECURITY_HEADERS);
     const url = guard.check(request);
     const method = request.method ?? "GET";
@@ -88,35 +87,36 @@ export class Gateway {
 
     if (reads && url.pathname === "/healthz") return sendJson(response, 200, { status: "ok" });
     if (reads && url.pathname === "/") return redirect(response, HOME_PAGE);
-    const host = relay.otherHost(request, url);
+    const destination = this.#destinationOf(request, url);
     if (method === "GET" && url.pathname === "/login") {
-      const isBoxLink = host !== undefined && (await relay.followShareLink(host, request, url, response));
-      return isBoxLink ? undefined : signIn.followLink(request, url, response);
+      return signIn.followLink(request, url, response, async (secret) =>
+        destination?.findShare({ ...this.#departure(request, url), secret }),
+      );
     }
     if (method === "POST" && url.pathname === "/login") return signIn.submit(request, response);
     if (method === "POST" && url.pathname === "/join") return signIn.join(request, response);
     if (method === "POST" && url.pathname === "/logout") return signIn.signOut(request, url, response);
     if (method === "POST" && url.pathname === "/ticket") return signIn.issueTicket(request, url, response);
 
-    const routes = this.parts.httpRoutes();
-    if (reads && !isApiPath(routes, url.pathname)) {
+    if (reads && !routes.isApiPath(url.pathname)) {
       return pages.serve(request, url, response, signIn.mayShowPages(request, url, response));
     }
 
-    if (host !== undefined) return relay.forward(host, request, url, response);
+    if (destination) return destination.forward(this.#departure(request, url), response);
     const context = this.#contextFor(request, url, response);
-    const { route, params } = findRoute(routes, method, url.pathname);
+    const { route, params } = routes.find(method, url.pathname);
     response.setHeader("x-request-id", encodeURI(context.request_id));
     await route.handle({ request, url: withoutTicket(url), params, context }, response);
   }
 
   async #upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
-    const { guard, relay, pages } = this.parts;
+    const { guard, pages } = this.parts;
     const url = guard.check(request);
     if (pages.upgrade?.(request, socket, head)) return;
 
-    const host = relay.otherHost(request, url);
-    if (host !== undefined) return relay.forwardUpgrade(host, request, url, head);
+    watchForVanishing(socket);
+    const destination = this.#destinationOf(request, url);
+    if (destination) return destination.forwardUpgrade(this.#departure(request, url), head);
     const context = this.#contextFor(request, url, socket);
     const route = this.parts.socketRoutes().find(({ path }) => path === url.pathname);
     if (!route)
@@ -124,21 +124,38 @@ export class Gateway {
     const handler = await route.accept({ request, url, params: {}, context: { ...context, door: "stream" } });
     if (context.signal.aborted) return void socket.destroy();
 
-    watchForVanishing(socket);
     this.#sockets.handleUpgrade(request, socket, head, (webSocket) => {
       void this.#converse(webSocket, handler, context.signal);
     });
   }
 
+  #destinationOf(request: IncomingMessage, url: URL): Destination | undefined {
+    return this.parts.forwarders().flatMap((forwarder) => forwarder.destinationOf(request, url) ?? [])[0];
+  }
+
+  #departure(request: IncomingMessage, url: URL): Departure {
+    const { signIn, baseUrl } = this.parts;
+    return {
+      request,
+      url: withoutTicket(url),
+      baseUrl: baseUrlOf(request, baseUrl),
+      address: addressOf(request),
+      identity: signIn.identify(request, url),
+      secret: signIn.linkSecretOf(request, url),
+      requireIdentity: () => signIn.require(request, url),
+      checkSize: () => checkDeclaredSize(request),
+    };
+  }
+
   #contextFor(request: IncomingMessage, url: URL, connection: ServerResponse | Duplex): CallContext {
-    const { signIn, switchboard, project, baseUrl, calls } = this.parts;
-    const { baseUrl: hubUrl, host } = switchboard.arrivalOn(request.socket) ?? {};
+    const { signIn, arrivals, project, calls } = this.parts;
+    const { baseUrl = this.parts.baseUrl, relayQuery } = arrivals.of(request) ?? {};
     const context = contextFor(request, connection, signIn.require(request, url), {
       project,
-      baseUrl: hubUrl ?? baseUrl,
-      host,
+      baseUrl,
+      relayQuery,
     });
-    if (Number(request.headers["content-length"]) > MAX_BODY_BYTES) throw bodyTooLarge(MAX_BODY_BYTES);
+    checkDeclaredSize(request);
     calls.workloadOf(context.caller).admit(request, context.signal);
     return context;
   }

@@ -52,7 +52,11 @@ export function redirect(response: ServerResponse, location: string): void {
   response.writeHead(302, { location, "cache-control": "no-store" }).end();
 }
 
-export function bodyTooLarge(maxBytes: number): PortholeError {
+export function checkDeclaredSize({ headers }: IncomingMessage): void {
+  if (Number(headers["content-length"]) > MAX_BODY_BYTES) throw bodyTooLarge(MAX_BODY_BYTES);
+}
+
+function bodyTooLarge(maxBytes: number): PortholeError {
   return new PortholeError(
     "too_large",
     `The request body is over the limit of ${maxBytes} bytes. Send less at once.`,

@@ -34,7 +34,8 @@ export async function serveMcp(
   for (const message of messages) cancellations.take(client, message);
 
   const source: ToolSource = {
-    list: () => calls.describeTools(context),
+    toolsets: calls.dispatcher.toolsets(),
+    list: (_mcp, toolsets) => calls.describeTools(context, toolsets),
     call: (name, input, { mcpReq }) =>
       cancellations.during(client, mcpReq.id, (cancelled) =>
         calls.call(name, input, context, AbortSignal.any([cancelled, mcpReq.signal])),

@@ -6,39 +6,52 @@ import {
   type ServerContext,
   type Tool as McpTool,
 } from "@modelcontextprotocol/server";
-import { toPortholeError } from "../kernel/errors";
+import { PortholeError, toPortholeError } from "../kernel/errors";
 import { isGuestToolName, type ToolDescription } from "../kernel/tool";
+import { defaultNames, type Toolset } from "../kernel/toolsets";
 import { VERSION } from "../store/installation";
 import { toMcpOutputSchema, toMcpResult } from "./mcp-content";
 import { briefInput, briefOutput } from "./mcp-schemas";
-import { inToolsets, TOOLSET_INSTRUCTIONS, TOOLSET_NAMES } from "./mcp-toolsets";
 
-const INSTRUCTIONS =
-  "Porthole runs processes on this dev box, where people can watch them and they outlive your session. " +
-  "Prefer it to your own shell for servers, watchers and long or interactive commands. " +
-  "Give a server a name, so that a second launch reuses it. Wait with wait_for_process instead of polling. " +
-  TOOLSET_INSTRUCTIONS;
+function instructionsFor(toolsets: Toolset[]): string {
+  const others = toolsets.flatMap(({ name, on_request }) => (on_request ? `${name} (${on_request})` : []));
+  return (
+    "Porthole runs processes on this dev box, where people can watch them and they outlive your session. " +
+    "Prefer it to your own shell for servers, watchers and long or interactive commands. " +
+    "Give a server a name, so that a second launch reuses it. Wait with wait_for_process instead of polling. " +
+    `The default toolsets are ${defaultNames(toolsets).join(", ")}. Others are listed on request: ${others.join(", ")}. ` +
+    "To get one, such as ui, ask the user to add ?toolsets=default,ui to this server's URL, or " +
+    "--toolsets default,ui to `porthole mcp`. An unlisted tool can still be called by name. In a shell, " +
+    "`porthole tools` lists them all."
+  );
+}
 
-/** Where the tools really are: the engine itself, or a server across the HTTP API. */
+/** Where the tools really are: the dispatcher itself, or a server across the HTTP API. */
 export interface ToolSource {
-  list(context: ServerContext): ToolDescription[] | Promise<ToolDescription[]>;
+  toolsets: Toolset[];
+  list(context: ServerContext, toolsets: string): Promise<ToolDescription[]>;
   call(name: string, input: unknown, context: ServerContext): Promise<unknown>;
   /** Whether the client will be told when the list changes. */
   announcesChanges?: boolean;
 }
 
 /** `toolsets` limits what is listed, not what can be called. */
-export function createMcpServer(source: ToolSource, toolsets: string | undefined): Server {
+export function createMcpServer(source: ToolSource, toolsets = "default"): Server {
   const server = new Server(
     { name: "porthole", title: "Porthole", version: VERSION },
-    { capabilities: { tools: { listChanged: source.announcesChanges } }, instructions: INSTRUCTIONS },
+    {
+      capabilities: { tools: { listChanged: source.announcesChanges } },
+      instructions: instructionsFor(source.toolsets),
+    },
   );
 
   server.setRequestHandler("tools/list", async (_request, context) => {
-    const tools = inToolsets(await source.list(context), toolsets);
-    if (tools) return { tools: tools.map(toMcpTool) };
-    const message = `There is no such toolset. Choose among default, all, ${TOOLSET_NAMES.join(", ")}.`;
-    throw new ProtocolError(ProtocolErrorCode.InvalidParams, message);
+    try {
+      return { tools: (await source.list(context, toolsets)).map(toMcpTool) };
+    } catch (error) {
+      if (!(error instanceof PortholeError && error.code === "invalid_input")) throw error;
+      throw new ProtocolError(ProtocolErrorCode.InvalidParams, error.message);
+    }
   });
 
   server.setRequestHandler("tools/call", async ({ params }, context): Promise<CallToolResult> => {
@@ -47,7 +60,10 @@ export function createMcpServer(source: ToolSource, toolsets: string | undefined
     } catch (thrown) {
       const { code, message } = toPortholeError(thrown);
       // The protocol wants an unknown tool as its own error, and every other failure where the model sees it.
-      if (code === "not_found" && !(await source.list(context)).some(({ name }) => name === params.name)) {
+      if (
+        code === "not_found" &&
+        !(await source.list(context, "all")).some(({ name }) => name === params.name)
+      ) {
         const quoted = JSON.stringify(params.name.slice(0, 100));
         const unknown = `There is no tool named ${quoted}. Use a name from your tool list.`;
         throw new ProtocolError(ProtocolErrorCode.InvalidParams, unknown);

@@ -1,9 +1,9 @@
-import { createServer } from "node:http";
 import type { AnyTRPCRouter } from "@trpc/server";
+import { entrancesPoint, forwardersPoint } from "../access/passages";
 import type { Plugin } from "../kernel/plugin";
 import { httpRoutesPoint, socketRoutesPoint } from "../kernel/points";
-import type { Database } from "../store/database";
 import { VERSION } from "../store/installation";
+import { Arrivals } from "./arrivals";
 import { Browsers } from "./browsers";
 import { Calls } from "./calls";
 import type { Endpoints } from "./endpoints";
@@ -11,8 +11,7 @@ import { Gateway } from "./gateway";
 import { Guard } from "./guard";
 import { McpCancellations } from "./mcp-cancellations";
 import type { Pages } from "./pages";
-import { Relay } from "./relay";
-import { Repeats } from "./repeats";
+import { Routes } from "./routing";
 import { type Access, SignIn } from "./sign-in";
 import { toolRoutes } from "./tool-routes";
 import { trpcHttpRoute, trpcSocketRoute } from "./trpc-routes";
@@ -23,7 +22,6 @@ export interface GatewayOptions {
   allowedHosts: readonly string[];
   project: string;
   access: Access;
-  database: Database;
   pages: Pages;
   /** The plugins whose tools the router serves. The doors open only once they are active. */
   after: readonly string[];
@@ -41,9 +39,8 @@ export function gatewayPlugin(options: GatewayOptions): Plugin<unknown> {
       const { dispatcher, log } = context;
       const calls = new Calls(dispatcher);
       const router = options.createRouter(calls);
-      const { credentials, switchboard } = options.access;
-      const repeats = new Repeats(calls, options.database, credentials);
-      for (const route of [...toolRoutes(calls, repeats), trpcHttpRoute(router)])
+      const arrivals = new Arrivals();
+      for (const route of [...toolRoutes(calls, arrivals), trpcHttpRoute(router)])
         context.contribute(httpRoutesPoint, route);
       context.contribute(socketRoutesPoint, trpcSocketRoute(router));
       const cancellations = new McpCancellations();
@@ -56,26 +53,23 @@ export function gatewayPlugin(options: GatewayOptions): Plugin<unknown> {
       });
 
       const { servers, publicUrl } = options.endpoints;
-      const browsers = new Browsers(credentials, publicUrl);
-      const signIn = new SignIn(options.access, browsers, dispatcher);
+      const browsers = new Browsers(options.access.credentials, publicUrl);
+      const signIn = new SignIn(options.access, browsers, arrivals, dispatcher);
       const gateway = new Gateway({
         guard: new Guard(options.host, options.allowedHosts, publicUrl),
         signIn,
-        switchboard,
-        relay: new Relay(switchboard, signIn, browsers, publicUrl?.origin),
+        arrivals,
+        forwarders: () => context.extensionsOf(forwardersPoint),
         pages: options.pages,
         project: options.project,
         baseUrl: publicUrl?.origin,
         calls,
-        httpRoutes: () => context.extensionsOf(httpRoutesPoint),
+        routes: new Routes(context.extensionsOf(httpRoutesPoint)),
         socketRoutes: () => context.extensionsOf(socketRoutesPoint),
         log,
       });
-      for (const server of servers) gateway.attach(server);
-      // It listens on no port, and serves the connections that come over NATS.
-      const forHub = createServer();
-      gateway.attach(forHub);
-      switchboard.serveArrivalsWith((connection) => forHub.emit("connection", connection));
+      for (const server of [...servers, arrivals.server]) gateway.attach(server);
+      for (const entrance of context.extensionsOf(entrancesPoint)) entrance.open(arrivals.admit);
       context.onRelease(() => {
         gateway.closeSockets();
         for (const server of servers) server.close().closeAllConnections();

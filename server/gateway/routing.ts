@@ -1,4 +1,4 @@
-import { unescape } from "node:querystring";
+import createRouter, { type HTTPMethod } from "find-my-way";
 import { PortholeError } from "../kernel/errors";
 import type { HttpRoute } from "../kernel/points";
 
@@ -9,34 +9,38 @@ export interface RouteMatch {
   params: Record<string, string>;
 }
 
-/** Whether a path is a program's business, and so never answered with a page. */
-export function isApiPath(routes: readonly HttpRoute[], path: string): boolean {
-  return API_PATH.test(path) || routes.some((route) => paramsOf(route.path, path));
-}
+/** The routes of the built-in plugins, which are all active before the gateway is. */
+export class Routes {
+  // A batch of tRPC calls names them all in one segment.
+  readonly #router = createRouter({ maxParamLength: Infinity });
+  readonly #methods: string[];
 
-export function findRoute(routes: readonly HttpRoute[], method: string, path: string): RouteMatch {
-  const matches = routes.flatMap((route) => {
-    const params = paramsOf(route.path, path);
-    return params ? [{ route, params }] : [];
-  });
-  const match = matches.find(({ route }) => route.methods.includes(method));
-  if (match) return match;
-
-  if (matches.length === 0)
-    throw new PortholeError("not_found", `There is no route at ${path.slice(0, 200)}.`);
-  const methods = matches.flatMap(({ route }) => route.methods);
-  throw new PortholeError("invalid_input", `This route takes ${methods.join(" or ")}, not ${method}.`);
-}
-
-function paramsOf(pattern: string, path: string): Record<string, string> | undefined {
-  const expected = pattern.split("/");
-  const actual = path.split("/");
-  if (expected.length !== actual.length) return undefined;
-  const params: Record<string, string> = {};
-  for (const [position, segment] of expected.entries()) {
-    const value = actual[position] ?? "";
-    if (segment.startsWith(":") && value !== "") params[segment.slice(1)] = unescape(value);
-    else if (segment !== value) return undefined;
+  constructor(routes: readonly HttpRoute[]) {
+    this.#methods = [...new Set(routes.flatMap(({ methods }) => methods))];
+    for (const route of routes) this.#router.on(route.methods as HTTPMethod[], route.path, () => {}, route);
   }
-  return params;
+
+  /** Whether a path is a program's business, and so never answered with a page. */
+  isApiPath(path: string): boolean {
+    return API_PATH.test(path) || this.#methodsAt(path).length > 0;
+  }
+
+  find(method: string, path: string): RouteMatch {
+    const match = this.#match(method, path);
+    if (match) return match;
+    const methods = this.#methodsAt(path);
+    if (methods.length === 0)
+      throw new PortholeError("not_found", `There is no route at ${path.slice(0, 200)}.`);
+    throw new PortholeError("invalid_input", `This route takes ${methods.join(" or ")}, not ${method}.`);
+  }
+
+  #methodsAt(path: string): string[] {
+    return this.#methods.filter((method) => this.#match(method, path));
+  }
+
+  #match(method: string, path: string): RouteMatch | undefined {
+    const found = this.#router.find(method as HTTPMethod, path);
+    if (!found || Object.values(found.params).includes("")) return undefined;
+    return { route: found.store as HttpRoute, params: found.params as RouteMatch["params"] };
+  }
 }

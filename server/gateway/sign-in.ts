@@ -4,11 +4,11 @@ import { type CredentialDraft, type Credentials, type Identity, newCookie } from
 import type { LoginCodes } from "../access/login-codes";
 import { MAX_PASSWORD_LENGTH, newPassword } from "../access/passwords";
 import { RateLimit } from "../access/rate-limit";
-import type { Switchboard } from "../access/switchboard";
 import { foldedName, type Users } from "../access/users";
 import type { Dispatcher } from "../kernel/dispatcher";
 import { PortholeError } from "../kernel/errors";
 import { validate } from "../kernel/validate";
+import type { Arrivals } from "./arrivals";
 import { type Browsers, redirectToEndedShare, redirectToShare, redirectWithKey } from "./browsers";
 import { addressOf, bearerToken, readJson, redirect, sendJson } from "./http";
 
@@ -29,7 +29,6 @@ export interface Access {
   credentials: Credentials;
   users: Users;
   loginCodes: LoginCodes;
-  switchboard: Switchboard;
 }
 
 /** Finds who a request is from, and trades links, tokens and passwords for sessions. */
@@ -40,11 +39,12 @@ export class SignIn {
   constructor(
     private readonly access: Access,
     private readonly browsers: Browsers,
+    private readonly arrivals: Arrivals,
     private readonly dispatcher: Dispatcher,
   ) {}
 
   identify(request: IncomingMessage, url: URL): Identity | undefined {
-    const arrival = this.access.switchboard.arrivalOn(request.socket);
+    const arrival = this.arrivals.of(request);
     if (arrival) return arrival.identity;
     const token = bearerToken(request);
     return token ? this.access.credentials.identify(token, "bearer") : this.browsers.identify(request, url);
@@ -56,15 +56,18 @@ export class SignIn {
     return (this.browsers.cookieOf(request) ?? this.identify(request, url)) !== undefined;
   }
 
-  knows(token: string): boolean {
-    return this.access.credentials.identify(token, "bearer") !== undefined;
+  /** What a request shows that may be a share link's token. */
+  linkSecretOf(request: IncomingMessage, url: URL): string | undefined {
+    return (
+      bearerToken(request) ?? (url.searchParams.has("share") ? this.browsers.keyOf(request, url) : undefined)
+    );
   }
 
   require(request: IncomingMessage, url: URL): Identity {
     const identity = this.identify(request, url);
     if (identity) return identity;
     const cause =
-      request.headers.authorization || this.access.switchboard.arrivalOn(request.socket)
+      request.headers.authorization || this.arrivals.of(request)
         ? "The token is unknown, expired or revoked."
         : "No credential was given.";
     const fix =
@@ -73,8 +76,20 @@ export class SignIn {
   }
 
   /** `GET /login?code=` or `?token=`, with an optional `next`. */
-  async followLink(request: IncomingMessage, url: URL, response: ServerResponse): Promise<void> {
+  async followLink(
+    request: IncomingMessage,
+    url: URL,
+    response: ServerResponse,
+    findShareElsewhere: (token: string) => Promise<string | undefined>,
+  ): Promise<void> {
     const { code, token, next = "" } = Object.fromEntries(url.searchParams);
+    const isUnknown = token && !this.access.credentials.identify(token, "bearer");
+    const foreignShare = isUnknown && (await findShareElsewhere(token));
+    if (foreignShare) {
+      this.browsers.admit(request, response, { key: token });
+      return redirectToShare(url, response, foreignShare, token);
+    }
+
     const page = LOCAL_PATH.test(next) ? next : HOME_PAGE;
     const entered = await this.#redeem(code ?? token ?? "", request, response);
     if (entered?.share) return redirectToShare(url, response, entered.share, entered.key);

@@ -10,6 +10,13 @@ export interface Resource {
   id: string;
 }
 
+export interface AccountKeeper {
+  /** What users call it. */
+  name: string;
+  /** How its users do what is for this server's own accounts. */
+  advice: string;
+}
+
 export interface Caller {
   user_id: string;
   /** A person's name, or the label of an agent's token. */
@@ -19,15 +26,15 @@ export interface Caller {
   credential_id: string;
   /** When present, the only resources that this caller may touch. */
   scope?: readonly Resource[];
-  /** The caller's account is kept by a fleet's hub. */
-  fromHub?: boolean;
+  /** Present if the caller's account is kept by another server. */
+  keeper?: AccountKeeper;
 }
 
 /** What it takes to do something. */
 export interface Action {
   role: Role;
   peopleOnly?: boolean;
-  /** It concerns this server's own accounts, so a hub's users may not do it. */
+  /** It concerns this server's own accounts, so those whose account is kept elsewhere may not do it. */
   localOnly?: boolean;
   /** It shows nothing beyond the caller's scope by itself, so it needs no resource to be named. */
   withinScope?: boolean;

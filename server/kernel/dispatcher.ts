@@ -1,10 +1,11 @@
-import type { Activity, Auditor } from "./activity";
+import { type Activity, type Auditor, type Call, outcomeOf, recordedInput } from "./activity";
 import type { Action, Caller, Can, Resource } from "./caller";
 import { nothingChanged, PortholeError, toPortholeError, troubleIn } from "./errors";
 import type { ExtensionRegistry } from "./extensions";
 import type { Logger } from "./logger";
 import { auditorsPoint, callPoliciesPoint, toolsPoint } from "./points";
 import { type CallContext, describeTool, type Tool, type ToolDescription } from "./tool";
+import { inToolsets, type Toolset, toolsetsPoint } from "./toolsets";
 import { validate } from "./validate";
 
 /** The one path of every tool call, whichever door it came through. */
@@ -20,7 +21,9 @@ export class Dispatcher {
 
   async call(name: string, rawInput: unknown, context: CallContext): Promise<unknown> {
     const tool = this.find(name);
-    const call: Call = { tool, context, startedAt: performance.now() };
+    const call: Call = { tool, context };
+    const startedAt = performance.now();
+    let hasBegun = false;
     try {
       this.authorise(context.caller, generalAction(tool));
       call.input = validate(tool.input, rawInput ?? {}, `input for ${tool.name}`);
@@ -29,13 +32,17 @@ export class Dispatcher {
       if (tool.effect === "write") {
         // It may have been taken back while it waited for an approval.
         context.signal.throwIfAborted();
-        call.endings = this.#auditors().map((auditor) => auditor.begin(tool, activityOf(call)));
+        for (const auditor of this.#auditors()) auditor.begin(call);
+        hasBegun = true;
       }
       call.output = await tool.run(call.input, context);
     } catch (thrown) {
       call.error = context.signal.aborted ? cancellation(thrown) : failureOf(tool, thrown);
     }
-    this.#record(call);
+    this.#log(call, performance.now() - startedAt);
+    const isAudited =
+      call.error && isRefusal(call.error) ? this.#isNew(call.error) || hasBegun : tool.effect === "write";
+    if (isAudited) for (const auditor of this.#auditors()) auditor.end(call);
     if (call.error) throw call.error;
     if (tool.effect === "write") await this.sync();
     return call.output;
@@ -75,14 +82,16 @@ export class Dispatcher {
 
   /** Reports an error if it is a refusal, and only once, however many layers it passes through. */
   reportRefusal(error: PortholeError, activity: Omit<Activity, "outcome">): void {
-    if (!isRefusal(error) || this.#reportedRefusals.has(error)) return;
-    this.#reportedRefusals.add(error);
-    this.report({ ...activity, outcome: error.code });
+    if (isRefusal(error) && this.#isNew(error)) this.report({ ...activity, outcome: error.code });
   }
 
-  /** Every tool, or only those that `caller` may call. */
-  describeTools(caller?: Caller): ToolDescription[] {
-    return this.extensions
+  toolsets(): Toolset[] {
+    return this.extensions.list(toolsetsPoint).map(({ value }) => value);
+  }
+
+  /** Every tool, or only those that `caller` may call. `toolsets` is as `inToolsets` takes it. */
+  describeTools(caller?: Caller, toolsets = "all"): ToolDescription[] {
+    const tools = this.extensions
       .list(toolsPoint)
       .filter(({ value: tool }) => !caller || this.can(caller, generalAction(tool)))
       .map(({ value: tool, pluginId }) => {
@@ -90,6 +99,7 @@ export class Dispatcher {
         this.#descriptions.set(tool, description);
         return description;
       });
+    return inToolsets(tools, this.toolsets(), toolsets);
   }
 
   /** Throws `not_found` for an unknown name. */
@@ -107,10 +117,15 @@ export class Dispatcher {
     return this.extensions.list(auditorsPoint).map(({ value }) => value);
   }
 
-  #record(call: Call): void {
-    const { tool, context, error, startedAt, endings } = call;
+  #isNew(error: PortholeError): boolean {
+    const isNew = !this.#reportedRefusals.has(error);
+    this.#reportedRefusals.add(error);
+    return isNew;
+  }
+
+  #log(call: Call, durationMs: number): void {
+    const { tool, context, error } = call;
     const { caller, door, request_id, session_id } = context;
-    const outcome = error?.code ?? (saysItFailed(call) ? "failed" : "ok");
     const entry = {
       tool: tool.name,
       door,
@@ -118,45 +133,14 @@ export class Dispatcher {
       kind: caller.kind,
       request_id,
       session_id,
-      input: withoutSecrets(tool, call.input),
-      outcome,
-      duration_ms: Math.round(performance.now() - startedAt),
+      input: recordedInput(call),
+      outcome: outcomeOf(call),
+      duration_ms: Math.round(durationMs),
     };
     if (error?.code === "internal") this.log.error({ ...entry, err: error.cause }, "Tool call failed");
     else if (error || tool.effect === "write") this.log.info(entry, "Tool call");
     else this.log.debug(entry, "Tool call");
-
-    if (endings) {
-      if (error) this.#reportedRefusals.add(error);
-      for (const end of endings) end({ ...activityOf(call), outcome });
-    } else if (error && isRefusal(error)) this.reportRefusal(error, activityOf(call));
-    else if (tool.effect === "write") this.report({ ...activityOf(call), outcome });
   }
-}
-
-/** What is known of a call so far. */
-interface Call {
-  tool: Tool;
-  context: CallContext;
-  startedAt: number;
-  input?: unknown;
-  subject?: object;
-  /** Present once the auditors know that it has begun. */
-  endings?: ReturnType<Auditor["begin"]>[];
-  output?: unknown;
-  error?: PortholeError;
-}
-
-function activityOf({ tool, context, input, subject, output }: Call): Omit<Activity, "outcome"> {
-  const { caller, door, request_id, session_id } = context;
-  const details = { ...subject, ...withoutSecrets(tool, input), ...idsIn(tool, output) };
-  return { action: tool.name, door, caller, request_id, session_id, details, whole: tool.wholeFields };
-}
-
-/** As a script that threw does, or a stop that left survivors. */
-function saysItFailed({ tool, output }: Call): boolean {
-  const { ok, success } = (tool.published ? {} : (output ?? {})) as { ok?: boolean; success?: boolean };
-  return ok === false || success === false;
 }
 
 /** A built-in tool stores its change before it acts on it, so what the store refuses has not happened. */
@@ -180,28 +164,15 @@ function isRefusal({ code }: PortholeError): boolean {
   return code === "forbidden" || code === "unauthenticated" || code === "rate_limited";
 }
 
-/** The ids of what a built-in tool made or acted on. */
-function idsIn(tool: Tool, output: unknown): Record<string, unknown> {
-  const fields = tool.published ? [] : Object.entries(output ?? {});
-  return Object.fromEntries(
-    fields.filter(([field]) => field.endsWith("_id")).map(([field, id]) => [`result_${field}`, id]),
-  );
-}
-
 function cancellation(cause: unknown): PortholeError {
   return new PortholeError("unavailable", "The call was cancelled before it finished.", { cause });
 }
 
 function refusal(caller: Caller, action: Action): string {
   if (action.peopleOnly && caller.kind !== "person") return "Only a person may do this. Ask one to.";
-  if (action.localOnly && caller.fromHub) return "Your account is kept by the hub. Call this without a host.";
+  const { keeper } = caller;
+  if (action.localOnly && keeper) return `Your account is kept by the ${keeper.name}. ${keeper.advice}`;
   if (caller.scope) return "This is outside what the link or token gives access to.";
-  const held = `${caller.name} has the ${caller.role} role${caller.fromHub ? " on this box" : ""}`;
+  const held = `${caller.name} has the ${caller.role} role${keeper ? " on this box" : ""}`;
   return `This needs the ${action.role} role, and ${held}. Ask an admin.`;
-}
-
-function withoutSecrets(tool: Tool, input: unknown): Record<string, unknown> {
-  if (tool.secretFields === "all") return {};
-  const fields = Object.entries(input ?? {});
-  return Object.fromEntries(fields.filter(([field]) => !tool.secretFields?.includes(field)));
 }

@@ -2,14 +2,23 @@ import type { Can } from "./caller";
 import { Dispatcher } from "./dispatcher";
 import { messageOf, PortholeError } from "./errors";
 import { type BusEvent, EventBus, type Listener } from "./events";
-import { ExtensionRegistry } from "./extensions";
+import { type ExtensionPoint, ExtensionRegistry } from "./extensions";
 import { Guests } from "./guests";
 import type { Logger } from "./logger";
 import type { Plugin, PluginContext, PluginStatus, Registry, RegistryEvent } from "./plugin";
 import { auditorsPoint, callPoliciesPoint, httpRoutesPoint, socketRoutesPoint, toolsPoint } from "./points";
 import { Activation, type Slot, statusOf } from "./slot";
+import { toolsetsPoint } from "./toolsets";
 
 const GUEST_PATIENCE_MS = 10_000;
+const OWN_POINTS = [
+  toolsPoint,
+  toolsetsPoint,
+  callPoliciesPoint,
+  auditorsPoint,
+  httpRoutesPoint,
+  socketRoutesPoint,
+];
 
 const KERNEL_STATUS: Omit<PluginStatus, "version"> = {
   id: "porthole.kernel",
@@ -26,6 +35,8 @@ export interface KernelOptions<Services> {
   can: Can;
   log: Logger;
   version: string;
+  /** More points that are there before any plugin starts. */
+  points?: readonly ExtensionPoint[];
 }
 
 /** Activates plugins in dependency order, and owns what they register. It knows no feature. */
@@ -50,9 +61,8 @@ export class Kernel<Services> {
   constructor(private readonly options: KernelOptions<Services>) {
     this.events = new EventBus(options.log);
     this.dispatcher = new Dispatcher(this.#extensions, options.can, options.log);
-    for (const point of [toolsPoint, callPoliciesPoint, auditorsPoint, httpRoutesPoint, socketRoutesPoint]) {
+    for (const point of [...OWN_POINTS, ...(options.points ?? [])])
       this.#extensions.declare(point, KERNEL_STATUS.id);
-    }
   }
 
   /** Activates all of the built-in `plugins` or, if one fails, none. */
@@ -82,6 +92,8 @@ export class Kernel<Services> {
     const activation = new Activation(log, hostId ? GUEST_PATIENCE_MS : undefined);
     Object.assign(slot, { activation, state: "starting", problem: undefined });
     for (const point of plugin.points ?? []) activation.own(this.#extensions.declare(point, plugin.id));
+    for (const toolset of plugin.toolsets ?? [])
+      activation.own(this.#extensions.contribute(toolsetsPoint, toolset, plugin.id));
     activation.api = await activation.within(plugin.activate(this.#contextFor(slot, activation)));
     if (slot.activation === activation) slot.state = "active";
     this.#announceChange();

@@ -3,6 +3,7 @@ import type { BusEvent, Listener } from "./events";
 import type { DeclaredPoint, ExtensionPoint, Release } from "./extensions";
 import type { Logger } from "./logger";
 import type { Tool } from "./tool";
+import type { Toolset } from "./toolsets";
 
 /** `Services` is whatever the composition root gives to every plugin. The kernel only passes it on. */
 export interface Plugin<Services, Api = unknown> {
@@ -12,6 +13,7 @@ export interface Plugin<Services, Api = unknown> {
   description: string;
   dependsOn?: readonly string[];
   points?: readonly ExtensionPoint[];
+  toolsets?: readonly Toolset[];
   /** Returns the API that dependents get from `use`. */
   activate(context: PluginContext<Services>): Api | Promise<Api>;
 }

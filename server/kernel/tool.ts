@@ -3,17 +3,17 @@ import { z } from "zod";
 import type { Action, Caller, Resource } from "./caller";
 
 export type Effect = "read" | "write";
-export type Door = "http" | "trpc" | "mcp" | "stream" | "chat" | "script";
 
 export interface CallContext {
   caller: Caller;
-  door: Door;
+  /** Whatever makes a context names the way that its calls come in. */
+  door: string;
   /** An absolute directory: the default working directory, and the scope of names. */
   project: string;
   /** Where people reach this server, for links. It has no trailing slash. */
   baseUrl: string;
-  /** This box's name, if `baseUrl` is a hub's. */
-  host?: string;
+  /** Present if the call came through another server, whose `baseUrl` it has. A link needs this to lead here. */
+  relayQuery?: Record<string, string>;
   request_id: string;
   session_id?: string;
   metadata: Record<string, string>;
@@ -23,11 +23,11 @@ export interface CallContext {
 
 /** A link that leads back to this box by the way that the caller came. */
 export function linkTo(
-  { baseUrl, host }: CallContext,
+  { baseUrl, relayQuery }: CallContext,
   path: string,
   query: Record<string, string> = {},
 ): string {
-  const search = new URLSearchParams({ ...query, ...(host && { host }) }).toString();
+  const search = new URLSearchParams({ ...query, ...relayQuery }).toString();
   return baseUrl + path + (search && `?${search}`);
 }
 
@@ -59,6 +59,10 @@ export interface Tool<
   published?: { input: JsonSchema; output: JsonSchema };
   /** The resources that an input names. The caller must be allowed each of them. */
   resources?(input: z.output<Input>): Resource[];
+  /** What it does to those, in the words of someone who is asked to allow it, such as "stop". */
+  verb?: string;
+  /** It does nothing to a resource that has ended, and says so. */
+  onlyWhileAlive?: boolean;
   /** Names for the input's ids, which the audit trail keeps since they may mean nothing afterwards. */
   subject?(input: z.output<Input>): Subject | Promise<Subject>;
   run(input: z.output<Input>, context: CallContext): z.output<Output> | Promise<z.output<Output>>;
@@ -131,6 +135,3 @@ function toJsonSchema(schema: z.ZodType, io: "input" | "output"): JsonSchema {
   });
   return jsonSchema;
 }
-
-/** What a model is offered unless it asks for more. */
-export const DEFAULT_TOOLSETS = ["process", "stack", "arch", "plugins", "mounts"];

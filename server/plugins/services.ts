@@ -1,6 +1,5 @@
 import type { Credentials } from "../access/credentials";
 import type { LoginCodes } from "../access/login-codes";
-import type { Switchboard } from "../access/switchboard";
 import type { Users } from "../access/users";
 import type { BelievedTime } from "../store/believed-time";
 import type { ConfigFile } from "../store/config-file";
@@ -29,7 +28,6 @@ export interface Services {
   credentials: Credentials;
   users: Users;
   loginCodes: LoginCodes;
-  switchboard: Switchboard;
   network: Network;
   fleet: FleetSettings;
   /** Tells whoever runs the server, on its terminal. */

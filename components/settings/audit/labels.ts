@@ -1,5 +1,4 @@
 import type { ErrorCode } from "@/server/kernel/errors";
-import type { Door } from "@/server/kernel/tool";
 
 export const DOORS: Record<string, string> = {
   trpc: "Dashboard",
@@ -8,7 +7,7 @@ export const DOORS: Record<string, string> = {
   stream: "Stream",
   chat: "Chat",
   script: "Script",
-} satisfies Record<Door, string>;
+};
 
 export const REFUSALS: Record<string, string> = {
   forbidden: "Forbidden",

@@ -1,12 +1,9 @@
 import type { McpCapabilities, McpServer } from "@agentclientprotocol/sdk";
 import { CLI_PATH } from "../../store/installation";
-import { DEFAULT_TOOLSETS } from "../../kernel/tool";
+import { defaultNames, type Toolset } from "../../kernel/toolsets";
 import { findProgram } from "../../system/find-program";
 import type { ChatHost } from "../agents/plugin";
 import type { Services } from "../services";
-
-// Without the mounts, which the agent is given directly.
-const TOOLSETS = DEFAULT_TOOLSETS.filter((name) => name !== "mounts").join();
 
 const asList = (values: Record<string, string>): { name: string; value: string }[] =>
   Object.entries(values).map(([name, value]) => ({ name, value }));
@@ -14,9 +11,13 @@ const asList = (values: Record<string, string>): { name: string; value: string }
 /** Porthole's own server with the chat's token, and the configured ones whose transport the agent has. */
 export function mcpServersFor(
   host: ChatHost,
-  { config, network, home }: Services,
+  { services: { config, network, home }, toolsets }: { services: Services; toolsets: Toolset[] },
   capabilities: McpCapabilities = {},
 ): McpServer[] {
+  // Without the mounts, which the agent is given directly.
+  const listed = defaultNames(toolsets)
+    .filter((name) => name !== "mounts")
+    .join();
   const headers = {
     Authorization: `Bearer ${host.token}`,
     "x-porthole-project": host.directory,
@@ -28,13 +29,13 @@ export function mcpServersFor(
       ? {
           type: "http",
           name: "porthole",
-          url: `${network.local_url}/mcp?toolsets=${TOOLSETS}`,
+          url: `${network.local_url}/mcp?toolsets=${listed}`,
           headers: asList(headers),
         }
       : {
           name: "porthole",
           command: process.execPath,
-          args: [CLI_PATH, "mcp", "--home", home.root, "--toolsets", TOOLSETS],
+          args: [CLI_PATH, "mcp", "--home", home.root, "--toolsets", listed],
           env: asList({ PORTHOLE_TOKEN: host.token }),
         };
 

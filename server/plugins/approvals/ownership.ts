@@ -4,16 +4,7 @@ import type { Processes, TrackedRun } from "../processes/plugin";
 import type { Approvals } from "./approvals";
 import type { ApprovalContent } from "./schemas";
 
-const VERBS: Record<string, string> = {
-  kill_process: "stop",
-  restart_process: "restart",
-  write_process_input: "type into",
-};
-
-/** These do nothing to a run of which nothing is left, and say so. */
-const HARMLESS_ONCE_ENDED = new Set(["kill_process", "write_process_input"]);
-
-/** An agent needs a person's leave to change a run that is not its own, its user's or a stack's. */
+/** An agent needs a person's leave to change a run that is not its own, its user's or everyone's. */
 export function ownershipPolicy(processes: Processes, approvals: Approvals): CallPolicy {
   return {
     name: "ownership",
@@ -24,9 +15,10 @@ export function ownershipPolicy(processes: Processes, approvals: Approvals): Cal
         const run = await processes.get(about.id);
         const { name, command, started_by, status, leftover_pids } = run.info;
         const hasEnded = status !== "RUNNING" && !leftover_pids;
-        if (isAgents(run, context.caller) || (hasEnded && HARMLESS_ONCE_ENDED.has(tool.name))) continue;
+        if (isAgents(run, context.caller) || processes.isCommon(run) || (hasEnded && tool.onlyWhileAlive))
+          continue;
 
-        const verb = VERBS[tool.name] ?? `use ${tool.name} on`;
+        const verb = tool.verb ?? `use ${tool.name} on`;
         const title = `${context.caller.name} wants to ${verb} ${name ?? `process ${run.id}`}, started by ${started_by.name}`;
         const content: ApprovalContent[] = [
           { kind: "command", label: "Process", text: command },
@@ -44,5 +36,5 @@ export function ownershipPolicy(processes: Processes, approvals: Approvals): Cal
 
 function isAgents({ state: { label } }: TrackedRun, agent: Caller): boolean {
   const isItsUsers = label.startedBy.kind === "person" && label.startedBy.user_id === agent.user_id;
-  return label.credentialId === agent.credential_id || isItsUsers || label.managedBy?.type === "stack";
+  return label.credentialId === agent.credential_id || isItsUsers;
 }

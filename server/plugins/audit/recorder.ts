@@ -1,16 +1,14 @@
 import { RateLimit } from "../../access/rate-limit";
-import type { Activity, Auditor } from "../../kernel/activity";
+import type { Auditor, Call } from "../../kernel/activity";
 import { messageOf, nothingChanged, troubleIn } from "../../kernel/errors";
 import { newId } from "../../kernel/ids";
 import type { Logger } from "../../kernel/logger";
-import type { Tool } from "../../kernel/tool";
 import type { Database } from "../../store/database";
 import { WriteQueue } from "../../store/write-queue";
+import { activityOf, type Audited, entryOf } from "./entries";
 import type { Journal, JournalEntry } from "./journal";
 
 const MINUTE_MS = 60_000;
-const MAX_VALUE_LENGTH = 500;
-const MAX_FIELDS = 30;
 const MAX_JOURNAL_BYTES = 256 * 1024;
 const BATCH_DELAY_MS = 5;
 
@@ -27,7 +25,7 @@ export class Recorder implements Auditor {
   // Whoever has no account must not be able to fill the disk.
   readonly #strangers = new RateLimit(300, MINUTE_MS);
   /** The calls that are under way, as they will be recorded if the server dies first. */
-  readonly #begun = new Set<JournalEntry>();
+  readonly #begun = new Map<Call, JournalEntry>();
   #batch: JournalEntry[];
   #isClosed = false;
   readonly #writes = new WriteQueue(() => this.#write());
@@ -41,28 +39,31 @@ export class Recorder implements Auditor {
     this.#batch = journal.recovered.splice(0);
   }
 
-  begin(tool: Tool, activity: Omit<Activity, "outcome">): (ended: Activity) => void {
-    const entry = entryOf(newId(), activity, "interrupted");
+  begin(call: Call): void {
+    const entry = entryOf(newId(), { ...activityOf(call), outcome: "interrupted" });
     const failure = this.#journalise(entry);
-    if (failure && !tool.essential)
+    if (failure && !call.tool.essential)
       throw nothingChanged(
         troubleIn(failure) ?? `The audit trail cannot be written (${messageOf(failure)}).`,
       );
-    this.#begun.add(entry);
-    return (ended) => {
-      this.#begun.delete(entry);
-      this.#add(entryOf(entry.key, ended, ended.outcome));
-    };
+    this.#begun.set(call, entry);
   }
 
-  record(activity: Activity): void {
-    const { caller, details, outcome } = activity;
+  end(call: Call): void {
+    const begun = this.#begun.get(call);
+    this.#begun.delete(call);
+    if (begun) this.#add(entryOf(begun.key, activityOf(call)));
+    else this.record(activityOf(call));
+  }
+
+  record(activity: Audited): void {
+    const { caller, details } = activity;
     const isStranger = !caller || caller.kind === "share";
     const excess = isStranger ? this.#strangers.use(caller?.credential_id ?? "") : 0;
     if (excess > 1) return;
     const note =
       excess === 1 ? "There were too many of these, so the rest of this minute's are left out." : undefined;
-    this.#add(entryOf(newId(), { ...activity, details: { note, ...details } }, outcome));
+    this.#add(entryOf(newId(), { ...activity, details: { note, ...details } }));
   }
 
   async sync(): Promise<void> {
@@ -116,40 +117,6 @@ export class Recorder implements Auditor {
     await this.database.sync();
     if (this.#batch.length > 0) return;
     this.journal.empty();
-    for (const entry of this.#begun) this.#journalise(entry);
+    for (const entry of this.#begun.values()) this.#journalise(entry);
   }
-}
-
-function entryOf(key: string, activity: Omit<Activity, "outcome">, outcome: string): JournalEntry {
-  const { action, door, caller, details, whole, request_id, session_id } = activity;
-  const via = caller?.fromHub ? "hub" : undefined;
-  return {
-    key,
-    time: Date.now(),
-    userName: caller?.name ?? "nobody",
-    userId: caller?.user_id || null,
-    kind: caller?.kind,
-    credentialId: caller?.credential_id,
-    action,
-    door,
-    outcome,
-    details: JSON.stringify(shortened({ via, request_id, session_id, ...details }, whole)),
-  };
-}
-
-function shortened(details: Record<string, unknown>, whole: readonly string[] = []): Record<string, unknown> {
-  const fields = Object.entries(details)
-    .filter(([, value]) => value !== undefined)
-    .slice(0, MAX_FIELDS);
-  return Object.fromEntries(
-    fields.map(([name, value]) => {
-      const text = typeof value === "string" ? value : JSON.stringify(value);
-      return [
-        name.slice(0, MAX_VALUE_LENGTH),
-        text.length > MAX_VALUE_LENGTH && !whole.includes(name)
-          ? `${text.slice(0, MAX_VALUE_LENGTH)}…`
-          : value,
-      ];
-    }),
-  );
 }

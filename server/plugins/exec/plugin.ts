@@ -61,6 +61,7 @@ export const execPlugin: Plugin<Services> = {
   version: VERSION,
   description: "Runs approved scripts in a sandbox.",
   dependsOn: [approvalsPlugin.id, inspectorPlugin.id],
+  toolsets: [{ name: "exec", on_request: "run a script" }],
   activate(context) {
     const { config } = context.services;
     const sandboxes = new Sandboxes();

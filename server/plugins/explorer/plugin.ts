@@ -31,6 +31,7 @@ export const explorerPlugin: Plugin<Services> = {
   version: VERSION,
   description: "Answers questions about the plugins and extension points of Porthole and of the box's IDEs.",
   points: [ideSourcesPoint],
+  toolsets: [{ name: "arch" }, { name: "explorer", on_request: "an IDE's raw descriptors" }],
   activate(context) {
     context.contribute(ideSourcesPoint, portholeSource(context));
     context.contributeTools(explorerTools(new Catalogue(context)));

@@ -1,7 +1,7 @@
 import type { PluginContext } from "../../kernel/plugin";
 import type { Services } from "../services";
 import type { Hub } from "./hub/hub";
-import type { Link } from "./link";
+import type { NatsSession } from "./nats-session";
 import { BEAT_MS } from "./protocol";
 import { Reporter } from "./reporter";
 import type { FleetEvent, HostInfo } from "./schemas";
@@ -12,12 +12,11 @@ export class Fleet {
   readonly settings: FleetSettings;
   hub?: Hub;
   readonly #reporter: Reporter;
-  #link?: Link;
+  #nats?: NatsSession;
 
   constructor(private readonly context: PluginContext<Services>) {
     this.settings = context.services.fleet;
     this.#reporter = new Reporter(context, this.settings.maxRole);
-    context.services.switchboard.ownName = this.settings.name;
   }
 
   get role(): "alone" | "box" | "hub" {
@@ -30,14 +29,14 @@ export class Fleet {
     const { context, settings } = this;
     for (const risk of risksOf(settings)) context.services.tell(`Warning: ${risk}`);
     // The NATS client is loaded only now, which keeps a lone server's start quick.
-    const link = new (await import("./link")).Link(settings);
-    this.#link = link.on("change", () => this.#onLinkChange(link));
-    link.on("up", () => context.services.tell(`Connected to NATS as ${settings.name}.`));
+    const nats = new (await import("./nats-session")).NatsSession(settings);
+    this.#nats = nats.on("change", () => this.#onNatsChange(nats));
+    nats.on("up", () => context.services.tell(`Connected to NATS as ${settings.name}.`));
     if (!settings.isHub)
-      return new (await import("./box/box")).Box(context, settings, link, this.#reporter).start();
+      return new (await import("./box/box")).Box(context, settings, nats, this.#reporter).start();
 
-    const hub = new (await import("./hub/hub")).Hub(context, settings.name, link);
-    this.hub = context.services.switchboard.dialler = hub;
+    const hub = new (await import("./hub/hub")).Hub(context, settings.name, nats);
+    this.hub = hub;
     hub.hosts.on("change", () => this.#announce("fleet.changed"));
     const timer = setInterval(() => this.#announce("fleet.measured"), BEAT_MS);
     context.onRelease(() => clearInterval(timer));
@@ -51,14 +50,14 @@ export class Fleet {
       online: true,
       local: true,
       last_seen_time: Date.now(),
-      problem: this.#link?.problem,
+      problem: this.#nats?.problem,
       report: withReports ? await this.#reporter.report() : undefined,
     };
     const boxes = this.hub?.hosts.list() ?? [];
     return [own, ...(withReports ? boxes : boxes.map((box) => ({ ...box, report: undefined })))];
   }
 
-  #onLinkChange({ problem }: Link): void {
+  #onNatsChange({ problem }: NatsSession): void {
     this.context.setProblem(problem);
     this.#announce("fleet.changed");
     if (!problem) return;

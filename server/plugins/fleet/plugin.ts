@@ -1,3 +1,4 @@
+import { forwardersPoint } from "../../access/passages";
 import type { Plugin } from "../../kernel/plugin";
 import { VERSION } from "../../store/installation";
 import { approvalsPlugin } from "../approvals/plugin";
@@ -7,8 +8,10 @@ import type { Services } from "../services";
 import { stacksPlugin } from "../stacks/plugin";
 import { teamPlugin } from "../team/plugin";
 import { Fleet } from "./fleet";
+import { Relay } from "./hub/relay";
 import { fleetTools } from "./tools";
 
+export { keeperOf } from "./accounts";
 export type { FleetEvent } from "./schemas";
 export type FleetTools = ReturnType<typeof fleetTools>;
 
@@ -22,5 +25,6 @@ export const fleetPlugin: Plugin<Services> = {
     const fleet = new Fleet(context);
     context.contributeTools(fleetTools(fleet, context));
     await fleet.join();
+    context.contribute(forwardersPoint, new Relay(fleet.settings.name, fleet.hub));
   },
 };

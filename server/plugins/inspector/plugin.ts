@@ -44,6 +44,7 @@ export const inspectorPlugin: Plugin<Services, Inspector> = {
   version: VERSION,
   description: "Reads, pictures and drives live pages in the box's Chromium.",
   dependsOn: [processesPlugin.id],
+  toolsets: [{ name: "ui", on_request: "read, click and picture a web page" }],
   async activate(context) {
     const { services, dispatcher, log } = context;
     const chromium = new Chromium(services.config, log);

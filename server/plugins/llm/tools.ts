@@ -2,7 +2,7 @@ import { jsonSchema, type JSONSchema7, type Tool, tool, type ToolSet } from "ai"
 import { z } from "zod";
 import type { Dispatcher } from "../../kernel/dispatcher";
 import { messageOf } from "../../kernel/errors";
-import { DEFAULT_TOOLSETS, type ToolDescription } from "../../kernel/tool";
+import { type ToolDescription } from "../../kernel/tool";
 import { type ChatHost, type ItemDraft, linesOf } from "../agents/plugin";
 import type { ApprovalContent } from "../approvals/plugin";
 
@@ -27,9 +27,7 @@ const editInput = z.object({ path, old_text: z.string().min(1), new_text: z.stri
 
 export function toolsOf(box: Toolbox): ToolSet {
   const { host, dispatcher, signal } = box;
-  const described = dispatcher
-    .describeTools(host.callContext(signal).caller)
-    .filter(({ toolset }) => DEFAULT_TOOLSETS.includes(toolset));
+  const described = dispatcher.describeTools(host.callContext(signal).caller, "default");
   const write = async (toolName: string, file: string, text: string): Promise<Outcome> => {
     const change = await host.files.write(file, text, (diff) =>
       approve(box, toolName, `change ${file}`, [diff]),

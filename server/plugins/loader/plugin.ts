@@ -15,6 +15,7 @@ export const loaderPlugin: Plugin<Services> = {
   name: "Plugin loader",
   version: VERSION,
   description: "Runs the third-party plugins in the home's plugins folder.",
+  toolsets: [{ name: "plugins" }, { name: "registry", on_request: "every tool's full schema" }],
   async activate(context) {
     const loader = new Loader(context);
     context.contributeTools(loaderTools(loader, context));

@@ -16,6 +16,7 @@ export const monitorPlugin: Plugin<Services> = {
   version: VERSION,
   description: "Measures the box and each run's tree, and enforces memory limits.",
   dependsOn: [processesPlugin.id],
+  toolsets: [{ name: "host", on_request: "the box's load, listening ports and fleet" }],
   async activate(context) {
     const monitor = new Monitor(context, context.use(processesPlugin));
     await monitor.start();

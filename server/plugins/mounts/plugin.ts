@@ -12,6 +12,7 @@ export const mountsPlugin: Plugin<Services> = {
   name: "MCP mounts",
   version: VERSION,
   description: "Serves the tools of other MCP servers as Porthole's own.",
+  toolsets: [{ name: "mounts" }],
   async activate(context) {
     const mounts = new Mounts(context);
     context.contributeTools(mountTools(mounts, context.services.config));

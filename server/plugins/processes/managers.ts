@@ -6,6 +6,8 @@ import type { TrackedRun } from "./tracked-run";
 /** Supervises the runs whose `managed_by` has its type. */
 export interface RunManager {
   type: string;
+  /** Its runs belong to the whole team, whoever started them. */
+  runsAreCommon: boolean;
   /** Stands in for `restart_process`, so that the new run is supervised too. */
   restart(managedBy: ManagedBy, caller: Caller): Promise<TrackedRun>;
   /** For `kill_process` of a run that has ended. True if it was about to be replaced, and now will not be. */
@@ -19,7 +21,3 @@ export const runManagersPoint: ExtensionPoint<RunManager> = {
   description: "Supervisors of runs, which restart and shut down their own.",
   nameOf: (manager) => manager.type,
 };
-
-export function managerOf({ state: { label } }: TrackedRun, managers: RunManager[]): RunManager | undefined {
-  return managers.find(({ type }) => type === label.managedBy?.type);
-}

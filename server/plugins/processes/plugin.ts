@@ -5,7 +5,7 @@ import type { Services } from "../services";
 import { Census } from "./census";
 import { downloadRoute } from "./download-route";
 import { Launcher } from "./launcher";
-import { type RunManager, runManagersPoint } from "./managers";
+import { runManagersPoint } from "./managers";
 import { Processes } from "./processes";
 import { Restarter } from "./restarter";
 import { startRetention } from "./retention";
@@ -57,20 +57,19 @@ interface Parts {
 
 function processTools({ processes, tracker, launcher }: Parts, context: PluginContext<Services>) {
   const { dispatcher, services } = context;
-  const managers = (): RunManager[] => context.extensionsOf(runManagersPoint);
   return {
     launch_process: launchProcess(processes, launcher),
     list_processes: listProcesses(processes, dispatcher.can),
-    kill_process: killProcess(processes, managers),
+    kill_process: killProcess(processes),
     read_process_output: readProcessOutput(processes),
     write_process_input: writeProcessInput(processes),
     get_process: getProcess(processes),
     wait_for_process: waitForProcess(processes, dispatcher),
-    restart_process: restartProcess(processes, new Restarter(processes, launcher, managers)),
+    restart_process: restartProcess(processes, new Restarter(processes, launcher)),
     read_process_history: readProcessHistory(processes),
     pin_process: pinProcess(tracker),
     remove_process: removeProcess(tracker),
-    shutdown_server: shutdownServer(tracker, managers, services.stopServer),
+    shutdown_server: shutdownServer(tracker, processes.managers, services.stopServer),
   };
 }
 
@@ -82,6 +81,10 @@ export const processesPlugin: Plugin<Services, Processes> = {
   version: VERSION,
   description: "Runs commands, records their output and streams it to viewers.",
   points: [runManagersPoint],
+  toolsets: [
+    { name: "process" },
+    { name: "history", on_request: "pin or remove runs, list a stack's past runs" },
+  ],
   async activate(context) {
     const { services, dispatcher, log, publish } = context;
     const store = new RunStore(services.database);
@@ -95,7 +98,9 @@ export const processesPlugin: Plugin<Services, Processes> = {
       () => tracker.alive(),
       () => services.config.current.processes.spare,
     );
-    const processes = new Processes(tracker, launcher, listing, census);
+    const processes = new Processes(tracker, launcher, listing, census, () =>
+      context.extensionsOf(runManagersPoint),
+    );
     const tools = processTools({ processes, tracker, launcher }, context);
     context.contributeTools(tools);
     context.contribute(httpRoutesPoint, downloadRoute(processes, dispatcher));

@@ -5,6 +5,7 @@ import { RunnerRefusal } from "../../runner/client";
 import { DEFAULT_GRACE_MS, type StopRequest } from "../../runner/protocol";
 import type { Census } from "./census";
 import type { Launcher, LaunchRequest, Management, Origin } from "./launcher";
+import type { RunManager } from "./managers";
 import type { ListRequest, RunListing, RunPage, RunRange } from "./run-listing";
 import type { RunTracker } from "./run-tracker";
 import type { ActionOutcome } from "./schemas";
@@ -24,6 +25,7 @@ export class Processes {
     private readonly launcher: Launcher,
     private readonly listing: RunListing,
     readonly census: Census,
+    readonly managers: () => RunManager[],
   ) {}
 
   get(id: string): Promise<TrackedRun> {
@@ -48,6 +50,15 @@ export class Processes {
   /** The runs that are going, or whose children still are. */
   alive(): TrackedRun[] {
     return this.tracker.alive();
+  }
+
+  /** Whether a run belongs to the whole team, whoever started it. */
+  isCommon(run: TrackedRun): boolean {
+    return this.managerOf(run)?.runsAreCommon ?? false;
+  }
+
+  managerOf({ state: { label } }: TrackedRun): RunManager | undefined {
+    return this.managers().find(({ type }) => type === label.managedBy?.type);
   }
 
   /** Never reuses a run, since the manager keeps its own from being doubled. */

@@ -6,9 +6,9 @@ import type { RunnerConnection } from "./runner-connection";
 export const READER_PID = "porthole.reader_pid";
 
 /** The program on this box that launches a run and must get all of its output, if there is one. */
-export function readerOf({ metadata, host }: CallContext): ProcessIdentity | undefined {
+export function readerOf({ metadata, relayQuery }: CallContext): ProcessIdentity | undefined {
   const pid = metadata[READER_PID] ?? "";
-  const found = host === undefined && /^\d{1,9}$/.test(pid) ? processTable.find(Number(pid)) : undefined;
+  const found = !relayQuery && /^\d{1,9}$/.test(pid) ? processTable.find(Number(pid)) : undefined;
   return found && { pid: found.pid, start: found.start };
 }
 

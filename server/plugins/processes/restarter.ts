@@ -1,7 +1,6 @@
 import type { Caller } from "../../kernel/caller";
 import { PortholeError } from "../../kernel/errors";
 import type { Launcher, LaunchRequest } from "./launcher";
-import { managerOf, type RunManager } from "./managers";
 import { DEFAULT_GRACE_SECONDS, type Processes } from "./processes";
 import { authorOf } from "./run-state";
 import type { TrackedRun } from "./tracked-run";
@@ -14,7 +13,6 @@ export class Restarter {
   constructor(
     private readonly processes: Processes,
     private readonly launcher: Launcher,
-    private readonly managers: () => RunManager[],
   ) {}
 
   /** Restarts that arrive together share one new run. */
@@ -28,7 +26,7 @@ export class Restarter {
 
   async #stopAndLaunch(run: TrackedRun, caller: Caller): Promise<TrackedRun> {
     const { command, directory, terminal, cols, rows, label } = run.state;
-    const manager = managerOf(run, this.managers());
+    const manager = this.processes.managerOf(run);
     if (manager && label.managedBy) return manager.restart(label.managedBy, caller);
 
     if (label.shownCommand !== undefined) {

@@ -33,6 +33,7 @@ export const stacksPlugin: Plugin<Services> = {
   description: "Supervises groups of processes that depend on each other.",
   dependsOn: [processesPlugin.id],
   points: [stackFormatsPoint, probesPoint],
+  toolsets: [{ name: "stack" }],
   async activate(context) {
     for (const format of [processComposeFormat, procfileFormat, vscodeTasksFormat])
       context.contribute(stackFormatsPoint, format);

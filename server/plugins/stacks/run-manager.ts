@@ -11,6 +11,7 @@ const RESTART_WAIT_SECONDS = 50;
 export function stackRunManager(stacks: Stacks, processes: Processes, home: Home): RunManager {
   return {
     type: MANAGER_TYPE,
+    runsAreCommon: true,
 
     async restart({ id, part: name }, caller) {
       const stack = stacks.get(id);

@@ -22,6 +22,7 @@ export const teamPlugin: Plugin<Services> = {
   name: "Team",
   version: VERSION,
   description: "People, their roles, and the tokens of people and agents.",
+  toolsets: [{ name: "team", on_request: "who you are" }],
   activate({ services, dispatcher, publish, contributeTools }) {
     const announce = (type: "token" | "share" | "user", id: string): void =>
       publish({

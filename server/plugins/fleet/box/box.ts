@@ -1,12 +1,13 @@
 import { EventEmitter, once } from "node:events";
 import type { Msg } from "@nats-io/transport-node";
+import { entrancesPoint } from "../../../access/passages";
 import { PortholeError } from "../../../kernel/errors";
 import { newId } from "../../../kernel/ids";
 import type { PluginContext } from "../../../kernel/plugin";
 import { callPoliciesPoint } from "../../../kernel/points";
 import type { Services } from "../../services";
 import type { TeamEvent } from "../../team/plugin";
-import type { Link } from "../link";
+import type { NatsSession } from "../nats-session";
 import {
   ANY_INSTANCE,
   BEAT_MS,
@@ -25,6 +26,7 @@ import type { Respond } from "./channel";
 import { Channels } from "./channels";
 import { BoxClock } from "./clock";
 import { Confirmations } from "./confirmations";
+import { Repeats } from "./repeats";
 import { Visitors } from "./visitors";
 
 const VERDICT_WAIT_MS = 2500;
@@ -47,37 +49,38 @@ export class Box {
   constructor(
     private readonly context: PluginContext<Services>,
     private readonly settings: FleetSettings,
-    private readonly link: Link,
+    private readonly nats: NatsSession,
     private readonly reporter: Reporter,
   ) {
     this.#visitors = new Visitors(context.services, settings.maxRole);
-    this.#channels = new Channels(context.services.switchboard, this.#visitors, context.log);
+    this.#channels = new Channels(settings.name, this.#visitors, new Repeats(context), context.log);
     this.#confirmations = new Confirmations(this.#visitors, () => this.#beat());
   }
 
   /** Fails only if the hub refuses the box straight away. */
   async start(): Promise<void> {
-    const { context, link } = this;
+    const { context, nats } = this;
     const timer = setInterval(() => void this.#measure().then(() => this.#beat()), BEAT_MS);
     context.onRelease(async () => {
       clearInterval(timer);
       this.#channels.closeAll();
       this.#beat({ leaving: true });
-      await link.close();
+      await nats.close();
     });
     context.subscribe<TeamEvent>("user.changed", ({ resource }) =>
       this.#visitors.forgetIfRemoved(resource.id),
     );
     // It comes after the approvals' policy, since this plugin starts after theirs.
     context.contribute(callPoliciesPoint, this.#confirmations);
+    context.contribute(entrancesPoint, this.#channels);
     await Promise.all([this.#visitors.load(), this.#measure()]);
 
     for (const instance of [this.#instance, ANY_INSTANCE])
-      link.subscribe(subjects.toBox(this.settings.name, instance), (message) => this.#receive(message));
-    link.on("up", () => this.#beat());
-    await link.open();
+      nats.subscribe(subjects.toBox(this.settings.name, instance), (message) => this.#receive(message));
+    nats.on("up", () => this.#beat());
+    await nats.open();
     const signal = AbortSignal.timeout(VERDICT_WAIT_MS);
-    if (link.isUp) await once(this.#verdicts, "verdict", { signal }).catch(() => {});
+    if (nats.isUp) await once(this.#verdicts, "verdict", { signal }).catch(() => {});
     if (this.#refusal) throw new PortholeError("conflict", this.#refusal);
   }
 
@@ -104,14 +107,14 @@ export class Box {
       ...extra,
     };
     // A hub never replies. NATS itself does, with an empty message, if no hub is listening.
-    this.link.publish(subjects.beat(name), encode(beat), subjects.toBox(name, this.#instance));
+    this.nats.publish(subjects.beat(name), encode(beat), subjects.toBox(name, this.#instance));
   }
 
   #receive({ data, reply }: Msg): void {
     if (data.length === 0) return void this.#verdicts.emit("verdict");
     const { head: message, bytes = Buffer.alloc(0) } = decode(hubMessage, data) ?? {};
     const respond: Respond = (...answer) => {
-      if (reply) this.link.publish(reply, encode(...answer));
+      if (reply) this.nats.publish(reply, encode(...answer));
     };
     switch (message?.type) {
       case "send":
@@ -142,7 +145,7 @@ export class Box {
         // For good: a box that took the name later would be sent calls that were meant for the other.
         this.#refusal = message.reason;
         // While the server starts, the refusal ends it. Later it carries on alone.
-        if (!this.#verdicts.emit("verdict")) void this.link.close(message.reason);
+        if (!this.#verdicts.emit("verdict")) void this.nats.close(message.reason);
         break;
       case undefined:
         return this.context.log.warn({}, "A message from the hub was not understood");

@@ -1,22 +1,29 @@
-import type { Switchboard } from "../../../access/switchboard";
+import { LRUCache } from "lru-cache";
+import type { Admit, Entrance } from "../../../access/passages";
 import { toPortholeError } from "../../../kernel/errors";
 import type { Logger } from "../../../kernel/logger";
 import { BEAT_MS, type Opening, PATIENCE_MS } from "../protocol";
 import { BoxChannel } from "./channel";
+import type { Repeats } from "./repeats";
 import type { Visitors } from "./visitors";
 
 const MAX_CLOSED_IDS = 10_000;
 
 /** The hub's open connections to this box. */
-export class Channels {
+export class Channels implements Entrance {
+  readonly name = "fleet";
   readonly #open = new Map<string, BoxChannel>();
-  /** Oldest first. A request that arrives late must not open one of these again, and so run a call twice. */
-  readonly #closedIds = new Set<string>();
+  /** A request that arrives late must not open one of these again, and so run a call twice. */
+  readonly #closedIds = new LRUCache<string, true>({ max: MAX_CLOSED_IDS });
   readonly #sweep = setInterval(() => this.#closeAbandoned(), BEAT_MS);
+  open!: Entrance["open"];
+  /** A hub may call before the gateway has started. */
+  readonly #gateway = new Promise<Admit>((resolve) => (this.open = resolve));
 
   constructor(
-    private readonly switchboard: Switchboard,
+    private readonly boxName: string,
     private readonly visitors: Visitors,
+    private readonly repeats: Repeats,
     private readonly log: Logger,
   ) {}
 
@@ -39,9 +46,7 @@ export class Channels {
   close(id: string): void {
     this.#open.get(id)?.connection.destroy();
     this.#open.delete(id);
-    this.#closedIds.add(id);
-    const [oldest = ""] = this.#closedIds;
-    if (this.#closedIds.size > MAX_CLOSED_IDS) this.#closedIds.delete(oldest);
+    this.#closedIds.set(id, true);
   }
 
   /** The others are of an earlier hub, or their closing was lost. */
@@ -58,8 +63,14 @@ export class Channels {
   async #serve(channel: BoxChannel, { as, base_url: baseUrl }: Opening): Promise<void> {
     try {
       const identity = await this.visitors.identify(as);
-      const arrival = { identity, baseUrl, host: this.switchboard.ownName };
-      if (!channel.connection.destroyed) this.switchboard.receive(channel.connection, arrival);
+      const admit = await this.#gateway;
+      if (channel.connection.destroyed) return;
+      admit(channel.connection, {
+        identity,
+        baseUrl,
+        relayQuery: { host: this.boxName },
+        callOnce: (tool, input, context) => this.repeats.call(tool, input, context),
+      });
     } catch (error) {
       this.log.error({ err: error }, "A hub's caller could not be admitted");
       channel.refuse(toPortholeError(error).message);

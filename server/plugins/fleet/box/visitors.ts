@@ -1,6 +1,9 @@
+import { LRUCache } from "lru-cache";
+import pLimit from "p-limit";
 import { cappedAt } from "../../../access/can";
 import type { Identity } from "../../../access/credentials";
 import type { Caller, Role } from "../../../kernel/caller";
+import { PortholeError } from "../../../kernel/errors";
 import type { UserRow } from "../../../store/database";
 import type { Services } from "../../services";
 import { type HubUser, MAX_CREDENTIALS, type Opening, type Roster } from "../protocol";
@@ -8,10 +11,13 @@ import { type HubUser, MAX_CREDENTIALS, type Opening, type Roster } from "../pro
 /** The hub's users, as this box knows them: copied at their first call, and never above the box's cap. */
 export class Visitors {
   readonly #copies = new Map<string, UserRow>();
-  /** The id that each credential has on the hub, by its id here. The one that called last comes last. */
-  readonly #credentials = new Map<string, string>();
+  /** The id that each credential has on the hub, by its id here. One that is taken out is ended. */
+  readonly #credentials = new LRUCache<string, string>({
+    max: MAX_CREDENTIALS,
+    disposeAfter: (_idOnHub, id) => this.services.credentials.endWhere((row) => row.id === id),
+  });
   /** A change must be seen by the calls that came after it. */
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
 
   constructor(
     private readonly services: Services,
@@ -27,8 +33,8 @@ export class Visitors {
   }
 
   /** Resolves once all that the hub has said so far is in force. */
-  async settled(): Promise<void> {
-    await this.#turn;
+  settled(): Promise<void> {
+    return this.#inTurn(() => {});
   }
 
   /** The cap may have been lowered since the last start. */
@@ -49,9 +55,8 @@ export class Visitors {
     const { credentials } = this.services;
     if ("share_hash" in as) return credentials.identifyShare(as.share_hash);
     return this.#inTurn(async () => {
-      const identity = credentials.vouchedFor(as.credential, await this.#copy(as.hub_id, as.user));
-      this.#credentials.delete(identity.row.id);
-      if (this.#credentials.size === MAX_CREDENTIALS) this.#end(this.credentialIds.slice(0, 1));
+      const credential = { ...as.credential, id: idHere(as.credential.id) };
+      const identity = credentials.vouchedFor(credential, await this.#copy(as.hub_id, as.user));
       this.#credentials.set(identity.row.id, as.credential.id);
       return identity;
     });
@@ -76,34 +81,34 @@ export class Visitors {
   }
 
   revoke(credentialIds: string[]): Promise<void> {
-    return this.#inTurn(async () => this.#end(credentialIds));
+    return this.#inTurn(() => {
+      for (const idOnHub of credentialIds) this.#credentials.delete(idHere(idOnHub));
+    });
   }
 
   #endAllOf(userId: string): void {
-    const theirs = [...this.#credentials].filter(
-      ([id]) => this.services.credentials.find(id)?.row.userId === userId,
+    const theirs = [...this.#credentials.keys()].filter(
+      (id) => this.services.credentials.find(id)?.row.userId === userId,
     );
-    this.#end(theirs.map(([, idOnHub]) => idOnHub));
-  }
-
-  #end(idsOnHub: string[]): void {
-    for (const [id, idOnHub] of this.#credentials)
-      if (idsOnHub.includes(idOnHub)) this.#credentials.delete(id);
-    this.services.credentials.revokeVouchedFor(idsOnHub);
+    for (const id of theirs) this.#credentials.delete(id);
   }
 
   async #copy(hubId: string, { id, name, role: fullRole }: HubUser): Promise<UserRow> {
     const role = cappedAt(this.maxRole, fullRole);
     const known = this.#copies.get(id);
     if (known?.name === name && known.role === role && known.hubId === hubId) return known;
-    const user = await this.services.users.mirror({ id, name, role, hubId });
+    const { users } = this.services;
+    if (!known && (await users.list()).some((own) => own.id === id && own.hubId === null)) {
+      const cause = "The hub's user has the id of one of this box's own, as when a home directory is copied.";
+      throw new PortholeError("conflict", `${cause} Start the box with a home of its own.`);
+    }
+    const user = await users.mirror({ id, name, role, hubId });
     this.#copies.set(id, user);
     return user;
   }
+}
 
-  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const working = this.#turn.then(work);
-    this.#turn = working.catch(() => {});
-    return working;
-  }
+/** Runs keep it, so its form cannot change. */
+function idHere(idOnHub: string): string {
+  return `hub:${idOnHub}`;
 }

@@ -1,4 +1,4 @@
-import type { Link } from "../link";
+import type { NatsSession } from "../nats-session";
 import { type Beat, beat, beatHead, decode, PROTOCOL } from "../protocol";
 import type { Hosts } from "./hosts";
 import { Line } from "./line";
@@ -11,7 +11,7 @@ export class Admission {
   readonly #contested = new Set<string>();
 
   constructor(
-    private readonly link: Link,
+    private readonly nats: NatsSession,
     private readonly hosts: Hosts,
     private readonly hub: { name: string; instance: string },
   ) {}
@@ -26,7 +26,7 @@ export class Admission {
     const isHolder = holder?.instance === head.instance;
     if (head.leaving) return host && isHolder ? void this.hosts.leave(host) : undefined;
 
-    const line = isHolder ? holder : new Line(this.link, this.hub.instance, name, head.instance);
+    const line = isHolder ? holder : new Line(this.nats, this.hub.instance, name, head.instance);
     const refuse = (reason: string): undefined => void line.tell({ type: "refuse", reason });
     if (name === this.hub.name)
       return refuse(`The hub itself is named ${name}. Give this box another --name.`);

@@ -1,13 +1,12 @@
 import type { Duplex } from "node:stream";
-import { hashOf } from "../../../access/credentials";
-import type { Dialler, Traveller } from "../../../access/switchboard";
+import { hashOf, type Identity } from "../../../access/credentials";
 import type { Role } from "../../../kernel/caller";
 import { PortholeError } from "../../../kernel/errors";
 import { newId } from "../../../kernel/ids";
 import type { PluginContext } from "../../../kernel/plugin";
 import type { Services } from "../../services";
 import type { TeamEvent } from "../../team/plugin";
-import type { Link } from "../link";
+import type { NatsSession } from "../nats-session";
 import { ANY_INSTANCE, BEAT_MS, encode, type HubUser, type Opening, subjects } from "../protocol";
 import { hostName } from "../schemas";
 import { Admission } from "./admission";
@@ -20,8 +19,11 @@ const TICK_MS = 1000;
 /** For this long after the hub connects, a box may not have reported yet. */
 const SETTLING_MS = BEAT_MS + 1000;
 
+/** Who a hub sends to a box: one of its own callers, or a stranger who claims one of the box's share links. */
+export type Visitor = Identity | { shareHash: string };
+
 /** The fleet's front. It tells the boxes who its users are, and opens connections to them. */
-export class Hub implements Dialler {
+export class Hub {
   readonly hosts: Hosts;
   readonly #instance = newId();
   readonly #admission: Admission;
@@ -32,67 +34,68 @@ export class Hub implements Dialler {
   constructor(
     private readonly context: PluginContext<Services>,
     name: string,
-    private readonly link: Link,
+    private readonly nats: NatsSession,
   ) {
     this.hosts = new Hosts(context.services.database, context.log);
-    this.#admission = new Admission(link, this.hosts, { name, instance: this.#instance });
+    this.#admission = new Admission(nats, this.hosts, { name, instance: this.#instance });
   }
 
   async start(): Promise<void> {
-    const { context, hosts, link } = this;
+    const { context, hosts, nats } = this;
     await Promise.all([hosts.load(), this.#readUsers()]);
     context.subscribe<TeamEvent>("user.changed", () => this.#readUsers());
     const timer = setInterval(() => this.#tick(), TICK_MS);
     context.onRelease(async () => {
       clearInterval(timer);
       for (const line of this.#lines()) line.cut("is out of reach, since the hub is stopping");
-      await Promise.all([link.close(), hosts.save({ all: true })]);
+      await Promise.all([nats.close(), hosts.save({ all: true })]);
     });
 
-    link.subscribe(
+    nats.subscribe(
       subjects.beat("*"),
       ({ subject, data }) => void this.#onBeat(subjects.boxIn(subject), data),
     );
     // The permissions of NATS vouch for the name in a subject, so no box can answer for another.
-    link.subscribe(subjects.reply("*", this.#instance, "*"), ({ subject, data }) =>
+    nats.subscribe(subjects.reply("*", this.#instance, "*"), ({ subject, data }) =>
       hosts.find(subjects.boxIn(subject))?.line?.receive(subject, data),
     );
-    link.on("up", () => {
+    nats.on("up", () => {
       this.#connectedAt = performance.now();
       for (const { name } of hosts.all())
-        link.publish(subjects.toBox(name, ANY_INSTANCE), encode({ type: "report" }));
+        nats.publish(subjects.toBox(name, ANY_INSTANCE), encode({ type: "report" }));
       for (const line of this.#lines()) line.ping({ now: true });
     });
-    await link.open();
+    await nats.open();
   }
 
-  async dial(name: string, traveller: Traveller, baseUrl: string): Promise<Duplex> {
+  /** A connection to the box's gateway, on which every request is made as the visitor. */
+  async dial(name: string, visitor: Visitor, baseUrl: string): Promise<Duplex> {
     const settlingMs = this.#connectedAt + SETTLING_MS - performance.now();
     if (settlingMs > 0) await this.hosts.waitFor(name, settlingMs);
-    const as = await this.#describe(traveller);
+    const as = await this.#describe(visitor);
     const host = this.hosts.find(name);
-    if (this.link.isUp && host?.online && host.line) {
+    if (this.nats.isUp && host?.online && host.line) {
       if ("credential" in as) host.line.credentialIds.add(as.credential.id);
       return new HubChannel(host.line, { as, base_url: baseUrl });
     }
 
     // A stranger learns nothing of which boxes there are.
-    if ("shareHash" in traveller)
+    if ("shareHash" in visitor)
       throw new PortholeError("unavailable", "The box of this link cannot be reached.");
-    if (!this.link.isUp)
-      throw new PortholeError("unavailable", `The hub reaches no box. ${this.link.problem}`);
+    if (!this.nats.isUp)
+      throw new PortholeError("unavailable", `The hub reaches no box. ${this.nats.problem}`);
     if (!host) throw unknownHost(name);
     const lastSeen = new Date(host.lastSeenTime).toISOString();
     throw new PortholeError("unavailable", `The box ${name} is offline. It was last seen at ${lastSeen}.`);
   }
 
-  async call(name: string, traveller: Traveller, tool: string, input: object): Promise<unknown> {
-    return callOver(await this.dial(name, traveller, this.context.services.network.url), tool, input);
+  async call(name: string, visitor: Visitor, tool: string, input: object): Promise<unknown> {
+    return callOver(await this.dial(name, visitor, this.context.services.network.url), tool, input);
   }
 
-  async #describe(traveller: Traveller): Promise<Opening["as"]> {
-    if ("shareHash" in traveller) return { share_hash: traveller.shareHash };
-    const { user_id: id, credential_id, kind, name: label, role } = traveller.caller;
+  async #describe(visitor: Visitor): Promise<Opening["as"]> {
+    if ("shareHash" in visitor) return { share_hash: visitor.shareHash };
+    const { user_id: id, credential_id, kind, name: label, role } = visitor.caller;
     const { credentials, users } = this.context.services;
     // An agent's own name and role are not its user's.
     const user =

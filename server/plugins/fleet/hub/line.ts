@@ -1,5 +1,5 @@
 import { PortholeError } from "../../../kernel/errors";
-import type { Link } from "../link";
+import type { NatsSession } from "../nats-session";
 import { type Beat, BEAT_MS, boxReply, decode, encode, type HubMessage, subjects } from "../protocol";
 import type { HubChannel, Request } from "./channel";
 
@@ -25,7 +25,7 @@ export class Line {
   readonly #probes = new Map<string, (isAlive: boolean) => void>();
 
   constructor(
-    private readonly link: Link,
+    private readonly nats: NatsSession,
     private readonly hubInstance: string,
     readonly name: string,
     readonly instance: string,
@@ -47,7 +47,7 @@ export class Line {
 
   tell(message: HubMessage | Buffer, reply?: string): void {
     const bytes = Buffer.isBuffer(message) ? message : encode(message);
-    this.link.publish(subjects.toBox(this.name, this.instance), bytes, reply);
+    this.nats.publish(subjects.toBox(this.name, this.instance), bytes, reply);
   }
 
   /** Returns the reply subject. */

@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { defineTool } from "../../../kernel/tool";
-import { managerOf, type RunManager } from "../managers";
 import { DEFAULT_GRACE_SECONDS, type Processes } from "../processes";
 import { actionOutcome, namedProcess, processId } from "../schemas";
 
-export const killProcess = (processes: Processes, managers: () => RunManager[]) =>
+export const killProcess = (processes: Processes) =>
   defineTool({
     name: "kill_process",
     description:
@@ -21,13 +20,15 @@ export const killProcess = (processes: Processes, managers: () => RunManager[]) 
     }),
     output: actionOutcome,
     resources: namedProcess,
+    verb: "stop",
+    onlyWhileAlive: true,
     async run({ process_id, force, grace_seconds }, { caller }) {
       const run = await processes.get(process_id);
       const { end, label } = run.state;
       const outcome = await processes.stop(run, { force, graceSeconds: grace_seconds }, caller);
       if (!label.managedBy || !run.state.end || (outcome.success && !end)) return outcome;
       // A supervised run that has ended by itself must not be replaced either.
-      const wasDue = await managerOf(run, managers())?.cancelRestart(label.managedBy, run.id, caller);
+      const wasDue = await processes.managerOf(run)?.cancelRestart(label.managedBy, run.id, caller);
       return wasDue && run.state.leftoverPids.length === 0 ? { success: true } : outcome;
     },
   });

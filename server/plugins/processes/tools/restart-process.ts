@@ -18,6 +18,7 @@ export const restartProcess = (processes: Processes, restarter: Restarter) =>
     input: z.strictObject({ process_id: processId }),
     output: z.object({ process_id: z.string() }),
     resources: namedProcess,
+    verb: "restart",
     async run({ process_id }, { caller }) {
       const next = await restarter.restart(await processes.get(process_id), caller);
       return { process_id: next.id };

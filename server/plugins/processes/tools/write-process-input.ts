@@ -26,6 +26,8 @@ export const writeProcessInput = (processes: Processes) =>
     }),
     output: actionOutcome,
     resources: namedProcess,
+    verb: "type into",
+    onlyWhileAlive: true,
     async run({ process_id, input_data, append_newline, close_stdin, encoding }) {
       if (encoding === "base64") validate(z.base64(), input_data, "input_data");
       const run = await processes.get(process_id);

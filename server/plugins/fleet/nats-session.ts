@@ -1,6 +1,7 @@
 import { EventEmitter } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { connect, type ConnectionOptions, type Msg, type NatsConnection } from "@nats-io/transport-node";
+import pTimeout from "p-timeout";
 import { messageOf } from "../../kernel/errors";
 import type { FleetSettings } from "./settings";
 
@@ -10,7 +11,7 @@ const PING_MS = 10_000;
 const FLUSH_TIMEOUT_MS = 500;
 
 /** The connection to NATS, which it keeps trying to make. What is published while it is down is lost. */
-export class Link extends EventEmitter<{ up: []; change: [] }> {
+export class NatsSession extends EventEmitter<{ up: []; change: [] }> {
   /** Why it is down, or what NATS last refused. */
   problem: string | undefined;
   #connection?: NatsConnection;
@@ -45,7 +46,7 @@ export class Link extends EventEmitter<{ up: []; change: [] }> {
     this.#closed.abort();
     this.#connection = undefined;
     this.#setProblem(problem);
-    await Promise.race([connection?.flush().catch(() => {}), delay(FLUSH_TIMEOUT_MS)]);
+    if (connection) await pTimeout(connection.flush(), { milliseconds: FLUSH_TIMEOUT_MS }).catch(() => {});
     await connection?.close();
   }
 

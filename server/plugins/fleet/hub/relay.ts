@@ -7,16 +7,13 @@ import {
   type ServerResponse,
 } from "node:http";
 import type { Duplex } from "node:stream";
-import { SOCKET_PROTOCOL } from "../../shared/browser-key";
-import { hashOf } from "../access/credentials";
-import { RateLimit } from "../access/rate-limit";
-import type { Dialler, Switchboard, Traveller } from "../access/switchboard";
-import { PortholeError } from "../kernel/errors";
-import { type Browsers, redirectToShare } from "./browsers";
-import { baseUrlOf } from "./call-context";
-import { addressOf, bearerToken, bodyTooLarge, MAX_BODY_BYTES, watchForVanishing } from "./http";
-import type { SignIn } from "./sign-in";
-import { withoutTicket } from "./tickets";
+import { LRUCache } from "lru-cache";
+import { SOCKET_PROTOCOL } from "../../../../shared/browser-key";
+import { hashOf } from "../../../access/credentials";
+import type { Departure, Destination, Forwarder } from "../../../access/passages";
+import { RateLimit } from "../../../access/rate-limit";
+import { PortholeError } from "../../../kernel/errors";
+import type { Hub, Visitor } from "./hub";
 
 /** Never a cookie, a key or a token: a box must not learn a credential of the hub. */
 const SENT_HEADERS =
@@ -28,55 +25,50 @@ const RETURNED_HEADERS =
 const MAX_RIGHT_LINKS = 10_000;
 
 /** On a hub, passes any request on to the box that it names. It knows no route, so every route works. */
-export class Relay {
+export class Relay implements Forwarder {
+  readonly name = "fleet";
   readonly #wrongLinks = new RateLimit(20, 5 * 60 * 1000);
   /** The hashes of links that a box has accepted. They work whatever else has failed at their address. */
-  readonly #rightLinks = new Set<string>();
+  readonly #rightLinks = new LRUCache<string, true>({ max: MAX_RIGHT_LINKS });
 
+  /** `hub` is absent on any other server, which refuses a request for another host. */
   constructor(
-    private readonly switchboard: Switchboard,
-    private readonly signIn: SignIn,
-    private readonly browsers: Browsers,
-    private readonly publicUrl: string | undefined,
+    private readonly ownName: string,
+    private readonly hub: Hub | undefined,
   ) {}
 
-  /** Undefined if the request is for this server itself. */
-  otherHost(request: IncomingMessage, url: URL): string | undefined {
+  destinationOf(request: IncomingMessage, url: URL): Destination | undefined {
     const named = String(request.headers["x-porthole-host"] || url.searchParams.get("host") || "");
     const host = named.trim().toLowerCase();
-    return host === "" || host === this.switchboard.ownName ? undefined : host;
+    if (host === "" || host === this.ownName) return undefined;
+    return {
+      findShare: (departure) => this.#findShare(host, departure),
+      forward: (departure, response) => this.#forward(host, departure, response),
+      forwardUpgrade: (departure, head) => this.#forwardUpgrade(host, departure, head),
+    };
   }
 
-  /** Opens a link that a box made. Returns false if the box knows no such link. */
-  async followShareLink(
-    host: string,
-    request: IncomingMessage,
-    url: URL,
-    response: ServerResponse,
-  ): Promise<boolean> {
-    const secret = url.searchParams.get("token");
-    const { dialler } = this.switchboard;
-    if (!dialler || !secret || this.signIn.knows(secret)) return false;
-    const guest = this.#guest(request, secret);
+  async #findShare(host: string, { secret, address }: Departure): Promise<string | undefined> {
+    if (!this.hub || !secret) return undefined;
+    const guest = this.#guest(address, secret);
     try {
-      await dialler.call(host, guest, "share_get", {});
-      this.#noteVerdict(request, guest, true);
-      this.browsers.admit(request, response, { key: secret });
-      redirectToShare(url, response, guest.shareHash.slice(0, 16), secret);
-      return true;
+      await this.hub.call(host, guest, "share_get", {});
+      this.#noteVerdict(address, guest, true);
+      return guest.shareHash.slice(0, 16);
     } catch (error) {
       if (!(error instanceof PortholeError && error.code === "unauthenticated")) throw error;
-      this.#noteVerdict(request, guest, false);
-      return false;
+      this.#noteVerdict(address, guest, false);
+      return undefined;
     }
   }
 
-  async forward(host: string, request: IncomingMessage, url: URL, response: ServerResponse): Promise<void> {
-    const { outgoing, traveller } = await this.#open(host, request, url, response, { connection: "close" });
-    if (Number(request.headers["content-length"]) > MAX_BODY_BYTES) throw bodyTooLarge(MAX_BODY_BYTES);
+  async #forward(host: string, departure: Departure, response: ServerResponse): Promise<void> {
+    const { request, address } = departure;
+    const { outgoing, visitor } = await this.#open(host, departure, response, { connection: "close" });
+    departure.checkSize();
     request.pipe(outgoing);
     const [answer] = (await once(outgoing, "response").catch(rethrowAsCut(host))) as [IncomingMessage];
-    this.#noteVerdict(request, traveller, answer.statusCode !== 401);
+    this.#noteVerdict(address, visitor, answer.statusCode !== 401);
     response.writeHead(answer.statusCode ?? 500, {
       ...matching(RETURNED_HEADERS, answer.headers),
       "cache-control": "no-store",
@@ -87,14 +79,15 @@ export class Relay {
     answer.once("error", () => response.destroy()).pipe(response);
   }
 
-  async forwardUpgrade(host: string, request: IncomingMessage, url: URL, head: Buffer): Promise<void> {
+  async #forwardUpgrade(host: string, departure: Departure, head: Buffer): Promise<void> {
+    const { request, address } = departure;
     const { socket } = request;
     const upgrade = {
       connection: "upgrade",
       upgrade: "websocket",
       ...(request.headers["sec-websocket-protocol"] && { "sec-websocket-protocol": SOCKET_PROTOCOL }),
     };
-    const { outgoing, traveller } = await this.#open(host, request, url, socket, upgrade);
+    const { outgoing, visitor } = await this.#open(host, departure, socket, upgrade);
     const [answer, box, boxHead] = await new Promise<[IncomingMessage, Duplex?, Buffer?]>(
       (resolve, reject) => {
         outgoing.once("upgrade", (...upgraded) => resolve(upgraded));
@@ -102,7 +95,7 @@ export class Relay {
         outgoing.once("error", reject).end();
       },
     ).catch(rethrowAsCut(host));
-    this.#noteVerdict(request, traveller, answer.statusCode !== 401);
+    this.#noteVerdict(address, visitor, answer.statusCode !== 401);
 
     const headers = {
       ...matching(RETURNED_HEADERS, answer.headers),
@@ -113,7 +106,7 @@ export class Relay {
     socket.once("finish", () => socket.destroy());
     (box ?? answer).once("error", () => socket.destroy());
     if (!box) return void answer.pipe(socket);
-    watchForVanishing(socket.setNoDelay());
+    socket.setNoDelay();
     socket.unshift(head);
     box.unshift(boxHead);
     socket
@@ -125,14 +118,14 @@ export class Relay {
   /** The request to the box ends with the client's connection, and the connection with its credential. */
   async #open(
     host: string,
-    request: IncomingMessage,
-    url: URL,
+    departure: Departure,
     client: ServerResponse | Duplex,
     ownHeaders: Record<string, string>,
-  ): Promise<{ outgoing: ClientRequest; traveller: Traveller }> {
-    const traveller = this.#travellerOf(request, url);
-    const connection = await this.#dialler().dial(host, traveller, baseUrlOf(request, this.publicUrl));
-    const revoked = "revoked" in traveller ? traveller.revoked : undefined;
+  ): Promise<{ outgoing: ClientRequest; visitor: Visitor }> {
+    const { request, url, baseUrl } = departure;
+    const visitor = this.#visitorOf(departure);
+    const connection = await this.#requireHub().dial(host, visitor, baseUrl);
+    const revoked = "revoked" in visitor ? visitor.revoked : undefined;
     const cut = (): void => void client.destroy();
     revoked?.addEventListener("abort", cut);
     client.once("close", () => {
@@ -144,7 +137,7 @@ export class Relay {
       throw new PortholeError("unavailable", "The call was cancelled before it was sent.");
     }
 
-    const query = withoutTicket(url).searchParams;
+    const query = new URLSearchParams(url.search);
     query.delete("host");
     const outgoing = createRequest({
       method: request.method,
@@ -154,41 +147,33 @@ export class Relay {
     });
     // Whoever waits for the answer hears of an error. One that comes later shows in the answer's stream.
     outgoing.on("error", () => {});
-    return { outgoing, traveller };
+    return { outgoing, visitor };
   }
 
-  #travellerOf(request: IncomingMessage, url: URL): Traveller {
-    const identity = this.signIn.identify(request, url);
+  #visitorOf(departure: Departure): Visitor {
+    const { identity, secret, address } = departure;
     if (identity?.caller.scope)
       throw new PortholeError("forbidden", "This is outside what the link or token gives access to.");
-    const linkKey = url.searchParams.has("share") ? this.browsers.keyOf(request, url) : undefined;
-    const secret = bearerToken(request) ?? linkKey;
-    if (identity || !secret || !this.switchboard.dialler) return this.signIn.require(request, url);
-    return this.#guest(request, secret);
+    return identity || !secret || !this.hub ? departure.requireIdentity() : this.#guest(address, secret);
   }
 
   /** Each claim costs a box a request, so an address gets few that turn out wrong. */
-  #guest(request: IncomingMessage, secret: string): { shareHash: string } {
-    const [shareHash, address] = [hashOf(secret), addressOf(request)];
+  #guest(address: string, secret: string): { shareHash: string } {
+    const shareHash = hashOf(secret);
     if (this.#rightLinks.has(shareHash) || !this.#wrongLinks.isSpent(address)) return { shareHash };
     const wait = `Try again in ${this.#wrongLinks.secondsLeft(address)} s.`;
     throw new PortholeError("rate_limited", `Too many unknown tokens came from this address. ${wait}`);
   }
 
-  #noteVerdict(request: IncomingMessage, traveller: Traveller, isAccepted: boolean): void {
-    if (!("shareHash" in traveller)) return;
-    if (!isAccepted) {
-      this.#rightLinks.delete(traveller.shareHash);
-      this.#wrongLinks.use(addressOf(request));
-      return;
-    }
-    this.#rightLinks.add(traveller.shareHash);
-    const [oldest = ""] = this.#rightLinks;
-    if (this.#rightLinks.size > MAX_RIGHT_LINKS) this.#rightLinks.delete(oldest);
+  #noteVerdict(address: string, visitor: Visitor, isAccepted: boolean): void {
+    if (!("shareHash" in visitor)) return;
+    if (isAccepted) return void this.#rightLinks.set(visitor.shareHash, true);
+    this.#rightLinks.delete(visitor.shareHash);
+    this.#wrongLinks.use(address);
   }
 
-  #dialler(): Dialler {
-    if (this.switchboard.dialler) return this.switchboard.dialler;
+  #requireHub(): Hub {
+    if (this.hub) return this.hub;
     const fix = "Leave the host out, or call the server that was started with --hub.";
     throw new PortholeError("not_found", `This server is not a hub, so it reaches no other host. ${fix}`);
   }
