@@ -15,17 +15,14 @@ export interface Peer<Started extends Contender, Arguments extends unknown[] = [
   start(bench: Bench, ...args: Arguments): Promise<Started>;
 }
 
-/** Bounds on Porthole's figure divided by the peer's. Only `must` decides the exit code. */
-export interface Goal {
-  must?: number;
-  aim?: number;
-}
-
 export interface Comparison<Started extends Contender, Arguments extends unknown[]> {
   /** Porthole first. */
   peers: Peer<Started, Arguments>[];
   args: Arguments;
-  goals: Record<string, Goal>;
+  /** By a peer's name, the bound on Porthole's figure divided by that peer's. */
+  goals?: Record<string, number>;
+  /** The bound on Porthole's own figure. */
+  ownGoal?: number;
   /** A rate is better when higher, and a time when lower. */
   unit: "MB/s" | "ms";
   digits: number;
@@ -38,8 +35,8 @@ export async function compare<Started extends Contender, Arguments extends unkno
   bench: Bench,
   comparison: Comparison<Started, Arguments>,
 ): Promise<Finding[]> {
-  const { peers, args, goals, unit, digits, rounds = bench.runs } = comparison;
-  const entries: { contender: Started; goal?: Goal; cpuSeconds: number[] }[] = [];
+  const { peers, args, goals = {}, ownGoal, unit, digits, rounds = bench.runs } = comparison;
+  const entries: { contender: Started; goal?: number; cpuSeconds: number[] }[] = [];
   const missing: Finding[] = [];
   for (const peer of peers) {
     try {
@@ -60,18 +57,20 @@ export async function compare<Started extends Contender, Arguments extends unkno
     cpuSeconds.push(cpuSecondsOf(contender.pids) - before);
     return sample;
   });
-  const figures = results.map(({ contender: { contender, cpuSeconds }, samples }) => ({
+  const bound = unit === "ms" ? "at most" : "at least";
+  const figures = results.map(({ contender: { contender, cpuSeconds }, samples }, place) => ({
     label: contender.name,
     // The first round only warms up.
     value: `${summarise(samples, unit, digits)}, ${median(cpuSeconds.slice(1)).toFixed(2)} CPU s`,
+    ...(place === 0 && judge(median(samples), ownGoal, bound, ` ${unit}`)),
   }));
   const ours = results[0]?.samples ?? [];
-  const ratios = results.slice(1).map(({ contender: { contender, goal = {} }, samples }) => {
+  const ratios = results.slice(1).map(({ contender: { contender, goal }, samples }) => {
     const each = samples.map((theirs, round) => (ours[round] ?? NaN) / theirs);
     return {
       label: `Porthole to ${contender.name}`,
       value: summarise(each, "x", 2),
-      ...judge(median(each), goal, unit === "ms" ? "at most" : "at least", "x"),
+      ...judge(median(each), goal, bound, "x"),
     };
   });
   return [...figures, ...ratios, ...missing];
@@ -79,14 +78,11 @@ export async function compare<Started extends Contender, Arguments extends unkno
 
 export function judge(
   figure: number,
-  { must, aim }: Goal,
+  limit: number | undefined,
   bound: "at most" | "at least",
   unit: string,
-): Pick<Finding, "target" | "aim"> {
-  const verdict = (limit: number | undefined): Finding["target"] => {
-    if (limit === undefined) return undefined;
-    const isMet = bound === "at most" ? figure <= limit : figure >= limit;
-    return { text: `${bound} ${limit}${unit}`, outcome: isMet ? "met" : "missed" };
-  };
-  return { target: verdict(must), aim: verdict(aim) };
+): Pick<Finding, "target"> {
+  if (limit === undefined) return {};
+  const isMet = bound === "at most" ? figure <= limit : figure >= limit;
+  return { target: { text: `${bound} ${limit}${unit}`, outcome: isMet ? "met" : "missed" } };
 }

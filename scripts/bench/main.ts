@@ -118,10 +118,9 @@ async function overdue(): Promise<never> {
   throw new Error(`It did not finish in ${minutes} minutes.`);
 }
 
-function describe({ label, value, target, aim }: Finding): string {
+function describe({ label, value, target }: Finding): string {
   const verdict = target ? `  ${target.outcome.toUpperCase()}: ${target.text}` : "";
-  const ambition = aim ? `  (aim ${aim.outcome}: ${aim.text})` : "";
-  return `  ${label.padEnd(33)} ${value.padEnd(28)}${verdict}${ambition}`.trimEnd();
+  return `  ${label.padEnd(33)} ${value.padEnd(28)}${verdict}`.trimEnd();
 }
 
 function parseCount(text: string): number {

@@ -21,8 +21,6 @@ export interface Finding {
   label: string;
   value: string;
   target?: Verdict;
-  /** What would be better still. Missing it is no failure. */
-  aim?: Verdict;
 }
 
 interface Verdict {

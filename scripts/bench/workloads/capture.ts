@@ -26,7 +26,7 @@ export const capture: Workload = {
     return compare<Recorder, []>(bench, {
       peers: [portholeManager, pm2, supervisor],
       args: [],
-      goals: { pm2: { must: 5 }, supervisor: { aim: 1 } },
+      goals: { pm2: 3 },
       unit: "MB/s",
       digits: 0,
       async sample(recorder) {

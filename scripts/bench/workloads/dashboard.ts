@@ -65,7 +65,7 @@ export const openRun: Workload = {
     return results.map(({ contender: { name, megabytes }, samples }) => ({
       label: name,
       value: summarise(samples, "ms", 0),
-      ...(megabytes === 250 && judge(median(samples), { must: 500, aim: 200 }, "at most", " ms")),
+      ...(megabytes === 250 && judge(median(samples), 500, "at most", " ms")),
     }));
   },
 };
@@ -98,17 +98,16 @@ export const busyDashboard: Workload = {
       {
         label: "The longest task (0: under 50)",
         value: summarise(samples.task, "ms", 0),
-        ...judge(Math.max(...samples.task), { must: 200 }, "at most", " ms, in every round"),
+        ...judge(Math.max(...samples.task), 200, "at most", " ms, in every round"),
       },
       {
         label: "Ctrl-C to its effect painted",
         value: summarise(samples.interrupt, "ms", 0),
-        ...judge(median(samples.interrupt), { must: 500 }, "at most", " ms"),
+        ...judge(median(samples.interrupt), 500, "at most", " ms"),
       },
       {
         label: "Frames a second",
         value: summarise(samples.frames, "", 0),
-        ...judge(median(samples.frames), { aim: 60 }, "at least", ""),
       },
     ] satisfies Finding[];
   },

@@ -23,7 +23,7 @@ export const keyEcho: Workload = {
     return compare(bench, {
       peers: [portholeTerminal, ttyd, wetty],
       args: [command],
-      goals: { ttyd: { must: 2.5, aim: 1.5 }, wetty: { must: 0.5 } },
+      ownGoal: 5,
       unit: "ms",
       digits: 2,
       sample: timeEchoes,

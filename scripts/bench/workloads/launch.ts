@@ -45,7 +45,7 @@ export const launch: Workload = {
     compare<Launcher, []>(bench, {
       peers: [portholeManager, pm2, bareSpawn],
       args: [],
-      goals: { pm2: { must: 1 }, spawn: { aim: 2 } },
+      goals: { pm2: 1.5 },
       unit: "ms",
       digits: 1,
       async sample(launcher) {

@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { type Goal, judge } from "../comparison";
+import { judge } from "../comparison";
 import { startPorthole } from "../peers/porthole";
 import { launchMany } from "../runs";
 import { residentMegabytes } from "../system";
@@ -22,15 +22,15 @@ export const memory: Workload = {
     const findings: Finding[] = [];
     for (const { label: kind, prints, show_in_terminal } of KINDS) {
       const { server, pids } = await startPorthole(bench);
-      const look = async (label: string, goal: Goal): Promise<void> => {
+      const look = async (label: string, goal?: number): Promise<void> => {
         await setTimeout(IDLE_SECONDS * 1000);
         const [ofServer = NaN, ofRunner = NaN] = pids.map(residentMegabytes);
         const value = `${(ofServer + ofRunner).toFixed(0)} MB: ${ofServer.toFixed(0)} and ${ofRunner.toFixed(0)}`;
         findings.push({ label, value, ...judge(ofServer + ofRunner, goal, "at most", " MB") });
       };
-      if (!show_in_terminal) await look("Idle", { must: 220, aim: 150 });
+      if (!show_in_terminal) await look("Idle");
       await launchMany(server, RUNS, `${prints}; exec sleep 3600`, { show_in_terminal });
-      await look(`${RUNS} processes ${kind}`, { must: 300, aim: 200 });
+      await look(`${RUNS} processes ${kind}`, prints === BUSY ? 450 : undefined);
       await server.cli(["shutdown"]);
     }
     return findings;

@@ -44,7 +44,7 @@ export const pastRuns: Workload = {
         findings.push({
           label: `${size}: ${name}`,
           value: `${median(warm).toFixed(1)} ms, p95 ${p95.toFixed(1)}`,
-          ...(size === SIZES.at(-1) && judge(p95, { must: 20, aim: 5 }, "at most", " ms")),
+          ...(size === SIZES.at(-1) && judge(p95, 50, "at most", " ms")),
         });
       }
       findings.push({

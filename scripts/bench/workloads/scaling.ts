@@ -78,7 +78,7 @@ export const scaling: Workload = {
       const ratio = large.ms / usual.ms;
       findings.push(usual.finding, {
         ...large.finding,
-        ...judge(ratio, { must: MAX_TIME_RATIO }, "at most", ` times as long; it is ${ratio.toFixed(1)}`),
+        ...judge(ratio, MAX_TIME_RATIO, "at most", ` times as long; it is ${ratio.toFixed(1)}`),
       });
     }
     return findings;

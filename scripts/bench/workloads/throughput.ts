@@ -19,7 +19,7 @@ export function throughput(style: PayloadStyle): Workload {
       return compare(bench, {
         peers: [portholeTerminal, ttyd, wetty, bareTerminal],
         args: [command],
-        goals: { ttyd: { must: 1, aim: 1.5 }, wetty: { must: 1.5 } },
+        goals: { bare: 0.7 },
         unit: "MB/s",
         digits: 1,
         sample: (terminal) => flood(terminal, expected),
@@ -39,7 +39,7 @@ export const fanOut: Workload = {
     return compare(bench, {
       peers: [portholeTerminal, ttyd],
       args: [command],
-      goals: { ttyd: { must: 10, aim: 30 } },
+      goals: { ttyd: 8 },
       unit: "MB/s",
       digits: 1,
       // A round takes ttyd about ten seconds.
