@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import Sqlite from "libsql";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { listMigrations } from "../../server/store/migrate";
 import { TestChat } from "../support/chats";
@@ -14,6 +15,23 @@ test("this version's home is kept, with every migration (if not, run `npm run ke
   const kept = readFileSync(join(HOMES, version, "porthole.sql"), "utf8");
   const migrations = listMigrations(join(ROOT, "prisma", "migrations"));
   expect(migrations.map(({ name }) => name).filter((name) => !kept.includes(name))).toEqual([]);
+});
+
+test.each([
+  "UPDATE RunWords_data SET block = randomblob(length(block))",
+  "DELETE FROM RunWords_config",
+  "DROP TABLE RunWords_idx",
+])("the first release's home opens even if its index of words is damaged by %s", async (damage) => {
+  await using porthole = new Porthole();
+  const { answers } = restoreHome(porthole, "0.1.0");
+  const database = new Sqlite(join(porthole.home, "porthole.db"));
+  database.exec(damage);
+  await porthole.start();
+  const { input, output } = answers.find(({ tool }) => tool === "list_processes");
+  expect(await porthole.call("list_processes", input)).toMatchObject(output);
+  expect(database.prepare("SELECT name FROM sqlite_master WHERE name LIKE 'RunWords%'").all()).toEqual([]);
+  expect(database.prepare("PRAGMA integrity_check").pluck().all()).toEqual(["ok"]);
+  database.close();
 });
 
 describe.each(versions)("a home from %s", (version) => {
