@@ -11,7 +11,7 @@ import {
   TriangleAlert,
 } from "lucide-react";
 import type { ReactNode } from "react";
-import { isBroken, type Link, type Plugin, type Point } from "./outline";
+import { isBroken, type Dependency, type Plugin, type Point } from "./outline";
 
 const LOOKS = {
   plugin: { Icon: Puzzle, tone: "text-accent", says: "" },
@@ -44,8 +44,8 @@ export function lookOfPoint({ declarations }: Point): Look {
   return declarations.length > 0 ? "point" : "undeclared";
 }
 
-export function lookOfLink(link: Link): Look {
-  if (link.plugin) return lookOfPlugin(link.plugin);
-  if (isBroken(link)) return "broken";
-  return link.isMissing ? "absent" : "platform";
+export function lookOfDependency(dependency: Dependency): Look {
+  if (dependency.plugin) return lookOfPlugin(dependency.plugin);
+  if (isBroken(dependency)) return "broken";
+  return dependency.isMissing ? "absent" : "platform";
 }

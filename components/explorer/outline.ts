@@ -16,7 +16,7 @@ export interface Extension {
 }
 
 /** One plugin's need of another, however many of its descriptors state it. */
-export interface Link {
+export interface Dependency {
   /** The plugin's id, or the name as written if there is no such plugin. */
   id: string;
   plugin?: Plugin;
@@ -28,8 +28,8 @@ export interface Plugin {
   info: RawOutline["plugins"][number];
   points: Point[];
   extensionsByPoint: Map<string, Extension[]>;
-  dependencies: Link[];
-  dependents: Link[];
+  dependencies: Dependency[];
+  dependents: Dependency[];
 }
 
 export interface Point {
@@ -73,7 +73,7 @@ export function crossReference(raw: RawOutline): Outline {
     point?.declarations.push(declaration);
     if (point && declarer?.points.at(-1) !== point) declarer?.points.push(point);
   }
-  for (const plugin of plugins.values()) addLinks(plugin, plugins);
+  for (const plugin of plugins.values()) addDependencies(plugin, plugins);
   const counts = { plugins: plugins.size, points: raw.points.length, extensions: extensionsCount };
   return { plugins, points, counts };
 }
@@ -95,14 +95,14 @@ function addExtensions(plugin: Plugin, pointNames: string[], points: Map<string,
   plugin.extensionsByPoint = new Map([...byPoint].toSorted(([a], [b]) => compare(a, b)));
 }
 
-function addLinks(plugin: Plugin, plugins: Map<string, Plugin>): void {
-  const links = new Map<string, Link>();
+function addDependencies(plugin: Plugin, plugins: Map<string, Plugin>): void {
+  const dependencies = new Map<string, Dependency>();
   for (const { plugin_id, resolved_plugin_id, optional, status } of plugin.info.relations) {
     const id = resolved_plugin_id ?? plugin_id;
-    if (id === plugin.info.id || links.get(id)?.optional === false) continue;
-    links.set(id, { id, plugin: plugins.get(id), optional, isMissing: status === "missing" });
+    if (id === plugin.info.id || dependencies.get(id)?.optional === false) continue;
+    dependencies.set(id, { id, plugin: plugins.get(id), optional, isMissing: status === "missing" });
   }
-  plugin.dependencies = [...links.values()].toSorted(
+  plugin.dependencies = [...dependencies.values()].toSorted(
     (a, b) => Number(a.optional) - Number(b.optional) || Number(!a.plugin) - Number(!b.plugin),
   );
   for (const { plugin: other, optional } of plugin.dependencies) {
@@ -124,14 +124,14 @@ export function titleOf({ name, className, key }: Extension): string {
   return name || className.slice(className.lastIndexOf(".") + 1) || `Unnamed ${key.slice(1)}`;
 }
 
-/** What is unusual about a link, in words. */
-export function remarksOn({ plugin, optional, isMissing }: Link): string {
+/** What is unusual about a dependency, in words. */
+export function remarksOn({ plugin, optional, isMissing }: Dependency): string {
   const absence = isMissing ? "missing" : !plugin && "part of the IDE";
   return [optional && "optional", absence, plugin?.info.is_enabled === false && "disabled"]
     .filter(Boolean)
     .join(", ");
 }
 
-export function isBroken({ plugin, optional, isMissing }: Link): boolean {
+export function isBroken({ plugin, optional, isMissing }: Dependency): boolean {
   return !optional && (isMissing || plugin?.info.is_enabled === false);
 }

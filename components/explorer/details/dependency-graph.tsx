@@ -5,8 +5,8 @@ import { formatCount } from "../../ui/format";
 import { Graph, type GraphEdge, type GraphNode } from "../../ui/graph/graph";
 import { Segmented } from "../../ui/segmented";
 import { EmptyState } from "../../ui/states";
-import { LookIcon, lookOfLink } from "../icons";
-import { isBroken, type Link, type Plugin, remarksOn } from "../outline";
+import { LookIcon, lookOfDependency } from "../icons";
+import { isBroken, type Dependency, type Plugin, remarksOn } from "../outline";
 import { TargetLink, usePlace } from "../place";
 
 const NODE_SIZE = { width: 208, height: 40 };
@@ -16,7 +16,7 @@ const REACHES = { direct: "Direct", indirect: "Indirect too" };
 
 export function DependencyGraph({ plugin }: { plugin: Plugin }): ReactNode {
   const { place, go } = usePlace();
-  const { links, edges, leftOut } = neighbourhood(plugin, place.indirect);
+  const { dependencies, edges, leftOut } = neighbourhood(plugin, place.indirect);
   if (edges.length === 0) {
     return (
       <EmptyState
@@ -26,10 +26,10 @@ export function DependencyGraph({ plugin }: { plugin: Plugin }): ReactNode {
       />
     );
   }
-  const nodes = links.map((link): GraphNode => ({
-    id: link.id,
+  const nodes = dependencies.map((dependency): GraphNode => ({
+    id: dependency.id,
     ...NODE_SIZE,
-    content: <Card link={link} isCentre={link.plugin === plugin} />,
+    content: <Card dependency={dependency} isCentre={dependency.plugin === plugin} />,
   }));
   return (
     <div className="flex h-full flex-col">
@@ -58,54 +58,61 @@ export function DependencyGraph({ plugin }: { plugin: Plugin }): ReactNode {
 }
 
 /**
- * What a plugin needs and what needs it, the nearest first. Further out, only required links count and
- * each plugin is reached one way: with every link, a real IDE is a tangle.
+ * What a plugin needs and what needs it, the nearest first. Further out, only required dependencies count and
+ * each plugin is reached one way: with every dependency, a real IDE is a tangle.
  */
 function neighbourhood(
   centre: Plugin,
   indirect: boolean,
-): { links: Link[]; edges: GraphEdge[]; leftOut: number } {
+): { dependencies: Dependency[]; edges: GraphEdge[]; leftOut: number } {
   const { id } = centre.info;
-  const drawn = new Map<string, Link>([[id, { id, plugin: centre, optional: false, isMissing: false }]]);
+  const drawn = new Map<string, Dependency>([
+    [id, { id, plugin: centre, optional: false, isMissing: false }],
+  ]);
   const edges = new Map<string, GraphEdge>();
   const reached = new Set([id]);
   for (const direction of ["dependencies", "dependents"] as const) {
     const limit = drawn.size + MAX_NODES_EACH_WAY;
     const queue = new Set([centre]);
     for (const plugin of queue) {
-      for (const link of plugin[direction]) {
+      for (const dependency of plugin[direction]) {
         const isDirect = plugin === centre;
-        if (!isDirect && (link.optional || (reached.has(link.id) && link.id !== id))) continue;
-        reached.add(link.id);
-        if (indirect && link.plugin && !link.optional) queue.add(link.plugin);
-        if (!drawn.has(link.id) && drawn.size < limit) drawn.set(link.id, link);
+        if (!isDirect && (dependency.optional || (reached.has(dependency.id) && dependency.id !== id)))
+          continue;
+        reached.add(dependency.id);
+        if (indirect && dependency.plugin && !dependency.optional) queue.add(dependency.plugin);
+        if (!drawn.has(dependency.id) && drawn.size < limit) drawn.set(dependency.id, dependency);
         const [from, to] =
-          direction === "dependencies" ? [plugin.info.id, link.id] : [link.id, plugin.info.id];
-        edges.set(`${from}\n${to}`, { from, to, dashed: link.optional });
+          direction === "dependencies" ? [plugin.info.id, dependency.id] : [dependency.id, plugin.info.id];
+        edges.set(`${from}\n${to}`, { from, to, dashed: dependency.optional });
       }
     }
   }
-  return { links: [...drawn.values()], edges: [...edges.values()], leftOut: reached.size - drawn.size };
+  return {
+    dependencies: [...drawn.values()],
+    edges: [...edges.values()],
+    leftOut: reached.size - drawn.size,
+  };
 }
 
-function Card({ link, isCentre }: { link: Link; isCentre: boolean }): ReactNode {
-  const { id, plugin } = link;
+function Card({ dependency, isCentre }: { dependency: Dependency; isCentre: boolean }): ReactNode {
+  const { id, plugin } = dependency;
   const className = clsx(
     "flex h-full items-center gap-2 rounded-md border px-2.5 text-xs",
     isCentre
       ? "border-accent bg-selected"
-      : isBroken(link)
+      : isBroken(dependency)
         ? "border-danger bg-raised"
         : "border-line-strong bg-raised",
     !plugin && "border-dashed",
   );
   const content = (
     <>
-      <LookIcon look={lookOfLink(link)} />
+      <LookIcon look={lookOfDependency(dependency)} />
       <span className="min-w-0 *:block *:truncate">
         <span className="font-medium">{plugin?.info.name ?? id}</span>{" "}
         <span className="text-[11px] text-muted">
-          {plugin ? plugin.info.name !== id && id : remarksOn(link)}
+          {plugin ? plugin.info.name !== id && id : remarksOn(dependency)}
         </span>
       </span>
     </>

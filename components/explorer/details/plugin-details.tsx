@@ -8,8 +8,8 @@ import { Select } from "../../ui/field";
 import { formatCount } from "../../ui/format";
 import { Segmented } from "../../ui/segmented";
 import { EmptyState, ErrorState, LoadingState } from "../../ui/states";
-import { lookOfLink, lookOfPlugin, lookOfPoint } from "../icons";
-import { type Link, type Plugin, remarksOn, targetOf, titleOf } from "../outline";
+import { lookOfDependency, lookOfPlugin, lookOfPoint } from "../icons";
+import { type Dependency, type Plugin, remarksOn, targetOf, titleOf } from "../outline";
 import { PlaceLink, TABS, TargetLink, usePlace } from "../place";
 import { DependencyGraph } from "./dependency-graph";
 import { readable } from "./description";
@@ -95,10 +95,10 @@ function Overview({ ide, plugin, details }: { ide: IdeInfo; plugin: Plugin; deta
         ]}
       />
       <List title="Depends on" items={plugin.dependencies}>
-        {linkEntry}
+        {dependencyEntry}
       </List>
       <List title="Needed by" items={plugin.dependents}>
-        {linkEntry}
+        {dependencyEntry}
       </List>
       <List title="Extension points" items={plugin.points}>
         {(point) => (
@@ -144,11 +144,11 @@ function Overview({ ide, plugin, details }: { ide: IdeInfo; plugin: Plugin; deta
   );
 }
 
-function linkEntry(link: Link): ReactNode {
-  const { id, plugin } = link;
-  const note = [plugin && plugin.info.name !== id && id, remarksOn(link)].filter(Boolean).join(" · ");
+function dependencyEntry(dependency: Dependency): ReactNode {
+  const { id, plugin } = dependency;
+  const note = [plugin && plugin.info.name !== id && id, remarksOn(dependency)].filter(Boolean).join(" · ");
   return (
-    <Entry look={lookOfLink(link)} note={note}>
+    <Entry look={lookOfDependency(dependency)} note={note}>
       {plugin ? <TargetLink to={{ plugin: id }}>{plugin.info.name}</TargetLink> : <span>{id}</span>}
     </Entry>
   );

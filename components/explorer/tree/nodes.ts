@@ -1,8 +1,8 @@
 import type { TreeNode } from "../../ui/tree/rows";
-import { type Look, lookOfLink, lookOfPlugin, lookOfPoint } from "../icons";
+import { type Look, lookOfDependency, lookOfPlugin, lookOfPoint } from "../icons";
 import {
   type Extension,
-  type Link,
+  type Dependency,
   type Outline,
   type Plugin,
   type Point,
@@ -41,7 +41,7 @@ export function rootsOf({ plugins, points }: Outline, mode: Mode): Node[] {
     if (mode === "plugins") {
       return { ...node, count: plugin.info.extensions.length, children: contentsOf(node.id, plugin, points) };
     }
-    return { ...node, children: linkGroupsOf(node.id, plugin) };
+    return { ...node, children: dependencyGroupsOf(node.id, plugin) };
   });
 }
 
@@ -141,27 +141,42 @@ function contentsOf(id: string, plugin: Plugin, points: Outline["points"]): Node
 
 type Direction = "dependencies" | "dependents";
 
-function linkGroupsOf(id: string, plugin: Plugin): Node["children"] {
-  const linkGroup = (label: string, direction: Direction): Node[] =>
+function dependencyGroupsOf(id: string, plugin: Plugin): Node["children"] {
+  const dependencyGroup = (label: string, direction: Direction): Node[] =>
     group(id, label, plugin.info.id, plugin[direction].length, (groupId) =>
-      plugin[direction].map((link) => linkNode(groupId, link, direction, [plugin])),
+      plugin[direction].map((dependency) => dependencyNode(groupId, dependency, direction, [plugin])),
     ).map((node) => ({ ...node, startsOpen: true }));
   if (plugin.dependencies.length + plugin.dependents.length === 0) return undefined;
-  return () => [...linkGroup("Depends on", "dependencies"), ...linkGroup("Needed by", "dependents")];
+  return () => [
+    ...dependencyGroup("Depends on", "dependencies"),
+    ...dependencyGroup("Needed by", "dependents"),
+  ];
 }
 
-/** It opens onto the next links in the same direction, until they come back to a plugin above. */
-function linkNode(parentId: string, link: Link, direction: Direction, above: Plugin[]): Node {
-  const id = idUnder(parentId, link.id);
-  const { plugin } = link;
-  const remarks = remarksOn(link);
+/** It opens onto the next dependencies in the same direction, until they come back to a plugin above. */
+function dependencyNode(
+  parentId: string,
+  dependency: Dependency,
+  direction: Direction,
+  above: Plugin[],
+): Node {
+  const id = idUnder(parentId, dependency.id);
+  const { plugin } = dependency;
+  const remarks = remarksOn(dependency);
   if (!plugin)
-    return { id, look: lookOfLink(link), label: link.id, note: remarks, text: "", pluginId: link.id };
+    return {
+      id,
+      look: lookOfDependency(dependency),
+      label: dependency.id,
+      note: remarks,
+      text: "",
+      pluginId: dependency.id,
+    };
   const node = pluginNode(id, plugin);
   const isCycle = above.includes(plugin);
   const note = [isCycle && "cycle", remarks, node.note].filter(Boolean).join(" · ");
   if (isCycle || plugin[direction].length === 0) return { ...node, note };
   const children = (): Node[] =>
-    plugin[direction].map((next) => linkNode(id, next, direction, [...above, plugin]));
+    plugin[direction].map((next) => dependencyNode(id, next, direction, [...above, plugin]));
   return { ...node, note, children };
 }

@@ -29,12 +29,12 @@ export class MergedLog {
       tails.map((tail) => tail.unreadBytes),
       BYTES,
     );
-    const unread = tails.map((tail) => ({ tail, backlog: tail.peek(maxBytes) }));
+    const peeked = tails.map((tail) => ({ tail, unread: tail.peek(maxBytes) }));
     const maxLines = fairShare(
-      unread.map(({ backlog }) => backlog.lineEnds.length),
+      peeked.map(({ unread }) => unread.lineEnds.length),
       LINES,
     );
-    const entries = unread.flatMap(({ tail, backlog }) => tail.take(backlog, maxLines));
+    const entries = peeked.flatMap(({ tail, unread }) => tail.take(unread, maxLines));
     for (const tail of tails) if (tail.isFinished) this.#tails.delete(tail);
     return entries.toSorted((a, b) => a.time - b.time);
   }

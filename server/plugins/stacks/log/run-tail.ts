@@ -4,7 +4,7 @@ import type { LogEntry, LogEvent } from "./entries";
 import { lineEnds, LineSplitter, textOf } from "./lines";
 
 /** The newest of a run's unread output. */
-export interface Backlog {
+export interface UnreadOutput {
   chunks: Chunk[];
   lineEnds: number[];
   end: number;
@@ -36,15 +36,15 @@ export class RunTail {
     return this.#toldEnd && this.run.state.outputClosed && this.unreadBytes === 0;
   }
 
-  peek(maxBytes: number): Backlog {
+  peek(maxBytes: number): UnreadOutput {
     const end = this.run.state.outputEnd;
     const chunks =
       end > this.#offset ? this.run.log().readLastByTime({ from: this.#offset, to: end, maxBytes }) : [];
     return { chunks, lineEnds: lineEnds(chunks), end };
   }
 
-  /** Moves past a backlog, and tells of its last `maxLines` lines and of whatever is left out. */
-  take(backlog: Backlog, maxLines: number): LogEntry[] {
+  /** Moves past what was unread, and tells of its last `maxLines` lines and of whatever is left out. */
+  take(unread: UnreadOutput, maxLines: number): LogEntry[] {
     const entries: LogEntry[] = [];
     const tell = (event: LogEvent, time: number): void => void entries.push(this.#entry(event, time));
     const skipTo = (offset: number, time: number): void => {
@@ -59,7 +59,7 @@ export class RunTail {
     if (!this.#toldStart) tell({ type: "started" }, state.startTime);
     this.#toldStart = true;
 
-    for (const stretch of unbroken(from(backlog.chunks, this.#firstShown(backlog, maxLines)))) {
+    for (const stretch of unbroken(from(unread.chunks, this.#firstShown(unread, maxLines)))) {
       skipTo(stretch.offset, stretch.time);
       for (const line of this.#lines.split(stretch.chunks)) {
         const { offset, stream, cut } = line;
@@ -67,7 +67,7 @@ export class RunTail {
       }
       this.#offset = stretch.end;
     }
-    skipTo(backlog.end, this.#latestTime);
+    skipTo(unread.end, this.#latestTime);
 
     if (state.end && !this.#toldEnd) {
       const { exit_code, signal, stopped_by, end_reason } = this.run.info;
@@ -77,7 +77,7 @@ export class RunTail {
     return entries;
   }
 
-  #firstShown({ chunks, lineEnds: ends, end }: Backlog, maxLines: number): number {
+  #firstShown({ chunks, lineEnds: ends, end }: UnreadOutput, maxLines: number): number {
     const lastLeftOut = ends.at(-maxLines - 1);
     if (lastLeftOut !== undefined) return lastLeftOut;
     const start = chunks[0]?.offset ?? end;
