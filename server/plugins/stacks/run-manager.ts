@@ -18,7 +18,7 @@ export function stackRunManager(stacks: Stacks, processes: Processes, home: Home
       await stack.order(() => stack.control(name, "restart", starterOf(caller)));
       const service = stack.services.get(name);
       const isDecided = (): boolean => !service?.isActive || service.record.progress !== "none";
-      await stack.until(isDecided, RESTART_WAIT_SECONDS, new AbortController().signal);
+      await stack.changes.until(isDecided, RESTART_WAIT_SECONDS, new AbortController().signal);
 
       const { runId, progress, state, reason = "" } = service?.record ?? {};
       if (runId && progress !== "none") return processes.get(runId);

@@ -1,27 +1,24 @@
-import { EventEmitter, once } from "node:events";
 import { basename } from "node:path";
-import { setTimeout } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import { isMoving } from "../../../shared/service-states";
 import type { Caller } from "../../kernel/caller";
 import { PortholeError, troubleIn } from "../../kernel/errors";
 import type { Logger } from "../../kernel/logger";
 import type { Processes, Starter } from "../processes/plugin";
+import { Changes } from "./changes";
 import { folderOf, type ServiceDefinition, type StackFormat, type StackSource } from "./definition";
 import { named, select, type Selection } from "./graph";
 import type { LoadedStack } from "./loading";
 import type { ServiceRecord, StackRecord, StackStore, StoredStack } from "./records";
 import { type StackEvent, type StackInfo, stackResource } from "./schemas";
-import { isInCrashLoop, toServiceInfo } from "./service-info";
-import { StackFile } from "./stack-file";
-import { awaitsEndOf } from "./supervision/conditions";
-import { EXIT_REPORT_DELAY_MS, Launcher, type StopReason } from "./supervision/launcher";
-import type { ProbeKind } from "./supervision/probes";
-import { idleRecord, Service, type ServiceHost } from "./supervision/service";
 import { stackFor } from "./shown-info";
-
-// A service with no readiness check counts as up once it has outlived a crash at its very start.
-const QUIET_MS = 300 + EXIT_REPORT_DELAY_MS;
+import { StackFile } from "./stack-file";
+import { toStackInfo } from "./stack-info";
+import { stopInOrder } from "./stop-order";
+import { awaitsEndOf } from "./supervision/conditions";
+import { Launcher, type StopReason } from "./supervision/launcher";
+import type { ProbeKind } from "./supervision/probes";
+import { isInCrashLoop } from "./supervision/restart-policy";
+import { idleRecord, Service, type ServiceHost } from "./supervision/service";
 
 export interface StackEnvironment {
   processes: Processes;
@@ -37,10 +34,9 @@ export class Stack {
   readonly id: string;
   readonly record: StackRecord;
   readonly services = new Map<string, Service>();
-  readonly #file: StackFile;
+  readonly file: StackFile;
+  readonly changes = new Changes(() => void this.#publish());
   readonly #host: ServiceHost;
-  readonly #changes = new EventEmitter().setMaxListeners(0);
-  #isAnnouncing = false;
   #closed = false;
 
   constructor(
@@ -49,11 +45,7 @@ export class Stack {
   ) {
     const { store, log, probeKinds, formats, processes } = environment;
     ({ id: this.id, record: this.record } = stored);
-    this.#file = new StackFile(
-      formats,
-      () => this.record.source,
-      () => this.#announce(),
-    );
+    this.file = new StackFile(formats, () => this.record.source, this.changes.announce);
     this.#host = {
       launcher: new Launcher(processes, this, (name) =>
         [...this.services.values()].some(({ record }) => awaitsEndOf(name, record.definition.dependsOn)),
@@ -62,7 +54,7 @@ export class Stack {
       probeKinds,
       find: (name) => this.services.get(name),
       save: async (record) => (this.#closed ? undefined : store.saveService(this.id, record)),
-      onChange: () => this.#announce(),
+      onChange: this.changes.announce,
       onEnd: (service) => this.#onEnd(service),
     };
     for (const record of stored.services)
@@ -76,11 +68,11 @@ export class Stack {
   resume(): void {
     const active = [...this.services.values()].filter((service) => service.isActive);
     for (const service of active) if (service.record.wantedBy) service.resume();
-    void this.#stopInOrder(
+    void stopInOrder(
       active.filter(({ record }) => !record.wantedBy),
       {},
     );
-    this.#file.refresh();
+    this.file.refresh();
   }
 
   /** Fails if the database has refused the present state of a service. */
@@ -105,7 +97,7 @@ export class Stack {
   /** Starts what is chosen and not running. A job that has completed runs again only if all else has ended. */
   async up(source: StackSource, selection: Selection, starter: Starter): Promise<void> {
     this.record.source = source;
-    const loaded = this.#file.load();
+    const loaded = this.file.load();
     const chosen = select(loaded, selection);
     const isUp = this.#isUp();
     if (!isUp) {
@@ -125,7 +117,7 @@ export class Stack {
 
   /** Puts an edit in force, and touches only what it changed. */
   async apply(starter: Starter): Promise<void> {
-    const loaded = this.#file.load();
+    const loaded = this.file.load();
     const byDefault = this.#isUp() ? select(loaded, {}) : new Set();
     const toStop = loaded.services.flatMap((definition) => {
       const service = this.services.get(definition.name);
@@ -141,7 +133,7 @@ export class Stack {
     });
     const saved = this.#adopt(loaded);
     for (const definition of toStart) this.services.get(definition.name)?.start(definition, starter);
-    const stopped = this.#stopInOrder(
+    const stopped = stopInOrder(
       toStop.map(({ service }) => service),
       { by: starter.name },
     );
@@ -150,7 +142,7 @@ export class Stack {
   }
 
   async down(why: StopReason): Promise<void> {
-    await this.#stopInOrder([...this.services.values()], why);
+    await stopInOrder([...this.services.values()], why);
   }
 
   async control(name: string, action: "start" | "stop" | "restart", starter: Starter): Promise<void> {
@@ -159,9 +151,9 @@ export class Stack {
       const targets = named(definitions, name).flatMap(
         (definition) => this.services.get(definition.name) ?? [],
       );
-      return this.#stopInOrder(targets, { by: starter.name });
+      return stopInOrder(targets, { by: starter.name });
     }
-    const loaded = this.#file.load();
+    const loaded = this.file.load();
     const definitions = named(loaded.services, name);
     const saved = this.#adopt(loaded);
     for (const definition of definitions) {
@@ -172,79 +164,21 @@ export class Stack {
     await saved;
   }
 
-  /** Resolves once `isDone` holds, or at the time limit. */
-  async until(isDone: () => boolean, maxWaitSeconds: number, cancelled: AbortSignal): Promise<void> {
-    const timeout = AbortSignal.timeout(Math.ceil(maxWaitSeconds * 1000));
-    const signal = AbortSignal.any([timeout, cancelled]);
-    while (!isDone() && !timeout.aborted) {
-      await once(this.#changes, "change", { signal }).catch(() => cancelled.throwIfAborted());
-    }
-  }
-
-  /** The named services or their replicas, and what they depend on. With no name it is undefined, for all. */
-  withDependencies(names: string[] = []): Set<string> | undefined {
-    if (names.length === 0) return undefined;
-    const inFile = new Map(this.#file.loaded?.services.map((definition) => [definition.name, definition]));
-    // `up` starts what the file now asks for, even beside a service that still runs as it was defined before.
-    const services = [...this.services.values()].map(({ record: { definition } }) => ({
-      ...definition,
-      dependsOn: [...definition.dependsOn, ...(inFile.get(definition.name)?.dependsOn ?? [])],
-    }));
-    return select({ services }, { services: names });
-  }
-
-  /** Resolves once each service is up or has ended, or one is in a crash loop, or at the time limit. */
-  async settled(maxWaitSeconds: number, signal: AbortSignal, only?: Set<string>): Promise<void> {
-    const deadline = performance.now() + maxWaitSeconds * 1000;
-    const records = (): ServiceRecord[] =>
-      [...this.services].filter(([name]) => only?.has(name) ?? true).map(([, { record }]) => record);
-    const isSettled = (): boolean => !records().some(isMoving) || records().some(isInCrashLoop);
-    do {
-      await this.until(isSettled, Math.max(0, deadline - performance.now()) / 1000, signal);
-      if (records().some(({ state }) => state === "running"))
-        await setTimeout(QUIET_MS, undefined, { signal });
-    } while (!isSettled() && performance.now() < deadline);
-  }
-
   async infoFor(caller: Caller): Promise<StackInfo> {
     return stackFor(caller, await this.#info());
   }
 
   /** Only what has been stored is told, so that a crash cannot take it back. */
   async #info(): Promise<StackInfo> {
-    this.#file.refresh();
-    const { loaded, error } = this.#file;
-    const inFile = new Map(loaded?.services.map((definition) => [definition.name, definition]));
-    const services = [...new Set([...this.record.order, ...this.services.keys()])].flatMap((name) => {
-      const service = this.services.get(name);
-      return service ? toServiceInfo(service, loaded && (inFile.get(name) ?? null)) : [];
-    });
-    const { name, format, source } = this.record;
-    const pending =
-      services.some((service) => service.pending) ||
-      [...inFile.keys()].some((one) => !this.services.has(one));
+    this.file.refresh();
+    const info = toStackInfo(this, this.#host.launcher.commandFailures);
     await this.environment.store.flushed();
-    const { file, overrides } = source;
-    const unset = Array.from(
-      this.#host.launcher.commandFailures,
-      ([variable, failure]) => `${variable} got no value from env_cmds, because its command ${failure}.`,
-    );
-    return {
-      stack_id: this.id,
-      name,
-      file,
-      overrides,
-      format,
-      services,
-      warnings: [...(loaded?.warnings ?? []), ...unset],
-      pending,
-      file_error: error,
-    };
+    return info;
   }
 
   close(): void {
     this.#closed = true;
-    this.#file.close();
+    this.file.close();
     for (const service of this.services.values()) service.release();
   }
 
@@ -273,33 +207,13 @@ export class Stack {
     const services = [...this.services.values()].filter(
       ({ record }) => !this.record.order.includes(record.definition.name),
     );
-    await this.#stopInOrder(services, { by });
+    await stopInOrder(services, { by });
     for (const { record, isActive } of services) {
       if (isActive || this.record.order.includes(record.definition.name)) continue;
       this.services.delete(record.definition.name);
       await this.environment.store.removeService(this.id, record.definition.name);
     }
-    this.#announce();
-  }
-
-  /** Each is stopped once those that depend on it are. */
-  async #stopInOrder(services: Service[], why: StopReason): Promise<void> {
-    const stops = new Map<Service, Promise<void> | undefined>();
-    const stop = (service: Service): Promise<void> | undefined => {
-      if (stops.has(service)) return stops.get(service);
-      // Marked first, because definitions from before and after an edit may form a cycle.
-      stops.set(service, undefined);
-      const { name } = service.record.definition;
-      const dependents = services.filter(({ record }) =>
-        record.definition.dependsOn.some((one) => one.name === name),
-      );
-      stops.set(
-        service,
-        service.stop(why, Promise.all(dependents.flatMap((dependent) => stop(dependent) ?? []))),
-      );
-      return stops.get(service);
-    };
-    await Promise.all(services.flatMap((service) => stop(service) ?? []));
+    this.changes.announce();
   }
 
   #onEnd({ record: { state, definition } }: Service): void {
@@ -309,17 +223,8 @@ export class Stack {
     });
   }
 
-  #announce(): void {
-    this.#changes.emit("change");
-    if (this.#isAnnouncing) return;
-    this.#isAnnouncing = true;
-    setImmediate(() => {
-      this.#isAnnouncing = false;
-      if (!this.#closed) void this.#publish();
-    });
-  }
-
   async #publish(): Promise<void> {
+    if (this.#closed) return;
     const data = await this.#info();
     if (this.#closed) return;
     this.environment.publish({

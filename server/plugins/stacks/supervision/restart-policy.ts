@@ -1,7 +1,7 @@
 import type { ServiceRecord } from "../records";
 import type { Ending } from "./watch-run";
 
-export const CRASH_LOOP_ENDS = 3;
+const CRASH_LOOP_ENDS = 3;
 const ENDS_BEFORE_SLOWING = 5;
 const LONGEST_DELAY_SECONDS = 30;
 
@@ -36,4 +36,8 @@ export function afterEnding(record: ServiceRecord, { kind, reason }: Ending): De
     },
     delaySeconds,
   };
+}
+
+export function isInCrashLoop({ state, quickEnds }: ServiceRecord): boolean {
+  return quickEnds >= CRASH_LOOP_ENDS && ["starting", "running", "ready", "restarting"].includes(state);
 }

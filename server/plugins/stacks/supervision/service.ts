@@ -1,6 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
+import pLimit from "p-limit";
 import { messageOf, PortholeError, troubleIn } from "../../../kernel/errors";
 import { newId } from "../../../kernel/ids";
 import type { Logger } from "../../../kernel/logger";
@@ -52,7 +53,8 @@ export class Service {
   #run?: TrackedRun;
   #saved: Promise<void> = Promise.resolve();
   #isReleased = false;
-  #task = { abort: new AbortController(), done: Promise.resolve() };
+  #latestTask = new AbortController();
+  readonly #inTurn = pLimit(1);
   readonly #changes = new EventEmitter().setMaxListeners(0);
 
   constructor(
@@ -119,31 +121,28 @@ export class Service {
   /** Ends supervision, and leaves the run as it is. */
   release(): void {
     this.#isReleased = true;
-    this.#task.abort.abort();
+    this.#latestTask.abort();
   }
 
   #begin(work: (signal: AbortSignal) => Promise<void>): Promise<void> {
-    const previous = this.#task;
-    previous.abort.abort();
-    const abort = new AbortController();
-    const attempt = async (): Promise<void> => {
-      while (!abort.signal.aborted) {
+    this.#latestTask.abort();
+    const { signal } = (this.#latestTask = new AbortController());
+    return this.#inTurn(async () => {
+      while (!signal.aborted) {
         try {
-          return await work(abort.signal);
+          return await work(signal);
         } catch (error) {
-          if (abort.signal.aborted) return;
+          if (signal.aborted) return;
           // The runner or the database is away. What is stored says where to go on from.
           this.host.log.warn(
             { err: error, service: this.record.definition.name },
             "Supervision will try again",
           );
           this.#set({ reason: troubleIn(error) ?? messageOf(error) });
-          await setTimeout(RETRY_MS, undefined, { signal: abort.signal }).catch(() => {});
+          await setTimeout(RETRY_MS, undefined, { signal }).catch(() => {});
         }
       }
-    };
-    this.#task = { abort, done: previous.done.then(attempt) };
-    return this.#task.done;
+    });
   }
 
   async #supervise(signal: AbortSignal): Promise<void> {

@@ -4,6 +4,7 @@ import { defineTool } from "../../../kernel/tool";
 import { maxWaitSeconds, type Processes, processInfo, starterOf } from "../../processes/plugin";
 import { namedStack, serviceName, stackId, stackInfo, stackResource } from "../schemas";
 import type { Stacks } from "../stacks";
+import { settled, withDependencies } from "../waiting";
 import { sourceFields } from "./files";
 
 const reads = { toolset: "stack", effect: "read", role: "viewer" } as const;
@@ -35,7 +36,7 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
       const { caller, signal } = context;
       const stack = await stacks.up(await stacks.sourceOf(input, context, "up"), input, starterOf(caller));
       if (input.wait)
-        await stack.settled(input.max_wait_seconds, signal, stack.withDependencies(input.services));
+        await settled(stack, input.max_wait_seconds, signal, withDependencies(stack, input.services));
       return stack.infoFor(caller);
     },
   }),
@@ -49,8 +50,8 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
     resources: namedStack,
     async run({ stack_id, services, wait, max_wait_seconds }, { caller, signal }) {
       const stack = stacks.get(stack_id);
-      const only = stack.withDependencies(services);
-      if (wait) await stack.settled(max_wait_seconds, signal, only);
+      const only = withDependencies(stack, services);
+      if (wait) await settled(stack, max_wait_seconds, signal, only);
       const info = await stack.infoFor(caller);
       return { ...info, services: info.services.filter(({ name }) => only?.has(name) ?? true) };
     },
@@ -100,7 +101,7 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
     async run({ stack_id, service, action, wait, max_wait_seconds }, { caller, signal }) {
       const stack = stacks.get(stack_id);
       await stack.order(() => stack.control(service, action, starterOf(caller)));
-      if (wait) await stack.settled(max_wait_seconds, signal);
+      if (wait) await settled(stack, max_wait_seconds, signal);
       return stack.infoFor(caller);
     },
   }),
