@@ -1,4 +1,4 @@
-import { useQuery } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { Bot } from "lucide-react";
 import { useQueryState } from "nuqs";
 import { type ReactNode, useState } from "react";
@@ -20,7 +20,8 @@ export function NewChat({
   onOpen: (chatId: string) => void;
   onBack: () => void;
 }): ReactNode {
-  const { rpc, tools } = useClient();
+  const { tools } = useClient();
+  const creating = useMutation(tools.agent_new_chat.mutationOptions());
   const engines = useEngines();
   const project = useQuery(tools.whoami.queryOptions({})).data?.project;
   const [chosen, setChosen] = useState<string>();
@@ -31,11 +32,8 @@ export function NewChat({
     engines?.find(({ engine_id }) => engine_id === chosen) ?? engines?.find((candidate) => candidate.default);
 
   const start = async (text: string, mentions: string[]): Promise<void> => {
-    const { chat_id } = await rpc.agent_new_chat.mutate({
-      engine_id: engine?.engine_id ?? "",
-      working_directory: directory,
-    });
-    await rpc.agent_send.mutate({ chat_id, text, mentions });
+    const chat = { engine_id: engine?.engine_id ?? "", working_directory: directory };
+    const { chat_id } = await creating.mutateAsync({ ...chat, text, mentions });
     onOpen(chat_id);
   };
 

@@ -11,27 +11,14 @@ import { useOpenStack } from "./selection";
 import { showError, useStackUp } from "./use-starts";
 
 export function StackActions({ stack }: { stack: StackInfo }): ReactNode {
-  const { tools, rpc } = useClient();
+  const { tools } = useClient();
   const open = useOpenStack();
   const { stack_id, file, overrides, services } = stack;
 
   const starting = useStackUp(showError);
   const stopping = useMutation(tools.stack_down.mutationOptions({ onError: showError }));
   const removing = useMutation(tools.stack_remove.mutationOptions({ onError: showError }));
-  const restarting = useMutation({
-    async mutationFn() {
-      // Read first, so that a stack is not stopped only to find that it cannot start again.
-      const inFile = new Set(
-        (await rpc.stack_inspect.query({ file, overrides })).services.map(({ name }) => name),
-      );
-      const wanted = services.filter(
-        ({ name, state }) => inFile.has(name) && state !== "stopped" && state !== "disabled",
-      );
-      await rpc.stack_down.mutate({ stack_id });
-      await rpc.stack_up.mutate({ file, overrides, services: wanted.map(({ name }) => name) });
-    },
-    onError: showError,
-  });
+  const restarting = useMutation(tools.stack_control.mutationOptions({ onError: showError }));
 
   const isUp = services.some(isActive);
   const hasMoreToStart = services.some(({ state }) => ["stopped", "failed", "skipped"].includes(state));
@@ -56,7 +43,7 @@ export function StackActions({ stack }: { stack: StackInfo }): ReactNode {
       icon: RotateCw,
       shown: isUp,
       disabled: busy || stopping.isPending,
-      run: () => restarting.mutate(),
+      run: () => restarting.mutate({ stack_id, action: "restart" }),
     },
   ].filter(({ shown }) => shown);
   useCommands(

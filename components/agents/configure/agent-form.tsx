@@ -1,3 +1,4 @@
+import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useRef } from "react";
 import { parseEnvironment } from "@/shared/environment";
 import { useClient } from "../../api/provider";
@@ -15,17 +16,12 @@ interface AgentFormProps {
 }
 
 export function AgentForm({ draft, takenKeys, onDone }: AgentFormProps): ReactNode {
-  const { rpc } = useClient();
+  const saving = useMutation(useClient().tools.agent_save_acp.mutationOptions({ gcTime: 0 }));
   // Once a test has saved it, later saves must go to the same entry.
   const key = useRef(draft.key);
 
-  const save: Parameters<typeof EngineForm>[0]["save"] = async ({
-    name = "",
-    command = "",
-    args,
-    env = "",
-    make_default,
-  }) => {
+  const save: Parameters<typeof EngineForm>[0]["save"] = async (fields, test) => {
+    const { name = "", command = "", args, env = "", make_default } = fields;
     const { variables, badLines } = parseEnvironment(env);
     if (badLines[0]) throw new Error(`Line ${badLines[0].number} of the environment is not KEY=VALUE.`);
     key.current ??= freeKey(name, takenKeys);
@@ -33,13 +29,14 @@ export function AgentForm({ draft, takenKeys, onDone }: AgentFormProps): ReactNo
       variable,
       value === KEPT ? null : value,
     ]);
-    return rpc.agent_save_acp.mutate({
+    return saving.mutateAsync({
       key: key.current,
       name,
       command,
       args,
       env: Object.fromEntries(values),
       make_default: Boolean(make_default),
+      test,
     });
   };
 

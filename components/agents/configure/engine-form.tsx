@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { CircleCheck } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
-import { useClient } from "../../api/provider";
+import type { EngineTest } from "@/server/plugins/agents/schemas";
 import { Button } from "../../ui/button";
 import { DialogFooter } from "../../ui/dialog";
 import { FormError } from "../../ui/field";
@@ -9,21 +9,18 @@ import { TextBlock } from "../timeline/text-block";
 import { fieldsOf } from "./drafts";
 
 interface EngineFormProps {
-  save: (fields: ReturnType<typeof fieldsOf>) => Promise<{ engine_id: string }>;
+  save: (fields: ReturnType<typeof fieldsOf>, test: boolean) => Promise<{ test?: EngineTest }>;
   onDone: () => void;
   children: ReactNode;
 }
 
 /** The frame of an agent's or a model's form. A test is of what is stored, so it saves first. */
 export function EngineForm({ save, onDone, children }: EngineFormProps): ReactNode {
-  const { rpc } = useClient();
   const submit = useMutation({
-    async mutationFn({ form, tests }: { form: HTMLFormElement; tests: boolean }) {
-      const saved = await save(fieldsOf(form));
-      return tests ? rpc.agent_test_engine.mutate(saved) : onDone();
-    },
+    mutationFn: ({ form, tests }: { form: HTMLFormElement; tests: boolean }) => save(fieldsOf(form), tests),
+    onSuccess: (_saved, { tests }) => tests || onDone(),
   });
-  const test = submit.data;
+  const test = submit.data?.test;
   const fields = useRef<HTMLDivElement>(null);
   // The form takes the place of the button that opened it.
   useEffect(() => fields.current?.querySelector<HTMLElement>("input, select")?.focus(), []);

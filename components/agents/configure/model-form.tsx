@@ -1,3 +1,4 @@
+import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useClient } from "../../api/provider";
 import { Field, Input, Select } from "../../ui/field";
@@ -15,7 +16,7 @@ export function ModelForm({
   config: AgentConfig;
   onDone: () => void;
 }): ReactNode {
-  const { rpc } = useClient();
+  const saving = useMutation(useClient().tools.agent_save_model.mutationOptions({ gcTime: 0 }));
   const [provider, setProvider] = useState(draft.provider ?? "openai");
   const [otherNames] = useState(() =>
     config.models.map(({ name }) => name).filter((name) => name !== draft.name),
@@ -31,9 +32,12 @@ export function ModelForm({
     stored?.provider !== provider || (stored.base_url ?? usualUrl) !== (baseUrl.trim() || usualUrl);
   const keyPrompt = isMoved ? "Enter it again" : "Stored. Type to replace it";
 
-  const save: Parameters<typeof EngineForm>[0]["save"] = async ({ name = "", model = "", ...fields }) => {
+  const save: Parameters<typeof EngineForm>[0]["save"] = async (
+    { name = "", model = "", ...fields },
+    test,
+  ) => {
     if (otherNames.includes(name)) throw new Error(`There is already a model named ${name}.`);
-    const saved = await rpc.agent_save_model.mutate({
+    const saved = await saving.mutateAsync({
       name,
       provider,
       model,
@@ -42,6 +46,7 @@ export function ModelForm({
       temperature: numberIn(fields.temperature),
       max_tokens: numberIn(fields.max_tokens),
       make_default: Boolean(fields.make_default),
+      test,
     });
     setSavedName(name);
     setClearsKey(false);

@@ -1,6 +1,6 @@
-import { PortholeError } from "../../kernel/errors";
-import type { Engine, EngineSource } from "./engine";
-import type { EngineInfo } from "./schemas";
+import { messageOf, PortholeError } from "../../kernel/errors";
+import { type Engine, EngineError, type EngineSource } from "./engine";
+import type { EngineInfo, EngineTest } from "./schemas";
 
 type Report = Pick<EngineInfo, "status" | "problem">;
 
@@ -56,16 +56,17 @@ export class Engines {
     this.onChange();
   }
 
-  async test(id: string, signal: AbortSignal): Promise<string> {
+  async test(id: string, signal: AbortSignal): Promise<EngineTest> {
     const engine = this.get(id);
     this.report(id, "test", { status: "connecting" });
     try {
-      const answer = await engine.test(signal);
+      const message = await engine.test(signal);
       this.report(id, "test", { status: "connected" });
-      return answer;
+      return { success: true, message };
     } catch (error) {
-      this.report(id, "test", { status: "error", problem: (error as Error).message });
-      throw error;
+      const message = messageOf(error);
+      this.report(id, "test", { status: "error", problem: message });
+      return { success: false, message, stderr: error instanceof EngineError ? error.output : undefined };
     }
   }
 

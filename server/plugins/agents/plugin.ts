@@ -32,7 +32,7 @@ const MAX_IDLE_CHECK_MS = 30_000;
 const agentTools = (chats: Chats, engines: Engines, context: PluginContext<Services>) => ({
   ...chatTools(chats, context),
   ...sessionTools(chats, engines),
-  ...configTools(context.services.config),
+  ...configTools(context.services.config, engines),
 });
 
 export type AgentTools = ReturnType<typeof agentTools>;

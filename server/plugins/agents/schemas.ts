@@ -60,6 +60,12 @@ export const chatInfo = z.object({
   updated_time: z.int(),
 });
 
+export const engineTest = z.object({
+  success: z.boolean(),
+  message: z.string(),
+  stderr: z.string().optional(),
+});
+
 export const engineInfo = z.object({
   engine_id: z.string(),
   kind: z.enum(["llm", "acp"]),
@@ -83,6 +89,7 @@ export type TimelineItem = z.infer<typeof timelineItem>;
 export type ItemDraft = Omit<TimelineItem, "index" | "time">;
 export type ChatControls = z.infer<typeof chatControls>;
 export type ChatInfo = z.infer<typeof chatInfo>;
+export type EngineTest = z.infer<typeof engineTest>;
 export type EngineInfo = z.infer<typeof engineInfo>;
 export type SessionHealth = z.infer<typeof sessionHealth>;
 

@@ -5,6 +5,7 @@ import { CONDITIONS } from "./definition";
 
 export const stackId = z.string().min(1).max(64);
 export const serviceName = z.string().min(1).max(200);
+export const controlAction = z.enum(["start", "stop", "restart"]);
 
 export const serviceState = z.enum([
   "waiting",
@@ -46,6 +47,7 @@ export const stackInfo = z.object({
   file_error: z.string().optional().describe("Why the edited file cannot be used."),
 });
 
+export type ControlAction = z.infer<typeof controlAction>;
 export type ServiceState = z.infer<typeof serviceState>;
 export type ServiceInfo = z.infer<typeof serviceInfo>;
 export type StackInfo = z.infer<typeof stackInfo>;

@@ -9,7 +9,7 @@ import { folderOf, type ServiceDefinition, type StackFormat, type StackSource } 
 import { named, select, type Selection } from "./graph";
 import type { LoadedStack } from "./loading";
 import type { ServiceRecord, StackRecord, StackStore, StoredStack } from "./records";
-import { type StackEvent, type StackInfo, stackResource } from "./schemas";
+import { type ControlAction, type StackEvent, type StackInfo, stackResource } from "./schemas";
 import { stackFor } from "./shown-info";
 import { StackFile } from "./stack-file";
 import { toStackInfo } from "./stack-info";
@@ -37,6 +37,7 @@ export class Stack {
   readonly file: StackFile;
   readonly changes = new Changes(() => void this.#publish());
   readonly #host: ServiceHost;
+  #timesBroughtDown = 0;
   #closed = false;
 
   constructor(
@@ -98,7 +99,26 @@ export class Stack {
   async up(source: StackSource, selection: Selection, starter: Starter): Promise<void> {
     this.record.source = source;
     const loaded = this.file.load();
-    const chosen = select(loaded, selection);
+    await this.#start(loaded, select(loaded, selection), starter);
+  }
+
+  /** Stops every service, and starts those that were not stopped or disabled. Jobs run again. */
+  async restart(source: StackSource, starter: Starter): Promise<void> {
+    this.record.source = source;
+    // Read once, and first, so that no edit can leave the stack stopped and unable to start.
+    const loaded = this.file.load();
+    const wanted = loaded.services.flatMap(({ name }) => {
+      const state = this.services.get(name)?.record.state;
+      return state && state !== "stopped" && state !== "disabled" ? name : [];
+    });
+    const chosen = select(loaded, { services: wanted });
+    const timesBefore = this.#timesBroughtDown;
+    await stopInOrder([...this.services.values()], { by: starter.name });
+    // A stop, a removal or a shutdown that came meanwhile is the later order.
+    if (this.#timesBroughtDown === timesBefore && !this.#closed) await this.#start(loaded, chosen, starter);
+  }
+
+  async #start(loaded: LoadedStack, chosen: Set<string>, starter: Starter): Promise<void> {
     const isUp = this.#isUp();
     if (!isUp) {
       this.record.commandOutputs = {};
@@ -142,10 +162,11 @@ export class Stack {
   }
 
   async down(why: StopReason): Promise<void> {
+    this.#timesBroughtDown += 1;
     await stopInOrder([...this.services.values()], why);
   }
 
-  async control(name: string, action: "start" | "stop" | "restart", starter: Starter): Promise<void> {
+  async control(name: string, action: ControlAction, starter: Starter): Promise<void> {
     if (action === "stop") {
       const definitions = [...this.services.values()].map(({ record }) => record.definition);
       const targets = named(definitions, name).flatMap(

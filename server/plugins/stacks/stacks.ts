@@ -5,11 +5,11 @@ import { messageOf, PortholeError, toPortholeError } from "../../kernel/errors";
 import { newId } from "../../kernel/ids";
 import type { CallContext } from "../../kernel/tool";
 import { resolveTyped } from "../../store/typed-path";
-import { AMBIENT_ENVIRONMENT, loginEnvironmentIn, type Starter } from "../processes/plugin";
+import { AMBIENT_ENVIRONMENT, loginEnvironmentIn, type Starter, starterOf } from "../processes/plugin";
 import { folderOf, type StackSource } from "./definition";
 import { select, type Selection } from "./graph";
 import { type LoadedStack, loadStack } from "./loading";
-import { stackResource } from "./schemas";
+import { type ControlAction, stackResource } from "./schemas";
 import { Stack, type StackEnvironment } from "./stack";
 
 export interface SourceRequest {
@@ -133,6 +133,21 @@ export class Stacks {
       if (stack.services.size === 0) this.#forget(stack);
     }
     return stack;
+  }
+
+  /** Acts on every service. It goes on if the caller leaves, who would otherwise leave the stack half way. */
+  async control(stack: Stack, action: ControlAction, context: CallContext): Promise<void> {
+    const starter = starterOf(context.caller);
+    if (action === "stop") return stack.order(() => stack.down({ by: starter.name }));
+
+    const { file, overrides } = stack.record.source;
+    const uncancellable = { ...context, signal: new AbortController().signal };
+    const source = await this.sourceOf({ file, overrides }, uncancellable, "up");
+    // Checked first, so that a refusal leaves no trace. The stack may have been removed meanwhile.
+    this.inspect(source);
+    await this.get(stack.id).order(() =>
+      action === "start" ? stack.up(source, {}, starter) : stack.restart(source, starter),
+    );
   }
 
   async remove(stack: Stack, by: string): Promise<void> {

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { z } from "zod";
 import { withoutProbeOutput } from "../../../access/masking";
 import { maskSecrets } from "../../../access/secret-values";
+import type { Caller } from "../../../kernel/caller";
 import { PortholeError } from "../../../kernel/errors";
 import type { PluginContext } from "../../../kernel/plugin";
 import { defineTool } from "../../../kernel/tool";
@@ -14,6 +15,7 @@ import {
   workingDirectory,
 } from "../../processes/plugin";
 import type { Services } from "../../services";
+import type { Chat } from "../chat";
 import type { Chats } from "../chats";
 import { findFiles } from "../files";
 import { chatControls, chatId, chatInfo, chatState, engineId, timelineItem } from "../schemas";
@@ -24,6 +26,20 @@ import { forOperators, forReaders } from "./common";
 const FAILURE_TAIL_BYTES = 8 * 1024;
 const oneChat = z.strictObject({ chat_id: chatId });
 const nothing = z.object({});
+const messageText = z
+  .string()
+  .max(200_000)
+  .refine((text) => text.trim() !== "", "must not be empty");
+const mentionedFiles = z
+  .array(programArgument)
+  .max(50)
+  .default([])
+  .describe("Files to point the agent at, from the chat's directory.");
+
+function send(chat: Chat, text: string, mentions: string[], caller: Caller): Promise<void> {
+  const paths = mentions.map((path) => resolve(chat.record.directory, path));
+  return chat.send(text, paths, caller);
+}
 
 export const chatTools = (chats: Chats, context: PluginContext<Services>) => ({
   agent_new_chat: defineTool({
@@ -31,13 +47,19 @@ export const chatTools = (chats: Chats, context: PluginContext<Services>) => ({
     name: "agent_new_chat",
     description: "Start a private chat. Its engine is connected at the first message.",
     additive: true,
-    input: z.strictObject({ engine_id: engineId, working_directory: programArgument.optional() }),
+    openWorld: true,
+    secretFields: ["text"],
+    input: z.strictObject({
+      engine_id: engineId,
+      working_directory: programArgument.optional(),
+      text: messageText.optional().describe("A first message, sent as agent_send does."),
+      mentions: mentionedFiles,
+    }),
     output: z.object({ chat_id: z.string() }),
-    async run({ engine_id, working_directory }, { caller, project }) {
-      return {
-        chat_id: (await chats.create(engine_id, await workingDirectory(project, working_directory), caller))
-          .id,
-      };
+    async run({ engine_id, working_directory, text, mentions }, { caller, project }) {
+      const chat = await chats.create(engine_id, await workingDirectory(project, working_directory), caller);
+      if (text !== undefined) await send(chat, text, mentions, caller);
+      return { chat_id: chat.id };
     },
   }),
 
@@ -47,25 +69,10 @@ export const chatTools = (chats: Chats, context: PluginContext<Services>) => ({
     description: "Send a message. It returns at once, and the answer appears in the timeline.",
     openWorld: true,
     secretFields: ["text"],
-    input: oneChat.extend({
-      text: z
-        .string()
-        .max(200_000)
-        .refine((text) => text.trim() !== "", "must not be empty"),
-      mentions: z
-        .array(programArgument)
-        .max(50)
-        .default([])
-        .describe("Files to point the agent at, from the chat's directory."),
-    }),
+    input: oneChat.extend({ text: messageText, mentions: mentionedFiles }),
     output: nothing,
     async run({ chat_id, text, mentions }, { caller }) {
-      const chat = chats.get(chat_id, caller);
-      await chat.send(
-        text,
-        mentions.map((path) => resolve(chat.record.directory, path)),
-        caller,
-      );
+      await send(chats.get(chat_id, caller), text, mentions, caller);
       return {};
     },
   }),

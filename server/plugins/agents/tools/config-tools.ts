@@ -7,14 +7,16 @@ import { acpAgentSetting, modelSetting, type ModelSettings } from "../../../stor
 import { isSameRecipient, keptSecrets, withStored } from "../../../store/command-settings";
 import { changedKeys, type ConfigEdit, type ConfigFile } from "../../../store/config-file";
 import { autodevFile, planImport } from "../autodev";
+import type { Engines } from "../engines";
 import { findProgram } from "../../../system/find-program";
 import { PRESETS, PROVIDER_URLS } from "../presets";
-import { engineId } from "../schemas";
+import { engineId, engineTest } from "../schemas";
 import { forAdmins } from "./common";
 
 const key = z.string().trim().min(1).max(100);
 const makeDefault = z.boolean().default(false).describe("Make it the engine that new chats start with.");
-const saved = z.object({ engine_id: z.string() });
+const thenTest = z.boolean().default(false).describe("Once it is saved, test it as agent_test_engine does.");
+const saved = z.object({ engine_id: z.string(), test: engineTest.optional() });
 const command = {
   key: z.string(),
   name: z.string(),
@@ -32,7 +34,7 @@ const modelFields = {
 const addressOf = ({ provider, baseUrl }: ModelSettings): string =>
   `${provider} ${baseUrl ?? PROVIDER_URLS.get(provider)}`;
 
-export const configTools = (config: ConfigFile) => ({
+export const configTools = (config: ConfigFile, engines: Engines) => ({
   agent_get_config: defineTool({
     ...forAdmins,
     name: "agent_get_config",
@@ -82,6 +84,7 @@ export const configTools = (config: ConfigFile) => ({
     ...forAdmins,
     name: "agent_save_acp",
     description: "Add an ACP agent to config.yaml, or replace the one with this key.",
+    openWorld: true,
     secretFields: ["args", "env"],
     input: z.strictObject({
       key,
@@ -93,9 +96,10 @@ export const configTools = (config: ConfigFile) => ({
         .describe("A list, or a line with shell quoting."),
       env: keptSecrets,
       make_default: makeDefault,
+      test: thenTest,
     }),
     output: saved,
-    run({ key: id, env, make_default, ...plain }) {
+    async run({ key: id, env, make_default, test, ...plain }, { signal }) {
       const old = Object.hasOwn(config.current.acpAgents, id) ? config.current.acpAgents[id] : undefined;
       const next = validate(acpAgentSetting, plain, "agent");
       next.env = withStored(env, old?.env, { isMoved: !isSameRecipient(old, next) }) ?? {};
@@ -113,7 +117,8 @@ export const configTools = (config: ConfigFile) => ({
       }
       const edits = changedKeys(["acpAgents", id], old ? asText(old) : {}, asText(next));
       config.edit(make_default ? [...edits, [["activeAcpAgent"], id]] : edits);
-      return { engine_id: `acp:${id}` };
+      const engine_id = `acp:${id}`;
+      return { engine_id, test: test ? await engines.test(engine_id, signal) : undefined };
     },
   }),
 
@@ -121,6 +126,7 @@ export const configTools = (config: ConfigFile) => ({
     ...forAdmins,
     name: "agent_save_model",
     description: "Add a model for the built-in engine to config.yaml, or replace the one with this name.",
+    openWorld: true,
     secretFields: ["api_key", "base_url"],
     input: z.strictObject({
       name: key,
@@ -137,9 +143,13 @@ export const configTools = (config: ConfigFile) => ({
           "Empty for none. By default the stored one is kept, unless the provider or base URL changes.",
         ),
       make_default: makeDefault,
+      test: thenTest,
     }),
     output: saved,
-    run({ base_url: baseUrl, max_tokens: maxTokens, api_key, make_default, ...plain }) {
+    async run(
+      { base_url: baseUrl, max_tokens: maxTokens, api_key, make_default, test, ...plain },
+      { signal },
+    ) {
       const { configs } = config.current;
       const old = configs.find(({ name }) => name === plain.name);
       const next = validate(
@@ -160,7 +170,8 @@ export const configTools = (config: ConfigFile) => ({
         [["activeAcpAgent"], undefined],
       ];
       config.edit(make_default ? [...edits, ...asDefault] : edits);
-      return { engine_id: `llm:${next.name}` };
+      const engine_id = `llm:${next.name}`;
+      return { engine_id, test: test ? await engines.test(engine_id, signal) : undefined };
     },
   }),
 

@@ -2,9 +2,8 @@ import { z } from "zod";
 import { messageOf, PortholeError } from "../../../kernel/errors";
 import { defineTool } from "../../../kernel/tool";
 import type { Chats } from "../chats";
-import { EngineError } from "../engine";
 import type { Engines } from "../engines";
-import { chatId, chatState, engineId, engineInfo, sessionHealth } from "../schemas";
+import { chatId, chatState, engineId, engineInfo, engineTest, sessionHealth } from "../schemas";
 import { forOperators, forReaders } from "./common";
 
 const oneChat = z.strictObject({ chat_id: chatId });
@@ -31,19 +30,8 @@ export const sessionTools = (chats: Chats, engines: Engines) => ({
     description: "Connect to an engine, and say what answered or what went wrong.",
     openWorld: true,
     input: z.strictObject({ engine_id: engineId }),
-    output: z.object({ success: z.boolean(), message: z.string(), stderr: z.string().optional() }),
-    async run({ engine_id }, { signal }) {
-      engines.get(engine_id);
-      try {
-        return { success: true, message: await engines.test(engine_id, signal) };
-      } catch (error) {
-        return {
-          success: false,
-          message: messageOf(error),
-          stderr: error instanceof EngineError ? error.output : undefined,
-        };
-      }
-    },
+    output: engineTest,
+    run: ({ engine_id }, { signal }) => engines.test(engine_id, signal),
   }),
 
   agent_set_option: defineTool({

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Can } from "../../../kernel/caller";
 import { defineTool } from "../../../kernel/tool";
 import { maxWaitSeconds, type Processes, processInfo, starterOf } from "../../processes/plugin";
-import { namedStack, serviceName, stackId, stackInfo, stackResource } from "../schemas";
+import { controlAction, namedStack, serviceName, stackId, stackInfo, stackResource } from "../schemas";
 import type { Stacks } from "../stacks";
 import { settled, withDependencies } from "../waiting";
 import { sourceFields } from "./files";
@@ -88,19 +88,24 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
   stack_control: defineTool({
     ...writes,
     name: "stack_control",
-    description: "Start, stop or restart one service. A start or restart uses the file as it is now.",
+    description:
+      "Start, stop or restart one service, or the whole stack. A start or restart uses the file as it is now.",
     openWorld: true,
     input: z.strictObject({
       stack_id: stackId,
-      service: serviceName,
-      action: z.enum(["start", "stop", "restart"]),
+      service: serviceName
+        .optional()
+        .describe("By default the whole stack, whose restart leaves out what was stopped."),
+      action: controlAction,
       ...waiting,
     }),
     output: stackInfo,
     resources: namedStack,
-    async run({ stack_id, service, action, wait, max_wait_seconds }, { caller, signal }) {
+    async run({ stack_id, service, action, wait, max_wait_seconds }, context) {
+      const { caller, signal } = context;
       const stack = stacks.get(stack_id);
-      await stack.order(() => stack.control(service, action, starterOf(caller)));
+      if (service === undefined) await stacks.control(stack, action, context);
+      else await stack.order(() => stack.control(service, action, starterOf(caller)));
       if (wait) await settled(stack, max_wait_seconds, signal);
       return stack.infoFor(caller);
     },
