@@ -1,8 +1,8 @@
 import { useEffect, useState } from "react";
 import type { ChatControls, ChatFrame, ChatInfo, TimelineItem } from "@/server/plugins/agents/schemas";
-import { errorCode, reconnectDelay } from "../api/client";
+import { errorCode } from "../api/client";
 import { useClient } from "../api/provider";
-import { KeyedSocket } from "../api/reach";
+import { ReconnectingSocket } from "../api/socket";
 
 export interface ChatState {
   chat?: ChatInfo;
@@ -18,31 +18,20 @@ export function useChat(chatId: string): ChatState {
   const [state, setState] = useState<ChatState>({ controls: {}, items: [], isGone: false });
 
   useEffect(() => {
-    let socket: WebSocket;
-    let [failures, retry, isOver] = [0, 0, false];
-    const connect = (): void => {
-      socket = new KeyedSocket(urls.chatSocket(chatId));
-      socket.addEventListener("message", ({ data }: MessageEvent<string>) => {
-        failures = 0;
-        const frame = JSON.parse(data) as ChatFrame;
-        setState((before) => withFrame(before, frame));
-      });
-      socket.addEventListener("close", () => void (isOver || reconnect()));
-    };
     // A browser does not say why a WebSocket was refused, and a plain call does.
-    const reconnect = async (): Promise<void> => {
+    const closeIfGone = async (): Promise<void> => {
       const request = { chat_id: chatId, offset: Number.MAX_SAFE_INTEGER };
       const code = await rpc.agent_get_timeline.query(request).then(() => undefined, errorCode);
-      if (code === "not_found" || code === "invalid_input")
-        setState((before) => ({ ...before, isGone: true }));
-      else if (!isOver) retry = window.setTimeout(connect, reconnectDelay(failures++));
-    };
-    connect();
-    return () => {
-      isOver = true;
-      clearTimeout(retry);
+      if (code !== "not_found" && code !== "invalid_input") return;
       socket.close();
+      setState((before) => ({ ...before, isGone: true }));
     };
+    const socket = new ReconnectingSocket<ChatFrame>({
+      address: () => urls.chatSocket(chatId),
+      onFrame: (frame) => setState((before) => withFrame(before, frame)),
+      onLost: () => void closeIfGone(),
+    });
+    return () => socket.close();
   }, [chatId, urls, rpc]);
   return state;
 }

@@ -12,8 +12,9 @@ import type { inferRouterInputs, inferRouterOutputs } from "@trpc/server";
 import { createTRPCOptionsProxy, type TRPCOptionsProxy } from "@trpc/tanstack-react-query";
 import type { ErrorCode } from "@/server/kernel/errors";
 import type { AppRouter } from "@/server/router";
-import { KeyedSocket, reach } from "./reach";
+import { reach } from "./reach";
 import { ReadGate } from "./read-gate";
+import { KeyedSocket, reconnectDelay } from "./socket";
 import { at, createUrls, type Place, socketUrl, type Urls } from "./urls";
 
 export type ToolInputs = inferRouterInputs<AppRouter>;
@@ -32,13 +33,7 @@ export interface Client {
   urls: Urls;
 }
 
-const FIRST_RETRY_MS = 250;
-const LONGEST_RETRY_MS = 2000;
 const TRPC_INTERNAL_ERROR = -32_603;
-
-export function reconnectDelay(attempt: number): number {
-  return Math.min(FIRST_RETRY_MS * 2 ** attempt, LONGEST_RETRY_MS);
-}
 
 export function errorCode(error: unknown): ErrorCode | undefined {
   return isTRPCClientError<AppRouter>(error) ? error.data?.porthole_code : undefined;

@@ -1,11 +1,12 @@
 import type { DashboardEvent } from "@/server/router";
 import { CrashNotifier } from "../monitor/crash-notifier";
-import { type Client, reconnectDelay } from "./client";
+import type { Client } from "./client";
 import { applyIdeChange } from "./ide-cache";
 import { applyHostMetrics, applyRunReading } from "./metrics-cache";
 import { refresh } from "./refresh";
 import { RunCache } from "./run-cache";
 import type { RunChanges } from "./run-lists";
+import { reconnectDelay } from "./socket";
 import { applyStackChange, refreshServiceRuns } from "./stack-cache";
 
 export type Connection = "connecting" | "connected" | "reconnecting";

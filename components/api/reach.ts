@@ -1,4 +1,4 @@
-import { KEY_HEADER, KEY_PROTOCOL_PREFIX, SOCKET_PROTOCOL } from "@/shared/browser-key";
+import { KEY_HEADER } from "@/shared/browser-key";
 import { keyFor } from "./keys";
 
 /** `fetch`, with this browser's key, and a message fit to show when nothing answers. */
@@ -10,13 +10,5 @@ export async function reach(address: string, request: RequestInit = {}): Promise
     return await fetch(address, { ...request, headers });
   } catch (cause) {
     throw new Error("Porthole cannot be reached. Check that its server is running.", { cause });
-  }
-}
-
-/** A WebSocket that shows this browser's key. */
-export class KeyedSocket extends WebSocket {
-  constructor(address: string | URL) {
-    const key = keyFor(address);
-    super(address, key ? [SOCKET_PROTOCOL, KEY_PROTOCOL_PREFIX + key] : []);
   }
 }

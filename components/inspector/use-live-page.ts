@@ -1,7 +1,8 @@
 import { useEffect, useState } from "react";
-import { type Client, errorCode, reconnectDelay, type ToolOutputs } from "../api/client";
+import { type Client, errorCode, type ToolOutputs } from "../api/client";
 import { useClient } from "../api/provider";
 import { refresh } from "../api/refresh";
+import { reconnectDelay } from "../api/socket";
 
 const MIN_FRAME_MS = 80;
 /** A tree costs the page far more than a picture does. */

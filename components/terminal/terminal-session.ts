@@ -86,7 +86,7 @@ export class TerminalSession {
       },
     });
     this.keyboard = new Keyboard(this.stream, () => this.#fitToPane());
-    signal.addEventListener("abort", () => this.stream.close());
+    signal.addEventListener("abort", () => this.stream.socket.close());
 
     if (!isPty) this.#showAsLog();
     else if (options.mayType) this.#forwardInput();

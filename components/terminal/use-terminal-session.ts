@@ -48,8 +48,8 @@ export function useTerminalSession(
 
   // The events socket has a heartbeat and the stream has none, so a dead network shows there first.
   useEffect(() => {
-    if (connection === "reconnecting") session?.stream.drop();
-    if (connection === "connected") session?.stream.retryNow();
+    if (connection === "reconnecting") session?.stream.socket.drop();
+    if (connection === "connected") session?.stream.socket.retryNow();
   }, [connection, session]);
 
   return { container, session, state };

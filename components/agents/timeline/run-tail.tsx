@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
 import { useClient, useConnection } from "../../api/provider";
-import { KeyedSocket } from "../../api/reach";
+import { ReconnectingSocket } from "../../api/socket";
 import { statusLook } from "../../processes/run-status";
 import { Link } from "../../shell/navigation";
 import { revealBidi } from "../../ui/reveal";
@@ -23,12 +23,16 @@ export function RunTail({ processId: process_id }: { processId: string }): React
   useEffect(() => {
     if (!isLive) return undefined;
     let timer: number | undefined;
-    const socket = new KeyedSocket(urls.stream({ process: process_id, replay: "1" }));
-    socket.addEventListener("message", () => {
+    const refetchSoon = (): void => {
       timer ??= window.setTimeout(() => {
         timer = undefined;
         void refetch();
       }, MIN_REFRESH_GAP_MS);
+    };
+    const socket = new ReconnectingSocket({
+      address: () => urls.stream({ process: process_id, replay: "1" }),
+      onFrame: refetchSoon,
+      onBytes: refetchSoon,
     });
     return () => {
       clearTimeout(timer);

@@ -1,6 +1,5 @@
 import type { LogEntry, LogFrame } from "@/server/plugins/stacks/log/entries";
-import { reconnectDelay } from "../../api/client";
-import { KeyedSocket } from "../../api/reach";
+import { ReconnectingSocket } from "../../api/socket";
 
 export const MAX_ENTRIES = 5000;
 
@@ -15,57 +14,44 @@ export const INITIAL_LOG: LogState = { phase: "connecting", entries: [], isTrimm
 
 /** Follows `/stack-log`. While paused it asks for nothing, so what is being read stays as it is. */
 export class LogFeed {
+  readonly #socket: ReconnectingSocket<LogFrame>;
   #state = INITIAL_LOG;
-  #socket?: WebSocket;
-  #retry?: number;
-  #failures = 0;
   #isPaused = false;
-  #held?: () => void;
+  #held?: LogFrame;
 
   constructor(
-    private readonly url: string,
+    url: string,
     private readonly onChange: (state: LogState) => void,
   ) {
-    this.#connect();
+    this.#socket = new ReconnectingSocket({
+      address: () => url,
+      onFrame: (frame) => {
+        this.#held = frame;
+        this.#showHeld();
+      },
+      onLost: () => {
+        this.#held = undefined;
+        this.#set({ ...this.#state, phase: "reconnecting" });
+      },
+    });
   }
 
   setPaused(isPaused: boolean): void {
     this.#isPaused = isPaused;
-    if (!isPaused) this.#release();
+    this.#showHeld();
   }
 
   close(): void {
-    clearTimeout(this.#retry);
-    const socket = this.#socket;
-    this.#socket = undefined;
-    socket?.close();
+    this.#socket.close();
   }
 
-  #connect(): void {
-    const socket = (this.#socket = new KeyedSocket(this.url));
-    let isFirst = true;
-    socket.addEventListener("message", ({ data }: MessageEvent<string>) => {
-      this.#failures = 0;
-      this.#held = () => {
-        // Each connection starts from the recent past, so its first frame replaces all.
-        this.#set(withEntries(isFirst ? INITIAL_LOG : this.#state, (JSON.parse(data) as LogFrame).entries));
-        isFirst = false;
-        socket.send(JSON.stringify({ type: "next" }));
-      };
-      if (!this.#isPaused) this.#release();
-    });
-    socket.addEventListener("close", () => {
-      if (socket !== this.#socket) return;
-      this.#held = undefined;
-      this.#set({ ...this.#state, phase: "reconnecting" });
-      this.#retry = window.setTimeout(() => this.#connect(), reconnectDelay(this.#failures++));
-    });
-  }
-
-  #release(): void {
-    const show = this.#held;
+  #showHeld(): void {
+    if (this.#isPaused || !this.#held) return;
+    const { entries } = this.#held;
     this.#held = undefined;
-    show?.();
+    // Each connection starts from the recent past, so its first frame replaces all.
+    this.#set(withEntries(this.#state.phase === "live" ? this.#state : INITIAL_LOG, entries));
+    this.#socket.send(JSON.stringify({ type: "next" }));
   }
 
   #set(state: LogState): void {
