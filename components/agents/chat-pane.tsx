@@ -15,10 +15,11 @@ import { Timeline } from "./timeline/timeline";
 import { useChat } from "./use-chat";
 
 export function ChatPane({ chatId: chat_id, onClose }: { chatId: string; onClose: () => void }): ReactNode {
-  const { rpc, tools } = useClient();
+  const { tools } = useClient();
   const { chat, controls, items, isGone } = useChat(chat_id);
   const mayWrite = useMay()("agent_send");
   const onError = ({ message }: { message: string }): unknown => toast.error(message);
+  const send = useMutation(tools.agent_send.mutationOptions());
   const cancel = useMutation(tools.agent_cancel.mutationOptions({ onError }));
   const signIn = useMutation(tools.agent_authenticate.mutationOptions({ onError }));
   const approvals = useQuery(tools.approval_list.queryOptions({}, { enabled: mayWrite })).data?.approvals;
@@ -71,7 +72,7 @@ export function ChatPane({ chatId: chat_id, onClose }: { chatId: string; onClose
             draftKey={chat_id}
             directory={chat.working_directory}
             commands={controls.commands}
-            onSend={(text, mentions) => rpc.agent_send.mutate({ chat_id, text, mentions })}
+            onSend={(text, mentions) => send.mutateAsync({ chat_id, text, mentions })}
             onStop={isBusy ? () => cancel.mutate({ chat_id }) : undefined}
           >
             <ChatControls chat={chat} options={controls.options} />

@@ -11,14 +11,15 @@ const LABEL = "Explain this failure";
 
 /** Opens a chat about a run with the default engine or, without one, the place to set one up. */
 export function ExplainButton({ processId }: { processId: string }): ReactNode {
-  const { rpc, urls } = useClient();
+  const { rpc, tools, urls } = useClient();
+  const startChat = useMutation(tools.agent_explain_failure.mutationOptions());
   const navigate = useNavigate();
   const explain = useMutation({
     async mutationFn() {
       const engine = (await rpc.agent_list_engines.query({})).engines.find((candidate) => candidate.default);
       if (!engine) return urls.explainPath(processId);
       const request = { process_id: processId, engine_id: engine.engine_id };
-      return urls.chatPath((await rpc.agent_explain_failure.mutate(request)).chat_id);
+      return urls.chatPath((await startChat.mutateAsync(request)).chat_id);
     },
     onSuccess: (path) => navigate(path),
     onError: ({ message }) => toast.error(message),

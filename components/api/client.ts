@@ -20,12 +20,17 @@ import { at, createUrls, type Place, socketUrl, type Urls } from "./urls";
 export type ToolInputs = inferRouterInputs<AppRouter>;
 export type ToolOutputs = inferRouterOutputs<AppRouter>;
 
+type Procedures = TRPCClient<AppRouter>;
+
+/** Only `anyTool` keeps its `mutate`, since the Tools view cancels calls and React Query cannot. */
+type Reads = { [Name in keyof Procedures]: Omit<Procedures[Name], "mutate"> } & Pick<Procedures, "anyTool">;
+
 /** The one way to a box: features make no call, query key or URL of their own. */
 export interface Client {
   /** Query options, mutation options and query keys, by tool name. */
   tools: TRPCOptionsProxy<AppRouter>;
-  /** Plain calls, by tool name. */
-  rpc: TRPCClient<AppRouter>;
+  /** Plain reads, by tool name. A change is made with `useMutation(tools.NAME.mutationOptions())`. */
+  rpc: Reads;
   cache: QueryClient;
   gate: ReadGate;
   /** The box of a fleet that it leads to. Absent for the server that serves the page. */
@@ -61,7 +66,7 @@ export function createClient(onSignedOut: () => void, place: Place): Client {
     },
   });
 
-  const rpc: TRPCClient<AppRouter> = createTRPCClient<AppRouter>({
+  const rpc: Procedures = createTRPCClient<AppRouter>({
     links: [
       splitLink({
         condition: ({ type }) => type === "subscription",

@@ -20,7 +20,7 @@ type Problems = Partial<Record<keyof Draft, string>>;
 
 export function LaunchDialog({ onClose }: { onClose: () => void }): ReactNode {
   const user = useCaller();
-  const launch = useLaunch();
+  const { launch, isPending, error } = useLaunch();
   const [draft, setDraft] = useState(EMPTY_DRAFT);
   const [mode, setMode] = useState<keyof typeof MODE_HINTS>("terminal");
   const [submitted, setSubmitted] = useState(false);
@@ -36,8 +36,8 @@ export function LaunchDialog({ onClose }: { onClose: () => void }): ReactNode {
   const submit = (event: SubmitEvent): void => {
     event.preventDefault();
     setSubmitted(true);
-    if (launch.isPending || Object.values(problems).some(Boolean)) return;
-    launch.mutate(
+    if (isPending || Object.values(problems).some(Boolean)) return;
+    launch(
       {
         command: draft.command,
         name: draft.name.trim() || undefined,
@@ -48,7 +48,7 @@ export function LaunchDialog({ onClose }: { onClose: () => void }): ReactNode {
         show_in_terminal: mode === "terminal",
       },
       { onSuccess: onClose },
-    );
+    ).catch(() => undefined); // The form shows the error.
   };
 
   return (
@@ -102,11 +102,11 @@ export function LaunchDialog({ onClose }: { onClose: () => void }): ReactNode {
             />
             <p className="text-xs text-muted">{MODE_HINTS[mode]}</p>
           </div>
-          {launch.error && <FormError>{launch.error.message}</FormError>}
+          {error && <FormError>{error.message}</FormError>}
         </div>
         <DialogFooter>
           <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" icon={Play} aria-busy={launch.isPending}>
+          <Button type="submit" variant="primary" icon={Play} aria-busy={isPending}>
             Launch
           </Button>
         </DialogFooter>

@@ -20,13 +20,13 @@ export function Launcher(): ReactNode {
 
 function LaunchCommands(): ReactNode {
   const { tools, cache } = useClient();
-  const launch = useLaunch();
+  const { launch } = useLaunch();
   const [dialogOpen, setDialogOpen] = useState(false);
 
   const openTerminal = useMutation({
     async mutationFn(typeAhead: TypeAhead) {
       const { shell } = await cache.fetchQuery(tools.host_get_info.queryOptions({}));
-      const launched = await launch.mutateAsync({ command: `${quote(shell)} -l`, show_in_terminal: true });
+      const launched = await launch({ command: `${quote(shell)} -l`, show_in_terminal: true });
       typeAhead.processId = launched.process_id;
     },
     onError(error, typeAhead) {

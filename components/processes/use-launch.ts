@@ -1,6 +1,5 @@
-import { useMutation, type UseMutationResult } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { toast } from "sonner";
-import type { ToolInputs, ToolOutputs } from "../api/client";
 import { useClient } from "../api/provider";
 import { useRunSelection } from "./selection";
 
@@ -10,19 +9,21 @@ export const RUN_PANE_ID = "run-pane";
 const CELL = { width: 7.8, height: 19 };
 const CHROME = { width: 26, height: 124 };
 
-type LaunchInput = ToolInputs["launch_process"];
-
 /** Launches a process and opens it. */
-export function useLaunch(): UseMutationResult<ToolOutputs["launch_process"], Error, LaunchInput> {
-  const { rpc } = useClient();
+export function useLaunch() {
+  const { tools } = useClient();
   const { select } = useRunSelection();
-  return useMutation({
-    mutationFn: (input: LaunchInput) => rpc.launch_process.mutate({ ...expectedTerminalSize(), ...input }),
-    onSuccess({ process_id, reused }, { name }) {
-      if (reused) toast(`“${name}” is already running, so nothing new was started.`);
-      select(process_id);
-    },
-  });
+  const { mutateAsync, isPending, error } = useMutation(
+    tools.launch_process.mutationOptions({
+      onSuccess({ process_id, reused }, { name }) {
+        if (reused) toast(`“${name}” is already running, so nothing new was started.`);
+        select(process_id);
+      },
+    }),
+  );
+  const launch: typeof mutateAsync = (input, options) =>
+    mutateAsync({ ...expectedTerminalSize(), ...input }, options);
+  return { launch, isPending, error };
 }
 
 /** Near enough that a program's first lines are laid out for the pane. The terminal then sets it exactly. */

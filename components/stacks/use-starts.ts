@@ -1,9 +1,7 @@
-import { useMutation, type UseMutationResult, useQueries, useQuery } from "@tanstack/react-query";
+import { useMutation, useQueries, useQuery } from "@tanstack/react-query";
 import { Boxes, type LucideIcon, Package, SquareCheck } from "lucide-react";
 import { toast } from "sonner";
-import type { StackInfo } from "@/server/plugins/stacks/schemas";
 import { useMay } from "../api/caller";
-import type { ToolInputs } from "../api/client";
 import { useClient } from "../api/provider";
 import { useLaunch } from "../processes/use-launch";
 import { revealBidi } from "../ui/reveal";
@@ -41,20 +39,19 @@ export function showError(error: { message: string }): void {
 }
 
 /** Brings a stack up and opens it. */
-export function useStackUp(
-  onError?: (error: Error) => void,
-): UseMutationResult<StackInfo, Error, ToolInputs["stack_up"]> {
-  const { rpc, cache, tools } = useClient();
+export function useStackUp(onError?: typeof showError) {
+  const { cache, tools } = useClient();
   const open = useOpenStack();
-  return useMutation({
-    mutationFn: (input: ToolInputs["stack_up"]) => rpc.stack_up.mutate(input),
-    async onSuccess({ stack_id }) {
-      // The answer may come before the event that lists the stack.
-      await cache.invalidateQueries(tools.stack_list.pathFilter());
-      open(stack_id);
-    },
-    onError,
-  });
+  return useMutation(
+    tools.stack_up.mutationOptions({
+      async onSuccess({ stack_id }) {
+        // The answer may come before the event that lists the stack.
+        await cache.invalidateQueries(tools.stack_list.pathFilter());
+        open(stack_id);
+      },
+      onError,
+    }),
+  );
 }
 
 /** The stack that comes with Porthole. `start` is missing where it cannot run, or the caller may not run it. */
@@ -70,7 +67,7 @@ export function useStarts(): Starts {
   const { tools } = useClient();
   const enabled = useMay()("stack_discover");
   const up = useStackUp(showError);
-  const launch = useLaunch();
+  const { launch } = useLaunch();
   const { data: found, error } = useQuery({ ...tools.stack_discover.queryOptions({}), ...FRESH, enabled });
   const example = useExample();
   const taskFiles = found?.stacks.filter(({ format }) => format === "vscode-tasks") ?? [];
@@ -110,9 +107,9 @@ export function useStarts(): Starts {
     icon: Package,
     // Named, so that a second click opens the run and does not double it.
     run: () =>
-      void launch
-        .mutateAsync({ command, name, working_directory: found?.directory, show_in_terminal: true })
-        .catch(showError),
+      void launch({ command, name, working_directory: found?.directory, show_in_terminal: true }).catch(
+        showError,
+      ),
   }));
 
   const suggest = (): Starts["suggestion"] => {

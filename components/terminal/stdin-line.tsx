@@ -2,33 +2,34 @@ import { useMutation } from "@tanstack/react-query";
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, type SubmitEvent, useState } from "react";
 import { toast } from "sonner";
-import type { ToolInputs } from "../api/client";
 import { useClient } from "../api/provider";
 import { Button } from "../ui/button";
 import { Input } from "../ui/field";
 
 /** A run on pipes has no terminal to edit a line in, so the line is edited here and sent whole. */
 export function StdinLine({ processId }: { processId: string }): ReactNode {
-  const { rpc } = useClient();
+  const { tools } = useClient();
   const [line, setLine] = useState("");
   const [closed, setClosed] = useState(false);
 
-  const write = useMutation({
-    // Mutations of one scope run in turn, which keeps the lines in order.
-    scope: { id: `stdin:${processId}` },
-    async mutationFn(input: Omit<ToolInputs["write_process_input"], "process_id">) {
-      const outcome = await rpc.write_process_input.mutate({ process_id: processId, ...input });
-      if (!outcome.success) throw new Error(outcome.error_message);
-      if (input.close_stdin) setClosed(true);
-    },
-    onError(error, { input_data = "" }) {
-      toast.error(error.message);
-      setLine((typedSince) => typedSince || input_data);
-    },
-  });
+  const giveBack = (message: string | undefined, unsent = ""): void => {
+    toast.error(message);
+    setLine((typedSince) => typedSince || unsent);
+  };
+  const write = useMutation(
+    tools.write_process_input.mutationOptions({
+      // Mutations of one scope run in turn, which keeps the lines in order.
+      scope: { id: `stdin:${processId}` },
+      onSuccess({ success, error_message }, { input_data, close_stdin }) {
+        if (!success) giveBack(error_message, input_data);
+        else if (close_stdin) setClosed(true);
+      },
+      onError: ({ message }, { input_data }) => giveBack(message, input_data),
+    }),
+  );
 
   const send = (ending: { append_newline: true } | { close_stdin: true }): void => {
-    write.mutate({ input_data: line, ...ending });
+    write.mutate({ process_id: processId, input_data: line, ...ending });
     setLine("");
   };
   const submit = (event: SubmitEvent): void => {

@@ -61,7 +61,7 @@ export function AddTileDialog({ view, onClose }: { view: ViewInfo; onClose: () =
 
   const submit = (event: SubmitEvent): void => {
     event.preventDefault();
-    saving.mutate(
+    saving.save(
       { ...view, tiles: [...view.tiles, { ...subject, kind, wide: false }] },
       { onSuccess: onClose },
     );

@@ -1,4 +1,4 @@
-import { useMutation, type UseMutationResult } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { useClient } from "../api/provider";
 import { refresh } from "../api/refresh";
 import type { ShownTile } from "./tile-grid";
@@ -10,15 +10,15 @@ export interface ViewDraft {
   tiles: ShownTile[];
 }
 
-/** It is pending until the list has the change, so that the next edit builds on this one. Gives the view's id. */
-export function useSaveView(): UseMutationResult<string, Error, ViewDraft> {
-  const { tools, rpc, cache } = useClient();
-  return useMutation({
-    async mutationFn({ view_id, name, shared, tiles }: ViewDraft) {
-      const stored = tiles.map(({ current_process_id: _current, ...tile }) => tile);
-      const saved = await rpc.view_save.mutate({ view_id, name, shared, tiles: stored });
-      await refresh(cache, tools.view_list.pathFilter());
-      return saved.view_id;
-    },
-  });
+/** It is pending until the list has the change, so that the next edit builds on this one. */
+export function useSaveView() {
+  const { tools, cache } = useClient();
+  const { mutate, isPending, error } = useMutation(
+    tools.view_save.mutationOptions({ onSuccess: () => refresh(cache, tools.view_list.pathFilter()) }),
+  );
+  const save = ({ view_id, name, shared, tiles }: ViewDraft, options: Parameters<typeof mutate>[1]): void => {
+    const stored = tiles.map(({ current_process_id: _current, ...tile }) => tile);
+    mutate({ view_id, name, shared, tiles: stored }, options);
+  };
+  return { save, isPending, error };
 }

@@ -19,13 +19,13 @@ export function ViewDialog({ title, draft, onSaved, onClose }: ViewDialogProps):
   const [name, setName] = useState(draft.name);
   const [shared, setShared] = useState(draft.shared && mayShare);
   const saving = useSaveView();
-  const onSuccess = (viewId: string): void => {
-    onSaved(viewId);
+  const onSuccess = ({ view_id }: { view_id: string }): void => {
+    onSaved(view_id);
     onClose();
   };
   const submit = (event: SubmitEvent): void => {
     event.preventDefault();
-    saving.mutate({ ...draft, name, shared }, { onSuccess });
+    saving.save({ ...draft, name, shared }, { onSuccess });
   };
 
   return (

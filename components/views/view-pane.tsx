@@ -48,7 +48,7 @@ export function ViewPane({
 
   const save = (next: ShownTile[]): void => {
     if (!saving.isPending)
-      saving.mutate({ ...view, tiles: next }, { onError: ({ message }) => toast.error(message) });
+      saving.save({ ...view, tiles: next }, { onError: ({ message }) => toast.error(message) });
   };
   const removing = useMutation(tools.view_remove.mutationOptions({ onSuccess: () => onSelect(null) }));
   const controls = (index: number): ReactNode => {

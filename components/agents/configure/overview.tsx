@@ -91,9 +91,10 @@ export function Overview({
 }
 
 function ImportOffer(): ReactNode {
-  const { tools, rpc } = useClient();
+  const { tools } = useClient();
+  const dryRun = useMutation(tools.agent_import_autodev.mutationOptions());
   const queryKey = [...tools.agent_get_config.queryKey({}), "import"];
-  const plan = useQuery({ queryKey, queryFn: () => rpc.agent_import_autodev.mutate({ dry_run: true }) });
+  const plan = useQuery({ queryKey, queryFn: () => dryRun.mutateAsync({ dry_run: true }) });
   const importing = useMutation(
     tools.agent_import_autodev.mutationOptions({
       onSuccess: ({ imported }) => toast.success(`Imported ${imported.join(", ")}`),

@@ -1,18 +1,31 @@
+import { useMutation } from "@tanstack/react-query";
+import pLimit from "p-limit";
 import { useMemo } from "react";
 import { toast } from "sonner";
 import type { ComponentInfo, Point } from "@/server/plugins/inspector/schemas";
-import type { Client } from "../../api/client";
+import type { Client, ToolInputs } from "../../api/client";
 import { useClient } from "../../api/provider";
 import { showError } from "../use-pages";
 
+type Outcome = Promise<{ warnings: string[] }>;
+
+interface Acts {
+  click: (input: ToolInputs["ui_click"]) => Outcome;
+  type: (input: ToolInputs["ui_type"]) => Outcome;
+  scroll: (input: ToolInputs["ui_scroll"]) => Outcome;
+}
+
 export function useRemote(pageId: string): Remote {
-  const { rpc } = useClient();
-  return useMemo(() => new Remote(rpc, pageId), [rpc, pageId]);
+  const { rpc, tools } = useClient();
+  const click = useMutation(tools.ui_click.mutationOptions({ gcTime: 0 })).mutateAsync;
+  const type = useMutation(tools.ui_type.mutationOptions({ gcTime: 0 })).mutateAsync;
+  const scroll = useMutation(tools.ui_scroll.mutationOptions({ gcTime: 0 })).mutateAsync;
+  return useMemo(() => new Remote(rpc, { click, type, scroll }, pageId), [rpc, click, type, scroll, pageId]);
 }
 
 /** Passes the mouse and the keys on, in order. What piles up behind a slow call goes as one. */
 class Remote {
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
   #waitingText?: { text: string };
   #waitingScroll?: { delta_x: number; delta_y: number };
   #pointer?: { point?: Point; report: (lineage: ComponentInfo[]) => void };
@@ -20,6 +33,7 @@ class Remote {
 
   constructor(
     private readonly rpc: Client["rpc"],
+    private readonly acts: Acts,
     private readonly page_id: string,
   ) {}
 
@@ -36,11 +50,11 @@ class Remote {
 
   click(point: Point, button: "left" | "right"): void {
     const input = { page_id: this.page_id, ...point, button };
-    this.#send(() => this.rpc.ui_click.mutate(input));
+    this.#send(() => this.acts.click(input));
   }
 
   press(press: string): void {
-    this.#send(() => this.rpc.ui_type.mutate({ page_id: this.page_id, press }));
+    this.#send(() => this.acts.type({ page_id: this.page_id, press }));
   }
 
   type(text: string): void {
@@ -48,7 +62,7 @@ class Remote {
     const typed = { text };
     this.#send(() => {
       if (this.#waitingText === typed) this.#waitingText = undefined;
-      return this.rpc.ui_type.mutate({ page_id: this.page_id, ...typed });
+      return this.acts.type({ page_id: this.page_id, ...typed });
     });
     this.#waitingText = typed;
   }
@@ -60,17 +74,15 @@ class Remote {
     if (this.#waitingScroll) return;
     this.#send(() => {
       if (this.#waitingScroll === deltas) this.#waitingScroll = undefined;
-      return this.rpc.ui_scroll.mutate({ page_id: this.page_id, ...point, ...deltas });
+      return this.acts.scroll({ page_id: this.page_id, ...point, ...deltas });
     });
     this.#waitingScroll = deltas;
   }
 
-  #send(call: () => Promise<{ warnings: string[] }>): void {
+  #send(call: () => Outcome): void {
     this.#waitingText = undefined;
     this.#waitingScroll = undefined;
-    this.#queue = this.#queue
-      .then(call)
-      .then(({ warnings }) => warnings.map((one) => toast.warning(one)), showError);
+    this.#inTurn(call).then(({ warnings }) => warnings.map((one) => toast.warning(one)), showError);
   }
 
   async #look(): Promise<void> {

@@ -19,23 +19,27 @@ interface PersonDialogProps {
 }
 
 export function PersonDialog({ editing, onInvited, onClose }: PersonDialogProps): ReactNode {
-  const { rpc } = useClient();
+  const { tools } = useClient();
   const isSelf = useCaller()?.user_id === editing?.user_id;
   // Only what is changed here is sent, so that another admin's change is not undone.
   const [changes, setChanges] = useState<{ name?: string; role?: Role }>({});
   const { name = editing?.name ?? "", role = editing?.role ?? "viewer" } = changes;
 
-  const save = useMutation({
-    async mutationFn() {
-      if (editing) return void (await rpc.user_update.mutate({ user_id: editing.user_id, ...changes }));
-      const { invite_url } = await rpc.user_create.mutate({ name, role });
-      onInvited?.({ name: name.trim(), url: invite_url });
-    },
-    onSuccess: onClose,
-  });
+  const update = useMutation(tools.user_update.mutationOptions({ onSuccess: onClose }));
+  const create = useMutation(
+    tools.user_create.mutationOptions({
+      gcTime: 0,
+      onSuccess({ invite_url }, person) {
+        onInvited?.({ name: person.name.trim(), url: invite_url });
+        onClose();
+      },
+    }),
+  );
+  const save = editing ? update : create;
   const submit = (event: SubmitEvent): void => {
     event.preventDefault();
-    save.mutate();
+    if (editing) update.mutate({ user_id: editing.user_id, ...changes });
+    else create.mutate({ name, role });
   };
 
   return (
