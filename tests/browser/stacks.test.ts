@@ -146,6 +146,23 @@ test("a file opens by its path, and the palette starts a task or a script", asyn
   await expect(screen(page)).toContainText("hello there");
 });
 
+test("a stack's Restart finishes though the page is reloaded in the middle", async ({ page, porthole }) => {
+  const shutdown = {
+    command: `echo >> stopping; ${untilFile("release")}; kill $$(cat pid)`,
+    timeout_seconds: 60,
+  };
+  const web = { command: "echo $$$$ >pid; echo >> started; exec sleep 300", shutdown };
+  await using stack = await upStack(porthole, JSON.stringify({ processes: { web } }));
+  await page.goto(`/stacks?id=${stack.id}`);
+  await expect.poll(() => stack.lines("started")).toHaveLength(1);
+  await button(page, "Restart the stack").click();
+  await expect.poll(() => stack.lines("stopping")).toHaveLength(1);
+  await page.reload();
+  stack.write("release", "");
+  await expect.poll(() => stack.lines("started")).toHaveLength(2);
+  await expect(service(page, "web")).toContainText("Running");
+});
+
 test("a viewer follows a flood and a server's restart, with no controls or refusals", async ({
   page,
   context,
