@@ -6,6 +6,7 @@ import { toast } from "sonner";
 import type { ApprovalInfo, ApprovalOption } from "@/server/plugins/approvals/schemas";
 import { type Client, errorCode } from "../api/client";
 import { useClient } from "../api/provider";
+import { NotInPalette } from "../shell/in-palette";
 import { Link } from "../shell/navigation";
 import { Button } from "../ui/button";
 import type { ButtonVariant } from "../ui/button-class";
@@ -47,8 +48,7 @@ export function ApprovalCard({ approval, className, isInPlace, onAnswer }: Appro
   const RequesterIcon = requester.kind === "agent" ? Bot : UserRound;
 
   return (
-    // An answer is given with the request in view, never from the palette.
-    <article data-no-palette aria-label={title} className={clsx("flex min-h-0 flex-col", className)}>
+    <article aria-label={title} className={clsx("flex min-h-0 flex-col", className)}>
       <div className="px-3 pt-2.5 pb-2">
         <h3 className="line-clamp-4 font-semibold wrap-anywhere" title={reveal(title)}>
           {reveal(title)}
@@ -91,7 +91,10 @@ export function ApprovalCard({ approval, className, isInPlace, onAnswer }: Appro
           ))}
         </section>
       )}
-      <Options approval={approval} onAnswer={onAnswer} />
+      {/* An answer is given with the request in view, never from the palette. */}
+      <NotInPalette>
+        <Options approval={approval} onAnswer={onAnswer} />
+      </NotInPalette>
     </article>
   );
 }

@@ -8,6 +8,7 @@ import {
 } from "nuqs";
 import { createContext, type MouseEvent, type ReactNode, use } from "react";
 import { useClient } from "../api/provider";
+import { InPalette } from "../shell/in-palette";
 
 export const OWN_IDE = "porthole";
 export const VIEWS = { browse: "Browse", check: "Check", compare: "Compare" };
@@ -75,6 +76,8 @@ export function toIde(ide: string): Partial<Place> {
 
 interface PlaceLinkProps {
   to: Partial<Place>;
+  /** For the palette, where the children are not plain text. */
+  label?: string;
   title?: string;
   className?: string;
   children: ReactNode;
@@ -82,6 +85,7 @@ interface PlaceLinkProps {
 
 export function PlaceLink({
   to,
+  label,
   className = "text-accent hover:underline",
   ...rest
 }: PlaceLinkProps): ReactNode {
@@ -93,14 +97,16 @@ export function PlaceLink({
     go(to);
   };
   return (
-    <a
-      href={urls.explorerPath(serialise({ ...place, ...to }))}
-      title={rest.title}
-      onClick={follow}
-      className={className}
-    >
-      {rest.children}
-    </a>
+    <InPalette label={label}>
+      <a
+        href={urls.explorerPath(serialise({ ...place, ...to }))}
+        title={rest.title}
+        onClick={follow}
+        className={className}
+      >
+        {rest.children}
+      </a>
+    </InPalette>
   );
 }
 

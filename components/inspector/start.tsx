@@ -3,7 +3,7 @@ import { Globe, LayoutDashboard, type LucideIcon, SquareTerminal, X } from "luci
 import { type ReactNode, useState } from "react";
 import type { ToolInputs, ToolOutputs } from "../api/client";
 import { useClient } from "../api/provider";
-import { Button } from "../ui/button";
+import { Button, PlainButton } from "../ui/button";
 import { FormError, Input } from "../ui/field";
 import { IconButton } from "../ui/icon-button";
 import { Section } from "../ui/section";
@@ -166,15 +166,14 @@ interface RowProps {
 function Row({ icon: Icon, title, detail, onOpen, children }: RowProps): ReactNode {
   return (
     <li className="flex items-center pr-1 hover:bg-panel">
-      <button
-        type="button"
+      <PlainButton
         onClick={onOpen}
         className="flex h-9 min-w-0 grow cursor-pointer items-center gap-2 rounded-lg px-3 text-left"
       >
         <Icon className="size-3.5 shrink-0 text-muted" />
         <span className="max-w-2/3 shrink-0 truncate font-medium">{title}</span>{" "}
         <span className="truncate text-xs text-muted">{detail}</span>
-      </button>
+      </PlainButton>
       {children}
     </li>
   );

@@ -2,6 +2,7 @@ import { clsx } from "clsx";
 import { ChevronRight, type LucideIcon, Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "../shell/navigation";
+import { PlainButton } from "../ui/button";
 
 const ROWS_AT_FIRST = 6;
 const ROW =
@@ -38,14 +39,13 @@ export function Card({ title, aside, rows, note }: CardProps): ReactNode {
           <CardRow key={row.id} row={row} />
         ))}
         {count > ROWS_AT_FIRST && (
-          <button
-            type="button"
+          <PlainButton
             aria-expanded={showsAll}
             onClick={() => setShowsAll(!showsAll)}
             className={clsx(ROW, "text-xs text-muted")}
           >
             {showsAll ? "Show fewer" : `Show all ${count}`}
-          </button>
+          </PlainButton>
         )}
         {(note || !rows) && <p className="px-2 py-1.5 wrap-anywhere text-muted">{note || "Looking…"}</p>}
       </div>
@@ -70,8 +70,8 @@ function CardRow({ row }: { row: Row }): ReactNode {
       {content}
     </Link>
   ) : (
-    <button type="button" aria-label={`Start ${row.label}`} onClick={row.run} className={ROW}>
+    <PlainButton aria-label={`Start ${row.label}`} onClick={row.run} className={ROW}>
       {content}
-    </button>
+    </PlainButton>
   );
 }

@@ -5,7 +5,7 @@ import { useMay } from "../api/caller";
 import { Overview } from "../overview/overview";
 import { runCommand } from "../shell/commands";
 import { ListFilter, MAX_FILTER_LENGTH } from "../shell/list-filter";
-import { Button } from "../ui/button";
+import { Button, PlainButton } from "../ui/button";
 import { IconButton } from "../ui/icon-button";
 import { EmptyList } from "../ui/list-detail";
 import { Segmented } from "../ui/segmented";
@@ -96,15 +96,14 @@ export function RunListPane(): ReactNode {
 function OverviewRow(): ReactNode {
   const [, showOverview] = useOverviewPane();
   return (
-    <button
-      type="button"
+    <PlainButton
       onClick={() => showOverview(true)}
       className="flex h-10 shrink-0 cursor-pointer items-center gap-2 border-b px-3.5 font-medium hover:bg-hover md:hidden"
     >
       <Gauge className="size-3.5 text-muted" />
       Overview of this box
       <ChevronRight className="ml-auto size-3.5 text-muted" />
-    </button>
+    </PlainButton>
   );
 }
 

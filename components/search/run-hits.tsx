@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import type { ToolOutputs } from "../api/client";
 import { useClient } from "../api/provider";
 import { runTitle, StatusIcon, statusLook } from "../processes/run-status";
+import { PalettePart } from "../shell/in-palette";
 import { Link } from "../shell/navigation";
 import { RelativeTime } from "../ui/time";
 
@@ -37,23 +38,26 @@ export function RunHits({ processId, hits, search }: RunHitsProps): ReactNode {
           </span>
         )}
       </header>
-      <ul className="py-1">
-        {hits.map(({ offset, line, stream }) => (
-          <li key={offset}>
-            <Link
-              href={urls.runPath(processId, offset)}
+      <PalettePart name={title}>
+        <ul className="py-1">
+          {hits.map(({ offset, line, stream }) => (
+            <li key={offset}>
+              <Link
+                href={urls.runPath(processId, offset)}
+                label={line}
 
-              title={stream === "stderr" ? "stderr" : undefined}
-              className={clsx(
-                "block border-l-3 py-0.5 pr-3 pl-7.75 font-mono text-xs leading-5 wrap-anywhere whitespace-pre-wrap hover:bg-hover",
-                stream === "stderr" ? "border-danger bg-danger/8" : "border-transparent",
-              )}
-            >
-              <MarkedLine line={line} search={search} />
-            </Link>
-          </li>
-        ))}
-      </ul>
+                title={stream === "stderr" ? "stderr" : undefined}
+                className={clsx(
+                  "block border-l-3 py-0.5 pr-3 pl-7.75 font-mono text-xs leading-5 wrap-anywhere whitespace-pre-wrap hover:bg-hover",
+                  stream === "stderr" ? "border-danger bg-danger/8" : "border-transparent",
+                )}
+              >
+                <MarkedLine line={line} search={search} />
+              </Link>
+            </li>
+          ))}
+        </ul>
+      </PalettePart>
     </section>
   );
 }

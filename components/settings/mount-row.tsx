@@ -3,6 +3,7 @@ import { Pencil, RotateCw, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { useClient } from "../api/provider";
+import { InPalette, PalettePart } from "../shell/in-palette";
 import { ConfirmDialog } from "../ui/confirm-dialog";
 import { IconButton } from "../ui/icon-button";
 import { type Mount, transportOf, TRANSPORTS } from "./mount-draft";
@@ -49,17 +50,23 @@ export function MountRow({ mount, onEdit }: { mount: Mount; onEdit: () => void }
         {mount.url ?? `${mount.command} ${mount.args}`}
       </p>
       {mount.stderr && (
-        <details open={state === "failed"} className="text-xs">
-          <summary className="w-fit cursor-pointer rounded text-muted hover:text-ink">stderr</summary>
-          {/* A reversed column starts scrolled to its end, and stays there as more arrives. */}
-          <section
-            aria-label={`stderr of ${name}`}
-            tabIndex={0}
-            className="mt-1.5 flex max-h-48 flex-col-reverse overflow-y-auto rounded-md border bg-panel"
-          >
-            <pre className="p-2.5 font-mono leading-5 wrap-anywhere whitespace-pre-wrap">{mount.stderr}</pre>
-          </section>
-        </details>
+        <PalettePart name={name}>
+          <details open={state === "failed"} className="text-xs">
+            <InPalette>
+              <summary className="w-fit cursor-pointer rounded text-muted hover:text-ink">stderr</summary>
+            </InPalette>
+            {/* A reversed column starts scrolled to its end, and stays there as more arrives. */}
+            <section
+              aria-label={`stderr of ${name}`}
+              tabIndex={0}
+              className="mt-1.5 flex max-h-48 flex-col-reverse overflow-y-auto rounded-md border bg-panel"
+            >
+              <pre className="p-2.5 font-mono leading-5 wrap-anywhere whitespace-pre-wrap">
+                {mount.stderr}
+              </pre>
+            </section>
+          </details>
+        </PalettePart>
       )}
       {removing && <RemoveDialog name={name} onClose={() => setRemoving(false)} />}
     </ProviderRow>

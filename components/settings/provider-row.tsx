@@ -1,6 +1,7 @@
 import { CircleCheck, CircleOff, Hourglass, OctagonX } from "lucide-react";
 import type { ReactNode } from "react";
 import { useClient } from "../api/provider";
+import { PalettePart } from "../shell/in-palette";
 import { Link } from "../shell/navigation";
 import { FormError } from "../ui/field";
 import { Switch } from "../ui/switch";
@@ -59,12 +60,14 @@ export function ProviderRow({
           {status.label}
         </span>
         {toolCount > 0 && (
-          <Link
-            href={urls.toolsPath({ plugin: pluginId })}
-            className="text-accent underline underline-offset-2"
-          >
-            {toolCount} {toolCount === 1 ? "tool" : "tools"}
-          </Link>
+          <PalettePart name={name}>
+            <Link
+              href={urls.toolsPath({ plugin: pluginId })}
+              className="text-accent underline underline-offset-2"
+            >
+              {toolCount} {toolCount === 1 ? "tool" : "tools"}
+            </Link>
+          </PalettePart>
         )}
         {facts.map((fact, index) => fact && <span key={index}>{fact}</span>)}
       </p>

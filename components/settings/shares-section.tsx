@@ -64,7 +64,12 @@ function ShareRow({ share, onRevoke }: { share: Share; onRevoke: () => void }): 
           </span>
           {view_id && <span>A view</span>}
           {process_ids.map((id, index) => (
-            <Link key={id} href={urls.runPath(id)} className="text-accent underline underline-offset-2">
+            <Link
+              key={id}
+              label={`Open the run of ${label}`}
+              href={urls.runPath(id)}
+              className="text-accent underline underline-offset-2"
+            >
               {process_ids.length === 1 ? "Open the run" : `Run ${index + 1}`}
             </Link>
           ))}

@@ -1,6 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useClient } from "../api/provider";
+import { PalettePart } from "../shell/in-palette";
 import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";
 import { Field, FormError, Select } from "../ui/field";
@@ -93,9 +94,11 @@ export function ShareDialog({ title, target, onClose }: ShareDialogProps): React
                     Made by {link.user}, <RelativeTime time={link.created_time} />
                   </p>
                 </div>
-                <Button variant="ghost" onClick={() => setDoomed(link)}>
-                  Revoke
-                </Button>
+                <PalettePart name={`Made by ${link.user}`}>
+                  <Button variant="ghost" onClick={() => setDoomed(link)}>
+                    Revoke
+                  </Button>
+                </PalettePart>
               </li>
             ))}
           </ul>

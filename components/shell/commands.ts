@@ -33,12 +33,17 @@ export interface Command {
   keywords?: string;
   /** A single key that runs the command whenever no text is being typed. */
   key?: string;
+  /** For a control of the page: the view or dialog that it is in. A higher one covers a lower. */
+  layer?: number;
+  /** For a control of the page, which the screen's size may hide. */
+  isShown?: () => boolean;
   run: () => unknown;
 }
 
 const commandsByOwner = new Map<string, Command[]>();
 const listeners = new Set<() => void>();
-let allCommands: Command[] = [];
+/** Undefined after a change, until they are next asked for. */
+let gathered: Command[] | undefined;
 
 /** Offers commands for as long as the calling component is mounted. */
 export function useCommands(commands: Command[]): void {
@@ -57,23 +62,28 @@ export function useCommands(commands: Command[]): void {
 }
 
 export function useAllCommands(): Command[] {
-  return useSyncExternalStore(subscribe, () => allCommands);
+  return useSyncExternalStore(subscribe, allCommands);
 }
 
 /** Returns false if nothing on the page offers that command. */
 export function runCommand(id: string): boolean {
-  const command = allCommands.find((candidate) => candidate.id === id);
+  const command = allCommands().find((candidate) => candidate.id === id);
   command?.run();
   return command !== undefined;
 }
 
 export function commandForKey(key: string): Command | undefined {
-  return allCommands.find((command) => command.key === key);
+  return allCommands().find((command) => command.key === key);
 }
 
+function allCommands(): Command[] {
+  return (gathered ??= [...commandsByOwner.values()].flat());
+}
+
+/** Every control of a view may declare itself in one render, so listeners are told once. */
 function publish(): void {
-  allCommands = [...commandsByOwner.values()].flat();
-  for (const listener of listeners) listener();
+  if (gathered) queueMicrotask(() => listeners.forEach((listener) => listener()));
+  gathered = undefined;
 }
 
 function subscribe(listener: () => void): () => void {

@@ -12,6 +12,7 @@ import { SignIn } from "../signin/sign-in";
 import { Button } from "../ui/button";
 import { LoadingState } from "../ui/states";
 import { useHydrated } from "../ui/use-hydrated";
+import { PaletteLayer } from "./in-palette";
 import { PaletteProvider } from "./palette-provider";
 import { Rail } from "./rail";
 import { ReconnectingNotice } from "./reconnecting-notice";
@@ -40,7 +41,9 @@ export function Dashboard({ children }: { children: ReactNode }): ReactNode {
                     <SkipLink />
                     <Rail />
                     <main className="min-h-0 min-w-0 flex-1">
-                      <WhileReachable>{children}</WhileReachable>
+                      <PaletteLayer>
+                        <WhileReachable>{children}</WhileReachable>
+                      </PaletteLayer>
                     </main>
                   </div>
                   <StatusBar />

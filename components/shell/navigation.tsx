@@ -3,23 +3,32 @@ import { useRouter } from "next/navigation";
 import { type ComponentProps, type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { useFrontConnection } from "../api/provider";
+import { InPalette } from "./in-palette";
+
+interface LinkProps extends ComponentProps<"a"> {
+  href: string;
+  /** For the palette, where the children are not plain text. */
+  label?: string;
+}
 
 /** A link within the dashboard. Its view is fetched once it is pointed at, and not as soon as it is on screen. */
-export function Link({ onPointerEnter, ...rest }: ComponentProps<"a"> & { href: string }): ReactNode {
+export function Link({ label, onPointerEnter, ...rest }: LinkProps): ReactNode {
   const [wanted, setWanted] = useState(false);
   const admit = useAdmission();
   return (
-    <NextLink
-      {...rest}
-      prefetch={wanted ? null : false}
-      onPointerEnter={(event) => {
-        setWanted(true);
-        onPointerEnter?.(event);
-      }}
-      onNavigate={(event) => {
-        if (!admit()) event.preventDefault();
-      }}
-    />
+    <InPalette label={label}>
+      <NextLink
+        {...rest}
+        prefetch={wanted ? null : false}
+        onPointerEnter={(event) => {
+          setWanted(true);
+          onPointerEnter?.(event);
+        }}
+        onNavigate={(event) => {
+          if (!admit()) event.preventDefault();
+        }}
+      />
+    </InPalette>
   );
 }
 

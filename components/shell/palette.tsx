@@ -6,7 +6,6 @@ import { Dialog } from "../ui/dialog";
 import { Kbd } from "../ui/kbd";
 import { containsWords } from "@/shared/words";
 import { type Command, COMMAND_GROUPS, useAllCommands } from "./commands";
-import { usePageCommands } from "./use-page-commands";
 
 /** The rest come up as the search narrows. */
 const MOST_IN_A_GROUP = 50;
@@ -18,9 +17,9 @@ interface PaletteProps {
 }
 
 export function Palette({ search, onSearch, onClose }: PaletteProps): ReactNode {
-  const offered = useAllCommands();
-  const onPage = usePageCommands(offered);
-  const found = [...offered, ...(search.trim() ? onPage : [])]
+  const all = useAllCommands();
+  const offered = all.filter(({ layer }) => layer === undefined);
+  const found = [...offered, ...(search.trim() ? controlsInReach(all, offered) : [])]
     .filter((command) => matches(command, search))
     .toSorted(
       (a, b) =>
@@ -84,6 +83,13 @@ function Item({ command, onChoose }: { command: Command; onChoose: () => void })
       {command.key && <Kbd>{command.key.toUpperCase()}</Kbd>}
     </Menu.Item>
   );
+}
+
+/** Those of the open dialog, or else of the view, but for the ones that a command of the same label stands for. */
+function controlsInReach(all: Command[], offered: Command[]): Command[] {
+  const top = Math.max(...all.map(({ layer = 0 }) => layer));
+  const taken = new Set(offered.map(({ label }) => label.replace(/…$/, "")));
+  return all.filter(({ layer, label, isShown }) => layer === top && !taken.has(label) && isShown?.());
 }
 
 /** Whole words, not scattered letters: a loose match would put "Kill" one Enter away from a typo. */

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import type { StackInfo } from "@/server/plugins/stacks/schemas";
 import { useMay } from "../api/caller";
 import { useClient } from "../api/provider";
+import { InPalette } from "../shell/in-palette";
 import { Button } from "../ui/button";
 import { formatCount } from "../ui/format";
 import { showError } from "./use-starts";
@@ -65,10 +66,12 @@ export function Warnings({ warnings, file }: Pick<StackInfo, "warnings" | "file"
   if (warnings.length === 0) return null;
   return (
     <details className="shrink-0 border-b bg-warning/5 text-xs leading-5">
-      <summary className="cursor-pointer px-4 py-1.5 text-warning">
-        <TriangleAlert className="mx-1 inline size-3.5 align-text-bottom" />{" "}
-        {formatCount(warnings.length, "warning")} about the file
-      </summary>
+      <InPalette>
+        <summary className="cursor-pointer px-4 py-1.5 text-warning">
+          <TriangleAlert className="mx-1 inline size-3.5 align-text-bottom" />{" "}
+          {formatCount(warnings.length, "warning")} about the file
+        </summary>
+      </InPalette>
       <section
         aria-label="Warnings"
         tabIndex={0}

@@ -1,5 +1,6 @@
 import { Play } from "lucide-react";
 import type { ReactNode } from "react";
+import { PlainButton } from "../ui/button";
 import { useStarts } from "./use-starts";
 
 /** Fills a list pane with its children and, under them, what the project offers to start. */
@@ -15,9 +16,8 @@ export function WithQuickStarts({ children }: { children: ReactNode }): ReactNod
         >
           <h2 className="px-2 py-1 text-xs font-medium text-muted">Start from this project</h2>
           {starts.map(({ id, label, detail, icon: Icon, run }) => (
-            <button
+            <PlainButton
               key={id}
-              type="button"
               aria-label={`Start ${label}`}
               onClick={run}
               className="group flex h-7 w-full cursor-pointer items-center gap-2 rounded-md px-2 text-left hover:bg-hover pointer-coarse:h-9"
@@ -28,7 +28,7 @@ export function WithQuickStarts({ children }: { children: ReactNode }): ReactNod
                 {detail}
               </span>
               <Play className="size-3 shrink-0 text-muted group-hover:text-accent" />
-            </button>
+            </PlainButton>
           ))}
           {problems.map((problem) => (
             <p key={problem} className="px-2 py-1 text-xs wrap-anywhere text-warning">

@@ -1,6 +1,7 @@
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import type { StackInfo } from "@/server/plugins/stacks/schemas";
+import { PlainButton } from "../ui/button";
 import { Graph } from "../ui/graph/graph";
 import { useServiceSelection } from "./selection";
 import { ServiceActions } from "./service-actions";
@@ -17,8 +18,7 @@ export function ServiceGraph({ stack: { stack_id, services } }: { stack: StackIn
     const { name, state, crash_loop } = service;
     const content = (
       <div className="relative h-full">
-        <button
-          type="button"
+        <PlainButton
           aria-pressed={name === selected}
           onClick={() => select(name === selected ? null : name)}
           className={clsx(
@@ -37,7 +37,7 @@ export function ServiceGraph({ stack: { stack_id, services } }: { stack: StackIn
             <ServiceBadges service={service} />
           </span>
           <ServiceNote service={service} className="line-clamp-2 leading-4 wrap-anywhere" />
-        </button>
+        </PlainButton>
         <div className="absolute top-1 right-1">
           <ServiceActions compact stackId={stack_id} service={service} />
         </div>

@@ -2,6 +2,7 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { clsx } from "clsx";
 import { type ReactNode, useRef } from "react";
 import type { StackInfo } from "@/server/plugins/stacks/schemas";
+import { PlainButton } from "../ui/button";
 import { useServiceSelection } from "./selection";
 import { ServiceActions } from "./service-actions";
 import { ServiceBadges, ServiceNote, Swatch } from "./service-facts";
@@ -37,8 +38,7 @@ export function ServiceList({ stack: { stack_id, services } }: { stack: StackInf
                 isSelected ? "bg-selected" : "hover:bg-hover",
               )}
             >
-              <button
-                type="button"
+              <PlainButton
                 aria-pressed={isSelected}
                 onClick={() => select(isSelected ? null : service.name)}
                 className="flex h-full min-w-0 flex-1 cursor-pointer flex-col justify-center rounded-md px-2.5 text-left"
@@ -50,7 +50,7 @@ export function ServiceList({ stack: { stack_id, services } }: { stack: StackInf
                   <ServiceBadges service={service} />
                 </span>
                 <ServiceNote service={service} className="w-full truncate pl-4 leading-4" />
-              </button>
+              </PlainButton>
               <ServiceActions compact stackId={stack_id} service={service} />
             </li>
           );

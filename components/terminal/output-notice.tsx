@@ -1,5 +1,6 @@
 import { History, LoaderCircle, SkipForward } from "lucide-react";
 import type { ReactNode } from "react";
+import { PlainButton } from "../ui/button";
 import { formatBytes } from "../ui/format";
 import { type HistoryPosition, OLDEST } from "./history-position";
 import type { SessionState } from "./terminal-session";
@@ -30,27 +31,22 @@ export function OutputNotice({
   if (gap) {
     const showGap = (): void => onShowHistory({ direction: "forward", offset: gap.from });
     return (
-      <button
-        type="button"
-        onClick={showGap}
-        className={`${NOTICE} cursor-pointer text-warning hover:bg-hover`}
-      >
+      <PlainButton onClick={showGap} className={`${NOTICE} cursor-pointer text-warning hover:bg-hover`}>
         <SkipForward />
         <span className="truncate">
           {formatBytes(gap.to - gap.from)} {gap.reason === "skipped" ? "skipped to keep up" : "dropped"}
         </span>
-      </button>
+      </PlainButton>
     );
   }
   if (!hasOlderOutput) return null;
   return (
-    <button
-      type="button"
+    <PlainButton
       onClick={() => onShowHistory(OLDEST)}
       className={`${NOTICE} cursor-pointer text-muted hover:bg-hover`}
     >
       <History />
       <span className="truncate">Older output is in History</span>
-    </button>
+    </PlainButton>
   );
 }

@@ -10,6 +10,7 @@ import type { ProcessInfo } from "@/server/plugins/processes/schemas";
 import { useMay } from "../api/caller";
 import { RunCharts } from "../monitor/run-charts";
 import { runCommand, useCommands } from "../shell/commands";
+import { InPalette } from "../shell/in-palette";
 import { copyText } from "../ui/clipboard";
 import { IconButton } from "../ui/icon-button";
 import { Kbd } from "../ui/kbd";
@@ -40,6 +41,7 @@ export function OutputPane({ run }: { run: ProcessInfo }): ReactNode {
   const setHistory = place.moveTo;
   const history = place.position !== null || place.line !== null;
   const [otherTab, setOtherTab] = useQueryState("tab", parseAsStringLiteral(["metrics"]));
+  const tabs = { live: isPty ? "Terminal" : "Output", history: "History", metrics: "Metrics" };
   const tab = otherTab ?? (history ? "history" : "live");
   const openTab = (next: string): void => {
     void setOtherTab(next === "metrics" ? next : null);
@@ -123,15 +125,13 @@ export function OutputPane({ run }: { run: ProcessInfo }): ReactNode {
     <Tabs.Root value={tab} onValueChange={openTab} className="group/output flex h-full flex-col">
       <div className="flex h-9 shrink-0 items-center gap-1 border-b px-2">
         <Tabs.List aria-label="Output" className="flex h-full">
-          <Tabs.Trigger ref={liveTab} value="live" className={TAB}>
-            {isPty ? "Terminal" : "Output"}
-          </Tabs.Trigger>
-          <Tabs.Trigger value="history" className={TAB}>
-            History
-          </Tabs.Trigger>
-          <Tabs.Trigger value="metrics" className={TAB}>
-            Metrics
-          </Tabs.Trigger>
+          {Object.entries(tabs).map(([value, name]) => (
+            <InPalette key={value} label={value === tab ? "" : name}>
+              <Tabs.Trigger ref={value === "live" ? liveTab : undefined} value={value} className={TAB}>
+                {name}
+              </Tabs.Trigger>
+            </InPalette>
+          ))}
         </Tabs.List>
         {tab === "live" && <OutputNotice state={state} onShowHistory={setHistory} />}
         <span className="grow" />

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { Button } from "../ui/button";
+import { Button, PlainButton } from "../ui/button";
 import { RelativeTime } from "../ui/time";
 import { CallIcon, callLook, CallTime } from "./call-status";
 import { formEntry, jsonEntry } from "./form/entry";
@@ -36,8 +36,7 @@ export function RecentCalls({ tools, only }: { tools: ToolInfo[]; only?: string 
       <ul aria-label="Recent calls" className="divide-y overflow-hidden rounded-lg border">
         {calls.map((call) => (
           <li key={call.id}>
-            <button
-              type="button"
+            <PlainButton
               aria-current={only !== undefined && workbench.pane(only).shownCallId === call.id}
               onClick={() => load(call)}
               className="relative flex h-8 w-full cursor-pointer items-center gap-2 px-2.5 text-left text-xs whitespace-nowrap text-muted hover:bg-hover aria-[current=true]:bg-selected pointer-coarse:h-10"
@@ -52,7 +51,7 @@ export function RecentCalls({ tools, only }: { tools: ToolInfo[]; only?: string 
               </span>
               <CallTime call={call} />
               <RelativeTime time={call.startTime} />
-            </button>
+            </PlainButton>
           </li>
         ))}
       </ul>

@@ -1,6 +1,7 @@
 import { clsx } from "clsx";
 import type { LucideIcon } from "lucide-react";
 import type { ComponentProps, MouseEvent, ReactNode } from "react";
+import { InPalette } from "../shell/in-palette";
 import { buttonClass, type ButtonVariant } from "./button-class";
 
 interface ButtonProps extends ComponentProps<"button"> {
@@ -8,6 +9,15 @@ interface ButtonProps extends ComponentProps<"button"> {
   icon?: LucideIcon;
   /** Each click of a quick series counts, as for zooming. Otherwise a double click acts once. */
   repeats?: boolean;
+}
+
+/** A button with no look of its own. */
+export function PlainButton(props: ComponentProps<"button">): ReactNode {
+  return (
+    <InPalette>
+      <button type="button" {...props} />
+    </InPalette>
+  );
 }
 
 export function Button({
@@ -25,9 +35,9 @@ export function Button({
     else onClick?.(event);
   };
   return (
-    <button type="button" onClick={click} className={clsx(buttonClass(variant), className)} {...rest}>
+    <PlainButton onClick={click} className={clsx(buttonClass(variant), className)} {...rest}>
       {Icon && <Icon />}
       {children}
-    </button>
+    </PlainButton>
   );
 }

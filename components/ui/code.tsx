@@ -1,5 +1,6 @@
 import { Copy } from "lucide-react";
 import type { ReactNode } from "react";
+import { PalettePart } from "../shell/in-palette";
 import { Button } from "./button";
 import { copyText } from "./clipboard";
 
@@ -33,9 +34,11 @@ export function CodeBlock({
     <figure aria-label={label} className="overflow-hidden rounded-lg border">
       <figcaption className="flex items-center justify-between gap-2 border-b bg-panel py-1 pr-1 pl-3 text-xs text-muted">
         <span className="wrap-anywhere">{caption}</span>
-        <Button variant="ghost" icon={Copy} disabled={!ready} onClick={() => void copyText(text, label)}>
-          Copy
-        </Button>
+        <PalettePart name={label}>
+          <Button variant="ghost" icon={Copy} disabled={!ready} onClick={() => void copyText(text, label)}>
+            Copy
+          </Button>
+        </PalettePart>
       </figcaption>
       <pre className="p-3 font-mono text-xs leading-5 wrap-anywhere whitespace-pre-wrap">
         {text.slice(0, maxShown)}

@@ -1,6 +1,7 @@
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
 import { type ReactNode, useState } from "react";
+import { PaletteLayer } from "../shell/in-palette";
 import { Button } from "./button";
 
 interface DialogProps {
@@ -40,16 +41,18 @@ export function Dialog({ title, bare = false, onClose, children }: DialogProps):
           >
             {title}
           </Radix.Title>
-          {children}
-          {!bare && (
-            <Button
-              variant="icon"
-              icon={X}
-              aria-label="Close"
-              onClick={onClose}
-              className="absolute top-2.5 right-2.5"
-            />
-          )}
+          <PaletteLayer>
+            {children}
+            {!bare && (
+              <Button
+                variant="icon"
+                icon={X}
+                aria-label="Close"
+                onClick={onClose}
+                className="absolute top-2.5 right-2.5"
+              />
+            )}
+          </PaletteLayer>
         </Radix.Content>
       </Radix.Portal>
     </Radix.Root>

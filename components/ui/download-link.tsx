@@ -1,6 +1,7 @@
 import type { ComponentProps, ReactNode } from "react";
 import { toast } from "sonner";
 import { download } from "../api/session";
+import { InPalette } from "../shell/in-palette";
 
 interface DownloadLinkProps extends ComponentProps<"a"> {
   href: string;
@@ -11,16 +12,18 @@ interface DownloadLinkProps extends ComponentProps<"a"> {
 /** A link to a file of the API, which a browser cannot simply follow, since that would not show its key. */
 export function DownloadLink({ href, onDownload, onClick, children, ...link }: DownloadLinkProps): ReactNode {
   return (
-    <a
-      {...link}
-      href={href}
-      onClick={(event) => {
-        onClick?.(event);
-        event.preventDefault();
-        (onDownload?.() ?? download(href)).catch((error: Error) => toast.error(error.message));
-      }}
-    >
-      {children}
-    </a>
+    <InPalette>
+      <a
+        {...link}
+        href={href}
+        onClick={(event) => {
+          onClick?.(event);
+          event.preventDefault();
+          (onDownload?.() ?? download(href)).catch((error: Error) => toast.error(error.message));
+        }}
+      >
+        {children}
+      </a>
+    </InPalette>
   );
 }

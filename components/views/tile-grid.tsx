@@ -7,6 +7,7 @@ import { errorCode } from "../api/client";
 import { useClient } from "../api/provider";
 import { RunCharts } from "../monitor/run-charts";
 import { runTitle, StatusIcon, statusLook } from "../processes/run-status";
+import { PalettePart } from "../shell/in-palette";
 import { Link } from "../shell/navigation";
 import { deferred } from "../ui/deferred";
 import { buttonClass } from "../ui/button-class";
@@ -61,24 +62,26 @@ function Tile({ tile, controls }: { tile: ShownTile; controls: ReactNode }): Rea
         tile.wide && "col-span-full",
       )}
     >
-      <header className="flex min-h-8 shrink-0 items-center gap-2 border-b pr-0.5 pl-3">
-        {run && <StatusIcon run={run} />}
-        <h3 className="truncate font-medium">{title}</h3>
-        <span className="mr-auto shrink-0 text-xs text-muted">{run && statusLook(run).label}</span>
-        {controls ??
-          (run && (
-            <Tooltip label="Open the run">
-              <Link
-                href={urls.runPath(run.process_id)}
+      <PalettePart name={title}>
+        <header className="flex min-h-8 shrink-0 items-center gap-2 border-b pr-0.5 pl-3">
+          {run && <StatusIcon run={run} />}
+          <h3 className="truncate font-medium">{title}</h3>
+          <span className="mr-auto shrink-0 text-xs text-muted">{run && statusLook(run).label}</span>
+          {controls ??
+            (run && (
+              <Tooltip label="Open the run">
+                <Link
+                  href={urls.runPath(run.process_id)}
 
-                aria-label="Open the run"
-                className={buttonClass("icon")}
-              >
-                <Maximize2 />
-              </Link>
-            </Tooltip>
-          ))}
-      </header>
+                  aria-label="Open the run"
+                  className={buttonClass("icon")}
+                >
+                  <Maximize2 />
+                </Link>
+              </Tooltip>
+            ))}
+        </header>
+      </PalettePart>
       <div className="relative grow">
         {run && !isChart && <TileTerminal key={id} run={run} />}
         {run && isChart && (

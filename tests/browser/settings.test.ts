@@ -34,6 +34,37 @@ test("a plugin shows with its error, and can be reloaded and disabled", async ({
   expect((await porthole.tryCall("hello__hi")).status).toBe(404);
 });
 
+test("the palette presses what is in reach: a row's button, and then only the dialog's", async ({
+  page,
+  porthole,
+}) => {
+  const options = page.getByRole("dialog", { name: "Command palette" }).getByRole("option");
+  await page.goto("/settings?section=tokens");
+  await expect(page.getByText("No tokens yet")).toBeVisible();
+  await page.keyboard.press("Control+k");
+  await page.keyboard.type("revoke n");
+  await porthole.call("token_create", { label: "nightly" });
+  await expect(options.first()).toHaveText("Revoke nightly");
+  await page.keyboard.press("Enter");
+
+  await expect(page.getByRole("dialog", { name: "Revoke “nightly”?" })).toBeVisible();
+  await page.keyboard.press("Control+k");
+  await page.keyboard.type("revoke n");
+  await expect(options.first()).toHaveText("Revoke token");
+  await expect(options.filter({ hasText: "nightly" })).toHaveCount(0);
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("No tokens yet")).toBeVisible();
+
+  // The owner's row has a Remove that only keeps the columns in line.
+  await page.goto("/settings?section=people");
+  const { name } = await porthole.call("whoami");
+  await expect(row(page, name)).toBeVisible();
+  await page.keyboard.press("Control+k");
+  await page.keyboard.type(name);
+  await expect(options.filter({ hasText: `Edit ${name}` })).toBeVisible();
+  await expect(options.filter({ hasText: `Remove ${name}` })).toHaveCount(0);
+});
+
 test("the reference server is mounted through the form and called, and its secrets are write-only", async ({
   page,
   porthole,

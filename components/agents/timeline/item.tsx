@@ -3,6 +3,7 @@ import { ArrowLeftRight, Brain, ChevronRight, Info } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import type { TimelineItem } from "@/server/plugins/agents/schemas";
 import { RequestContent } from "../../approvals/request-content";
+import { PlainButton } from "../../ui/button";
 import { FormError } from "../../ui/field";
 import { RelativeTime } from "../../ui/time";
 import { StatusMark } from "../status-mark";
@@ -118,8 +119,7 @@ interface DisclosureProps {
 function Disclosure({ icon, title, isMuted, isOpen, onToggle, children }: DisclosureProps): ReactNode {
   return (
     <div>
-      <button
-        type="button"
+      <PlainButton
         aria-expanded={isOpen}
         onClick={onToggle}
         className="-mx-1.5 flex h-7 w-[calc(100%+0.75rem)] cursor-pointer items-center gap-2 rounded-md px-1.5 hover:bg-hover pointer-coarse:h-9"
@@ -129,7 +129,7 @@ function Disclosure({ icon, title, isMuted, isOpen, onToggle, children }: Disclo
           {revealBidi(title.slice(0, 300))}
         </span>
         <ChevronRight className={clsx("size-3.5 shrink-0 text-muted", isOpen && "rotate-90")} />
-      </button>
+      </PlainButton>
       {isOpen && <div className="mt-1 flex flex-col gap-2 pl-5.5">{children}</div>}
     </div>
   );

@@ -7,6 +7,7 @@ import remarkGfm from "remark-gfm";
 const MAX_PARSED_LENGTH = 32 * 1024;
 
 const COMPONENTS: Components = {
+  // A plain anchor, which is not in the palette: a link that a model wrote must not pass for a command.
   a: ({ href, children }) =>
     href ? (
       <a href={href} title={href} target="_blank" rel="noopener noreferrer">
@@ -24,8 +25,7 @@ const COMPONENTS: Components = {
 export function Markdown({ text }: { text: string }): ReactNode {
   if (text.length > MAX_PARSED_LENGTH) return <p className="wrap-anywhere whitespace-pre-wrap">{text}</p>;
   return (
-    // A link that a model wrote must not pass for a command.
-    <div data-no-palette className="markdown">
+    <div className="markdown">
       <ReactMarkdown remarkPlugins={[remarkGfm]} rehypePlugins={[rehypeHighlight]} components={COMPONENTS}>
         {text}
       </ReactMarkdown>

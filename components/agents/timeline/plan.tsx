@@ -1,6 +1,7 @@
 import { ListChecks } from "lucide-react";
 import type { ReactNode } from "react";
 import type { TimelineItem } from "@/server/plugins/agents/schemas";
+import { InPalette } from "../../shell/in-palette";
 import { StatusMark } from "../status-mark";
 
 type Entries = TimelineItem["entries"];
@@ -27,13 +28,15 @@ export function CurrentPlan({ entries = [] }: { entries: Entries }): ReactNode {
   if (!current) return null;
   return (
     <details className="rounded-lg border bg-panel">
-      <summary className="flex h-8 cursor-pointer items-center gap-2 px-2.5">
-        <ListChecks className="size-3.5 shrink-0 text-muted" />
-        <span className="shrink-0 text-xs text-muted">
-          {entries.length - remaining.length} of {entries.length} done
-        </span>
-        <span className="truncate">{current.text}</span>
-      </summary>
+      <InPalette>
+        <summary className="flex h-8 cursor-pointer items-center gap-2 px-2.5">
+          <ListChecks className="size-3.5 shrink-0 text-muted" />
+          <span className="shrink-0 text-xs text-muted">
+            {entries.length - remaining.length} of {entries.length} done
+          </span>
+          <span className="truncate">{current.text}</span>
+        </summary>
+      </InPalette>
       <section tabIndex={0} className="max-h-[25dvh] overflow-y-auto border-t px-2.5 py-2">
         <PlanEntries entries={entries} />
       </section>

@@ -2,6 +2,7 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { clsx } from "clsx";
 import { ChevronRight, type LucideIcon, SearchX } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
+import { PlainButton } from "../../ui/button";
 import { Marked, wordsOf } from "../../ui/marked";
 import { EmptyState } from "../../ui/states";
 import { containsWords } from "@/shared/words";
@@ -119,8 +120,7 @@ function Heading({
   const { title, icon: Icon, tone, findings } = section;
   return (
     <h2 className="pt-1.5">
-      <button
-        type="button"
+      <PlainButton
         aria-expanded={open}
         onClick={onToggle}
         className="flex min-h-7 w-full cursor-pointer items-center gap-1.5 rounded px-1.5 text-left font-semibold hover:bg-hover"
@@ -128,7 +128,7 @@ function Heading({
         <ChevronRight className={clsx("size-3.5 shrink-0 text-muted", open && "rotate-90")} />
         <Icon className={`size-3.5 shrink-0 ${tone}`} />
         {title} <span className="text-xs font-normal text-muted">{findings.length.toLocaleString()}</span>
-      </button>
+      </PlainButton>
     </h2>
   );
 }
@@ -146,6 +146,7 @@ function FindingRow({
       <TargetLink
         key={place}
         to={to}
+        label={text}
         className="text-ink underline decoration-line-strong underline-offset-2 hover:decoration-accent"
       >
         {marked}
@@ -157,7 +158,15 @@ function FindingRow({
   const title = <Marked text={subject.text} words={words} />;
   return (
     <div className="grid gap-x-4 rounded py-1 pr-2 pl-7 wrap-anywhere hover:bg-panel md:grid-cols-[minmax(0,24rem)_minmax(50%,1fr)] md:pl-11.5">
-      <div>{subject.to ? <TargetLink to={subject.to}>{title}</TargetLink> : title}</div>
+      <div>
+        {subject.to ? (
+          <TargetLink to={subject.to} label={subject.text}>
+            {title}
+          </TargetLink>
+        ) : (
+          title
+        )}
+      </div>
       <div className="text-muted">
         {remarks.map((line, place) => (
           <p key={place}>{line.map(phrase)}</p>

@@ -14,6 +14,7 @@ import { type ReactNode, useState } from "react";
 import type { AuditEntry } from "@/server/plugins/audit/trail";
 import { useClient } from "../../api/provider";
 import { Link } from "../../shell/navigation";
+import { PlainButton } from "../../ui/button";
 import { buttonClass } from "../../ui/button-class";
 import { Facts } from "../../ui/facts";
 import { revealBidi } from "../../ui/reveal";
@@ -39,8 +40,7 @@ export function AuditRow({ entry, names }: { entry: AuditEntry; names: Names }):
   return (
     <li>
       <div className="flex items-center pr-1 hover:bg-panel">
-        <button
-          type="button"
+        <PlainButton
           aria-expanded={open}
           onClick={() => setOpen(!open)}
           className="flex min-w-0 grow cursor-pointer items-center gap-2 px-2 py-1.5 text-left"
@@ -62,7 +62,7 @@ export function AuditRow({ entry, names }: { entry: AuditEntry; names: Names }):
             <span className="text-xs text-muted @max-2xl:hidden">{DOORS[door] ?? door}</span>{" "}
             <Outcome outcome={outcome} />
           </span>
-        </button>
+        </PlainButton>
         <span className="flex w-7 shrink-0 pointer-coarse:w-9">
           {runs[0] && (
             <Tooltip label="Open the run">
@@ -70,6 +70,7 @@ export function AuditRow({ entry, names }: { entry: AuditEntry; names: Names }):
                 href={urls.runPath(runs[0])}
 
                 aria-label="Open the run"
+                label={`Open the run of ${tool} by ${user}`}
                 className={buttonClass("icon")}
               >
                 <SquareTerminal />

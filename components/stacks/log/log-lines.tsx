@@ -10,7 +10,7 @@ import {
   useState,
 } from "react";
 import { useCommands } from "../../shell/commands";
-import { Button } from "../../ui/button";
+import { Button, PlainButton } from "../../ui/button";
 import { LoadingState } from "../../ui/states";
 import { serviceColour } from "../status";
 import { INITIAL_LOG, LogFeed, type LogState, MAX_ENTRIES } from "./log-feed";
@@ -139,9 +139,9 @@ function LogNotice({ log, onHide }: { log: LogState } & Pick<LogLinesProps, "onH
       This is the last {MAX_ENTRIES.toLocaleString()} lines. Filter by service, or open one, for older output.{" "}
       {loud && <span className="text-warning">Some output of {loud} is skipped. </span>}
       {loud && onHide && (
-        <button type="button" onClick={() => onHide(loud)} className="cursor-pointer text-accent underline">
+        <PlainButton onClick={() => onHide(loud)} className="cursor-pointer text-accent underline">
           Hide it
-        </button>
+        </PlainButton>
       )}
     </p>
   );

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import type { LogEntry } from "@/server/plugins/stacks/log/entries";
 import { useClient } from "../../api/provider";
 import { Link } from "../../shell/navigation";
+import { PlainButton } from "../../ui/button";
 import { formatBytes } from "../../ui/format";
 
 const CLOCK = new Intl.DateTimeFormat("en-GB", {
@@ -86,9 +87,9 @@ function Message({ entry, stackId, onHide }: MessageProps): ReactNode {
           {formatBytes(entry.bytes)} of output skipped.{" "}
           {link(urls.runPath(process_id, entry.offset), "Open its history")}{" "}
           {onHide && (
-            <button type="button" onClick={() => onHide(service)} className={clsx(LINK, "ml-2")}>
+            <PlainButton onClick={() => onHide(service)} className={clsx(LINK, "ml-2")}>
               Hide {service}
-            </button>
+            </PlainButton>
           )}
         </span>
       );

@@ -2,6 +2,7 @@ import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import type { StackInfo } from "@/server/plugins/stacks/schemas";
 import { useClient } from "../../api/provider";
+import { PlainButton } from "../../ui/button";
 import { useStackPlace } from "../selection";
 import { Swatch } from "../service-facts";
 import { serviceColour } from "../status";
@@ -40,18 +41,16 @@ export function MergedLog({ stack: { stack_id: id, services } }: { stack: StackI
           aria-label="Filter by service"
           className="flex max-h-17 min-w-0 grow flex-wrap gap-0.5 overflow-y-auto"
         >
-          <button
-            type="button"
+          <PlainButton
             aria-pressed={only.length + hide.length === 0}
             onClick={() => filter({ only: [], hide: [] })}
             className={CHIP}
           >
             All
-          </button>
+          </PlainButton>
           {names.map((name, index) => (
-            <button
+            <PlainButton
               key={name}
-              type="button"
               aria-pressed={only.includes(name)}
               aria-label={hide.includes(name) ? `${name} (hidden)` : undefined}
               onClick={(event) => (event.altKey && !hide.includes(name) ? hideService(name) : toggle(name))}
@@ -59,7 +58,7 @@ export function MergedLog({ stack: { stack_id: id, services } }: { stack: StackI
             >
               <Swatch colour={serviceColour(index)} />
               <span className={clsx("truncate", hide.includes(name) && "line-through")}>{name}</span>
-            </button>
+            </PlainButton>
           ))}
         </div>
       </div>
