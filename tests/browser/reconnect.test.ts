@@ -37,6 +37,8 @@ test("a closed tab and a killed server lose neither the process nor a byte", asy
   await porthole.crash();
   await expect(page.getByText("Reconnecting to Porthole.")).toBeVisible();
   await expect(page.getByText("Output paused")).toBeVisible();
+  await page.locator(".xterm").click();
+  await page.keyboard.type("never sent\n");
   await page.getByRole("navigation").getByRole("link", { name: "Hosts" }).click();
   await expect(page.getByText("That cannot be opened until the server is back.")).toBeVisible();
   writeFileSync(join(porthole.project, "down"), "");

@@ -45,7 +45,7 @@ test("the palette presses what is in reach: a row's button, and then only the di
   await page.keyboard.type("revoke n");
   await porthole.call("token_create", { label: "nightly" });
   await expect(options.first()).toHaveText("Revoke nightly");
-  await page.keyboard.press("Enter");
+  await options.first().click();
 
   await expect(page.getByRole("dialog", { name: "Revoke “nightly”?" })).toBeVisible();
   await page.keyboard.press("Control+k");

@@ -1,3 +1,4 @@
+import { request as httpRequest } from "node:http";
 import { describe, expect, test } from "vitest";
 import { eventually, StackFolder, untilFile, upStack } from "../support/stacks";
 import { sharedPorthole } from "../support/system";
@@ -81,6 +82,16 @@ describe.concurrent("stack_control without a service", () => {
       db: { state: "running", process_id: anew("db") },
       web: { state: "ready", process_id: anew("web") },
     });
+  });
+
+  test("a restart finishes though its caller hangs up as soon as it has asked", async () => {
+    await using stack = await upStack(porthole, "processes: {web: {command: echo >> started; sleep 300}}");
+    await eventually(() => expect(stack.lines("started")).toHaveLength(1));
+    const headers = { authorization: `Bearer ${porthole.token}` };
+    const call = httpRequest(`${porthole.url}/api/tools/stack_control`, { method: "POST", headers });
+    call.on("error", () => {}).end(JSON.stringify(order(stack, "restart")), () => call.destroy());
+    await eventually(() => expect(stack.lines("started")).toHaveLength(2));
+    await stack.until({ web: "running" });
   });
 
   test("a stop in the middle of a restart has the last word", async () => {
