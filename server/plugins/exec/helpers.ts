@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { z } from "zod";
 import { PortholeError, toPortholeError } from "../../kernel/errors";
 import type { PluginContext } from "../../kernel/plugin";
@@ -19,7 +20,7 @@ const helperCall = z.union([
 export class Helpers {
   readonly #attachedPages: string[] = [];
   readonly #hadDashboard: boolean;
-  #lastCall: Promise<unknown> = Promise.resolve();
+  readonly #inOrder = pLimit(1);
 
   constructor(
     private readonly plugin: PluginContext<Services>,
@@ -31,20 +32,18 @@ export class Helpers {
 
   /** `{value}` or `{error}`. */
   answer(json: string): Promise<string> {
-    const answering = this.#call(json).then(
+    return this.#inOrder(() => this.#call(json)).then(
       (value) => JSON.stringify({ value }),
       (thrown: unknown) => {
         const { code, message } = toPortholeError(thrown);
         return JSON.stringify({ error: { code, message } });
       },
     );
-    this.#lastCall = answering;
-    return answering;
   }
 
   /** Closes the pages that the script attached, even one that is still opening. */
   async release(): Promise<void> {
-    await this.#lastCall;
+    await this.#inOrder(() => {});
     // Any tool that looks at the dashboard opens it.
     if (!this.#hadDashboard && this.#hasDashboard()) this.#attachedPages.push(DASHBOARD_PAGE);
     const context = { ...this.context, signal: new AbortController().signal };

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { realpath } from "node:fs/promises";
 import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import pLimit from "p-limit";
 import { messageOf, PortholeError } from "../../kernel/errors";
 import type { BusEvent } from "../../kernel/events";
 import type { PluginContext } from "../../kernel/plugin";
@@ -26,6 +27,7 @@ export class Catalogue {
   /** The entries of `explorer.paths`, as written, that lead to each IDE. */
   #entries = new Map<string, string[]>();
   readonly #indexer: Indexer;
+  readonly #oneAtATime = pLimit(1);
   #survey?: Promise<void>;
   #surveyedAt = -Infinity;
 
@@ -123,9 +125,9 @@ export class Catalogue {
   /** Surveys take turns, so that the last one asked for is the one that stands. */
   #resurvey(): Promise<void> {
     this.#surveyedAt = performance.now();
-    this.#survey = Promise.resolve(this.#survey)
-      .then(async () => this.#adopt(await this.#findListings()))
-      .catch((error: unknown) => this.context.log.error({ err: error }, "The search for IDEs failed"));
+    this.#survey = this.#oneAtATime(async () => this.#adopt(await this.#findListings())).catch(
+      (error: unknown) => this.context.log.error({ err: error }, "The search for IDEs failed"),
+    );
     return this.#survey;
   }
 

@@ -3,6 +3,7 @@ import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { delimiter, isAbsolute, join, sep } from "node:path";
 import { isMainThread } from "node:worker_threads";
+import pLimit from "p-limit";
 
 const MAX_FILE_MB = 8;
 const STATS_AT_ONCE = 64;
@@ -24,12 +25,11 @@ const stampOf = (stats: Stats | undefined): string =>
   stats ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "absent";
 
 export async function areCurrent(stamps: Stamps): Promise<boolean> {
-  for (let start = 0; start < stamps.length; start += STATS_AT_ONCE) {
-    const batch = stamps.slice(start, start + STATS_AT_ONCE);
-    const same = await Promise.all(batch.map(async ([path, stamp]) => stampOf(await statOf(path)) === stamp));
-    if (same.includes(false)) return false;
-  }
-  return true;
+  let hasChanged = false;
+  await pLimit(STATS_AT_ONCE).map(stamps, async ([path, stamp]) => {
+    if (!hasChanged && stampOf(await statOf(path)) !== stamp) hasChanged = true;
+  });
+  return !hasChanged;
 }
 
 /** The file system as sources see it. It bounds each read, and remembers all that it was asked about. */

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { messageOf, PortholeError } from "../../kernel/errors";
 import type { Release } from "../../kernel/extensions";
 import { areCurrent, type Stamps } from "./disk";
@@ -75,6 +76,7 @@ export class DiskIde implements Ide {
   #latest?: Promise<IdeIndex>;
   #trustedUntil = 0;
   #unloadTimer?: NodeJS.Timeout;
+  readonly #oneAtATime = pLimit(1);
   readonly #lifetime = new AbortController();
 
   constructor(
@@ -122,7 +124,7 @@ export class DiskIde implements Ide {
   #enqueue(work: () => Promise<IdeIndex>): Promise<IdeIndex> {
     clearTimeout(this.#unloadTimer);
     this.#trustedUntil = Infinity;
-    const latest: Promise<IdeIndex> = (this.#latest?.then(work, work) ?? work()).finally(() => {
+    const latest: Promise<IdeIndex> = this.#oneAtATime(work).finally(() => {
       if (this.#latest !== latest) return;
       this.#trustedUntil = performance.now() + TRUST_MS;
       this.#unloadTimer = setTimeout(

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
+import pLimit from "p-limit";
 import { messageOf } from "../../kernel/errors";
 import type { Logger } from "../../kernel/logger";
 import { bundlePath } from "../../store/installation";
@@ -22,7 +23,7 @@ export interface IndexJob {
 
 /** Reads IDEs in a worker thread, one at a time, and keeps the results on disk. */
 export class Indexer {
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #oneAtATime = pLimit(1);
 
   constructor(
     private readonly directory: string,
@@ -43,7 +44,7 @@ export class Indexer {
     signal: AbortSignal,
     onProgress: (progress: Progress) => void,
   ): Promise<Snapshot> {
-    const turn = this.#queue.then(async () => {
+    const turn = this.#oneAtATime(async () => {
       const scratch = join(this.directory, "scratch");
       await mkdir(scratch, { recursive: true, mode: 0o700 });
       try {
@@ -54,10 +55,6 @@ export class Indexer {
         await rm(scratch, { recursive: true, force: true });
       }
     });
-    this.#queue = turn.then(
-      () => {},
-      () => {},
-    );
     return decodeSnapshot(await turn);
   }
 

@@ -1,3 +1,4 @@
+import pLimit, { type LimitFunction } from "p-limit";
 import { PortholeError } from "../../kernel/errors";
 import { reveal } from "./components";
 import { boundsInPage } from "./frames";
@@ -15,13 +16,12 @@ export interface Picture extends Size {
 }
 
 // Chromium changes the page's metrics for the length of a capture, so two at once would spoil each other.
-const turns = new WeakMap<InspectedPage, Promise<unknown>>();
+const queues = new WeakMap<InspectedPage, LimitFunction>();
 
 export function photograph(inspected: InspectedPage, subject: Subject, scale: number): Promise<Picture> {
-  const take = (): Promise<Picture> => capture(inspected, subject, scale);
-  const picture = turns.get(inspected)?.then(take, take) ?? take();
-  turns.set(inspected, picture);
-  return picture;
+  const oneAtATime = queues.get(inspected) ?? pLimit(1);
+  queues.set(inspected, oneAtATime);
+  return oneAtATime(() => capture(inspected, subject, scale));
 }
 
 async function capture(inspected: InspectedPage, subject: Subject, scale: number): Promise<Picture> {

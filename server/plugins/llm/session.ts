@@ -1,5 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { generateText, stepCountIs, streamText, type TextStreamPart, type ToolSet } from "ai";
+import pLimit from "p-limit";
 import type { Dispatcher } from "../../kernel/dispatcher";
 import type { ModelSettings } from "../../store/agent-settings";
 import { type ChatHost, EngineError, type EngineSession, type Message } from "../agents/plugin";
@@ -96,7 +97,7 @@ export class LlmSession implements EngineSession {
 class CallOrder {
   readonly #reached = new Set<string>();
   readonly #changes = new EventEmitter().setMaxListeners(0);
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #oneAtATime = pLimit(1);
 
   constructor(private readonly signal: AbortSignal) {}
 
@@ -105,14 +106,11 @@ class CallOrder {
     this.#changes.emit("change");
   }
 
-  readonly inTurn: Toolbox["inTurn"] = (toolCallId, work) => {
-    const result = this.#last.then(async () => {
+  readonly inTurn: Toolbox["inTurn"] = (toolCallId, work) =>
+    this.#oneAtATime(async () => {
       while (!this.#reached.has(toolCallId)) await once(this.#changes, "change", { signal: this.signal });
       return work();
     });
-    this.#last = result.catch(() => {});
-    return result;
-  };
 }
 
 export async function testModel(settings: ModelSettings, cancelled: AbortSignal): Promise<string> {

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { PortholeError } from "../../kernel/errors";
 
 const MAX_AT_ONCE = 2;
@@ -5,7 +6,7 @@ const MAX_FOR_ONE_CALLER = 8;
 
 /** Keeps searches, each a thread, from taking the whole box. */
 export class Turns {
-  readonly #running = new Set<Promise<unknown>>();
+  readonly #limit = pLimit(MAX_AT_ONCE);
   readonly #counts = new Map<string, number>();
 
   async take<Result>(callerId: string, work: () => Promise<Result>): Promise<Result> {
@@ -18,11 +19,7 @@ export class Turns {
     try {
       if (count(1) > MAX_FOR_ONE_CALLER)
         throw new PortholeError("rate_limited", "Your earlier searches are still running.");
-      while (this.#running.size >= MAX_AT_ONCE) await Promise.race(this.#running);
-      const result = work();
-      const turn: Promise<unknown> = result.catch(() => {}).then(() => this.#running.delete(turn));
-      this.#running.add(turn);
-      return await result;
+      return await this.#limit(work);
     } finally {
       count(-1);
     }
