@@ -1,5 +1,6 @@
 import { randomInt } from "node:crypto";
 import { readFile } from "node:fs/promises";
+import { LRUCache } from "lru-cache";
 import type { ElementHandle, Frame, Page } from "playwright-core";
 import { PortholeError } from "../../kernel/errors";
 import { newId } from "../../kernel/ids";
@@ -44,7 +45,7 @@ export function boundsInPage(place: Place, bounds: Bounds): Bounds {
 
 /** Speaks to the probe in each of a page's frames, and puts it there when it is missing. */
 export class Frames {
-  readonly #byPrefix = new Map<string, Frame>();
+  readonly #byPrefix = new LRUCache<string, Frame>({ max: MAX_KNOWN_DOCUMENTS });
   readonly #elements = new WeakMap<Frame, ElementHandle>();
 
   constructor(private readonly page: Page) {}
@@ -68,14 +69,14 @@ export class Frames {
     if (text === undefined) throw new Navigated();
 
     const { prefix, value, error } = JSON.parse(text) as ProbeReply;
-    this.#remember(prefix, frame);
+    this.#byPrefix.set(prefix, frame);
     if (error) throw new PortholeError(error.code, error.message);
     return value as Output<Method>;
   }
 
   /** The frame that a component was found in. */
   frameOf(componentId: string): Frame {
-    const frame = this.#byPrefix.get(componentId.slice(0, PREFIX_LENGTH));
+    const frame = this.#byPrefix.peek(componentId.slice(0, PREFIX_LENGTH));
     if (frame && !frame.isDetached()) return frame;
     const cause = frame ? "its frame has been removed" : "it is from a closed page, or needs another page_id";
     throw new PortholeError("not_found", `The component ${componentId} is stale: ${cause}. Find it again.`);
@@ -121,13 +122,6 @@ export class Frames {
       if (frame.isDetached()) return undefined;
       throw error;
     }
-  }
-
-  #remember(prefix: string, frame: Frame): void {
-    this.#byPrefix.delete(prefix);
-    this.#byPrefix.set(prefix, frame);
-    const [oldest] = this.#byPrefix.keys();
-    if (oldest && this.#byPrefix.size > MAX_KNOWN_DOCUMENTS) this.#byPrefix.delete(oldest);
   }
 }
 

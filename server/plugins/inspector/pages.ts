@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type { Caller } from "../../kernel/caller";
 import { PortholeError } from "../../kernel/errors";
 import type { PluginContext } from "../../kernel/plugin";
@@ -26,7 +27,7 @@ export class Pages {
   readonly #slots = new Set<Slot>();
   readonly #dashboards = new Map<string, Promise<Opened>>();
   /** Why each of the latest pages ended, by credential and page. */
-  readonly #endings = new Map<string, PortholeError>();
+  readonly #endings = new LRUCache<string, PortholeError>({ max: MAX_ENDINGS });
   #idleCheck?: NodeJS.Timeout;
 
   constructor(
@@ -50,7 +51,7 @@ export class Pages {
     if (page) return page;
     if (pageId === DASHBOARD_PAGE) return (await unless(signal, this.#openDashboard(caller))).page;
     const unknown = `You have no page with the id ${JSON.stringify(pageId)}. See ui_list_pages, or ui_attach.`;
-    const ending = this.#endings.get(`${caller.credential_id} ${pageId}`);
+    const ending = this.#endings.peek(`${caller.credential_id} ${pageId}`);
     throw new PortholeError("not_found", ending?.message ?? unknown);
   }
 
@@ -131,8 +132,6 @@ export class Pages {
     page.ended.addEventListener("abort", () => {
       slot.claim.abort();
       this.#endings.set(`${slot.caller.credential_id} ${page.id}`, page.ended.reason as PortholeError);
-      const [oldest] = this.#endings.keys();
-      if (oldest && this.#endings.size > MAX_ENDINGS) this.#endings.delete(oldest);
     });
     if (page.origin.kind === "dashboard" || page.origin.kind === "cdp") return;
     page.page.on("popup", (popup) => {

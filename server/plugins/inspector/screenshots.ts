@@ -1,6 +1,7 @@
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { LRUCache } from "lru-cache";
 import type { Dispatcher } from "../../kernel/dispatcher";
 import { PortholeError } from "../../kernel/errors";
 import { newId } from "../../kernel/ids";
@@ -13,12 +14,6 @@ import { UI_TOOL } from "./schemas";
 const ROUTE = "/api/screenshots";
 const MAX_BYTES_EACH = 64 * MEGABYTE;
 
-interface Kept {
-  credentialId: string;
-  bytes: number;
-  expiry: NodeJS.Timeout;
-}
-
 export interface Saved {
   url: string;
   path: string;
@@ -28,7 +23,8 @@ export interface Saved {
 
 /** Screenshots as files, each for the credential that took it, until it expires or the server stops. */
 export class Screenshots {
-  readonly #kept = new Map<string, Kept>();
+  /** The path of each, by credential and then by id, so that one caller's never push out another's. */
+  readonly #kept = new Map<string, LRUCache<string, string>>();
   readonly #directory: string;
 
   constructor(private readonly services: Services) {
@@ -36,23 +32,21 @@ export class Screenshots {
   }
 
   async save(png: Buffer, context: CallContext): Promise<Saved> {
-    const { caller } = context;
     const id = newId();
-    const path = this.#pathOf(id);
+    const path = join(this.#directory, `${id}.png`);
     await mkdir(this.#directory, { recursive: true, mode: 0o700 });
     await writeFile(path, png, { mode: 0o600 });
-    this.#makeRoom(caller.credential_id, png.length);
 
     const lifetimeMs = Math.ceil(this.services.config.current.inspector.screenshot_minutes * 60_000);
-    const expiry = setTimeout(() => this.#drop(id), lifetimeMs).unref();
-    this.#kept.set(id, { credentialId: caller.credential_id, bytes: png.length, expiry });
+    // The cache would refuse one that is over the limit by itself.
+    const size = Math.min(png.length, MAX_BYTES_EACH);
+    this.#keptFor(context.caller.credential_id).set(id, path, { size, ttl: lifetimeMs });
     const expires_time = Date.now() + lifetimeMs;
     return { url: linkTo(context, `${ROUTE}/${id}`), path, file_uri: pathToFileURL(path).href, expires_time };
   }
 
   async clear(): Promise<void> {
-    for (const { expiry } of this.#kept.values()) clearTimeout(expiry);
-    this.#kept.clear();
+    for (const kept of this.#kept.values()) kept.clear();
     await rm(this.#directory, { recursive: true, force: true });
   }
 
@@ -62,8 +56,8 @@ export class Screenshots {
       path: `${ROUTE}/:id`,
       handle: async ({ params: { id = "" }, context: { caller } }, response) => {
         dispatcher.authorise(caller, UI_TOOL);
-        const isOwn = this.#kept.get(id)?.credentialId === caller.credential_id;
-        const png = isOwn ? await readFile(this.#pathOf(id)).catch(() => undefined) : undefined;
+        const path = this.#kept.get(caller.credential_id)?.peek(id);
+        const png = path && (await readFile(path).catch(() => undefined));
         if (!png) {
           const cause = "It has expired, or was taken with another credential.";
           throw new PortholeError("not_found", `There is no such screenshot. ${cause} Capture it again.`);
@@ -73,23 +67,18 @@ export class Screenshots {
     };
   }
 
-  /** A caller's oldest go first, and never another's. */
-  #makeRoom(credentialId: string, bytes: number): void {
-    let total = bytes;
-    for (const [id, kept] of [...this.#kept].toReversed()) {
-      if (kept.credentialId !== credentialId) continue;
-      total += kept.bytes;
-      if (total > MAX_BYTES_EACH) this.#drop(id);
-    }
-  }
-
-  #drop(id: string): void {
-    clearTimeout(this.#kept.get(id)?.expiry);
-    this.#kept.delete(id);
-    rm(this.#pathOf(id), { force: true }).catch(() => {});
-  }
-
-  #pathOf(id: string): string {
-    return join(this.#directory, `${id}.png`);
+  #keptFor(credentialId: string): LRUCache<string, string> {
+    const kept: LRUCache<string, string> =
+      this.#kept.get(credentialId) ??
+      new LRUCache({
+        maxSize: MAX_BYTES_EACH,
+        ttlAutopurge: true,
+        disposeAfter: (path) => {
+          if (kept.size === 0) this.#kept.delete(credentialId);
+          rm(path, { force: true }).catch(() => {});
+        },
+      });
+    this.#kept.set(credentialId, kept);
+    return kept;
   }
 }

@@ -1,19 +1,20 @@
+import { LRUCache } from "lru-cache";
+
 /** Anything shorter would be found in ordinary words. */
 const MIN_LENGTH = 4;
 const MAX_KEPT = 50;
 
 /** The passwords typed into a page, which may come back in a logged message or in the address of a form. */
 export class Secrets {
-  #typed: string[] = [];
+  readonly #spellings = new LRUCache<string, string[]>({ max: MAX_KEPT });
 
   add(secret: string): void {
-    if (secret.length < MIN_LENGTH) return;
-    this.#typed = [...this.#typed.filter((other) => other !== secret), secret].slice(-MAX_KEPT);
+    if (secret.length >= MIN_LENGTH) this.#spellings.set(secret, spellingsOf(secret));
   }
 
   conceal(text: string): string {
     // One that is typed a key at a time is here at every length.
-    const longestFirst = this.#typed.flatMap(spellingsOf).toSorted((a, b) => b.length - a.length);
+    const longestFirst = [...this.#spellings.values()].flat().toSorted((a, b) => b.length - a.length);
     return longestFirst.reduce((shown, spelling) => shown.replaceAll(spelling, "[hidden]"), text);
   }
 }
