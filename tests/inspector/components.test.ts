@@ -332,6 +332,8 @@ test("watching answers when the picture changes, and sends no picture twice", as
   expect(first).toMatchObject({ width: 500, height: 400, content: [{ mimeType: "image/jpeg" }] });
   const same = await page.call("screenshot_watch", { after: first.version, max_wait_seconds: 0.1 });
   expect(same).toMatchObject({ version: first.version, content: [] });
+  const atOnce = await page.call("screenshot_watch", { after: first.version, max_wait_seconds: 0 });
+  expect(atOnce).toMatchObject({ version: first.version, content: [] });
 
   await page.call("ui_resize", { width: 390, height: 700 });
   const resized = await page.call("screenshot_watch", { after: first.version });

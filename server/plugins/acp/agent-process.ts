@@ -1,6 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
-import { setTimeout } from "node:timers/promises";
+import pTimeout from "p-timeout";
 import { processTable } from "../../system/process-table";
 import { RUN_TAG } from "../../system/marks";
 import { endTagged } from "../../system/sweep";
@@ -66,7 +66,7 @@ export class AgentProcess {
     const closed = once(child, "close").catch(() => {});
     this.ended = once(child, "exit").then(
       async ([code, signal]) => {
-        await Promise.race([closed, setTimeout(LAST_WORDS_MS)]);
+        await pTimeout(closed, { milliseconds: LAST_WORDS_MS, message: false });
         return signal ? `was ended by ${signal}` : `exited with code ${code}`;
       },
       (error: Error) => `could not be started in ${place.directory} (${error.message})`,

@@ -70,8 +70,8 @@ async function runScript(
   const limitMs = Math.min(timeout_ms, plugin.services.config.current.exec.max_timeout_ms);
   const startedAt = performance.now();
   const over = new AbortController();
-  const timer = setTimeout(() => over.abort(), limitMs);
-  const signal = AbortSignal.any([context.signal, over.signal]);
+  const timeout = AbortSignal.timeout(limitMs);
+  const signal = AbortSignal.any([context.signal, over.signal, timeout]);
   const helpers = new Helpers(plugin, { ...context, door: "script", signal }, page_id);
 
   let stdout = "";
@@ -80,14 +80,13 @@ async function runScript(
     const print = (text: string): void => void (stdout += text);
     ending = await sandboxes.run(code, { print, call: (json) => helpers.answer(json) }, signal);
   } catch (error) {
-    if (!over.signal.aborted) throw error;
+    if (!timeout.aborted) throw error;
     ending = { ok: false, error: `The script timed out after ${limitMs} ms, and was stopped.` };
   } finally {
-    clearTimeout(timer);
     over.abort();
     const releasing = helpers.release();
     // A mounted tool may ignore its signal, and must not hold back the answer to a timeout.
-    if (performance.now() - startedAt < limitMs) await releasing;
+    if (!timeout.aborted) await releasing;
   }
 
   const warnings = [

@@ -1,9 +1,10 @@
 import { once } from "node:events";
+import pTimeout from "p-timeout";
 import type { Browser, ConnectOverCDPTransport, Page } from "playwright-core";
 import { WebSocket } from "ws";
 import { z } from "zod";
 import { PortholeError } from "../../kernel/errors";
-import { LATE, reasonOf, within } from "./failures";
+import { reasonOf } from "./failures";
 import { parseAddress, requireAllowed } from "./hosts";
 
 const CONNECT_MS = 20_000;
@@ -46,8 +47,8 @@ export async function chooseTarget(
     pages
       .filter((page) => !page.url().startsWith("devtools:"))
       .map(async (page) => {
-        const title = await within(TITLE_MS, page.title()).catch(() => "");
-        return { page, label: `${title === LATE ? "" : title} (${page.url().slice(0, 200)})`.trim() };
+        const title = await pTimeout(page.title(), { milliseconds: TITLE_MS }).catch(() => "");
+        return { page, label: `${title} (${page.url().slice(0, 200)})`.trim() };
       }),
   );
   const chosen = targets.find(({ label }) => label.toLowerCase().includes(wanted.toLowerCase()));

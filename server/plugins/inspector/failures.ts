@@ -1,3 +1,4 @@
+import pTimeout from "p-timeout";
 import { messageOf, PortholeError } from "../../kernel/errors";
 
 /** Playwright's message, without the name of its method and its call log. */
@@ -32,19 +33,5 @@ export function isNavigation(error: unknown): boolean {
 
 /** Settles as `work` does, unless `signal` aborts first. The work itself is not stopped. */
 export function unless<Value>(signal: AbortSignal, work: Promise<Value>): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason as Error);
-    if (signal.aborted) abort();
-    signal.addEventListener("abort", abort, { once: true });
-    void work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
-  });
-}
-
-export const LATE = Symbol("late");
-
-export function within<Value>(ms: number, work: Promise<Value>): Promise<Value | typeof LATE> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(resolve, ms, LATE);
-    void work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
+  return pTimeout(work, { milliseconds: Infinity, signal });
 }

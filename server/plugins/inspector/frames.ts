@@ -1,11 +1,12 @@
 import { randomInt } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { LRUCache } from "lru-cache";
+import pTimeout, { TimeoutError } from "p-timeout";
 import type { ElementHandle, Frame, Page } from "playwright-core";
 import { PortholeError } from "../../kernel/errors";
 import { newId } from "../../kernel/ids";
 import { bundlePath } from "../../store/installation";
-import { isNavigation, LATE, Navigated, within } from "./failures";
+import { isNavigation, Navigated } from "./failures";
 import type { Probe, ProbeMethods, ProbeReply } from "./probe/main";
 import type { Bounds, Point } from "./schemas";
 
@@ -131,15 +132,14 @@ export async function tolerating<Value>(
   warnings: string[],
   work: Promise<Value>,
 ): Promise<Value | undefined> {
-  let cause = "did not answer";
   try {
-    const value = await within(FRAME_TIMEOUT_MS, work);
-    if (value !== LATE) return value;
+    return await pTimeout(work, { milliseconds: FRAME_TIMEOUT_MS });
   } catch (error) {
-    cause = frame.isDetached() || isNavigation(error) ? "navigated meanwhile" : "could not be read";
+    const failure = frame.isDetached() || isNavigation(error) ? "navigated meanwhile" : "could not be read";
+    const cause = error instanceof TimeoutError ? "did not answer" : failure;
+    warnings.push(`The frame ${hostId} ${cause}, so its content is left out.`);
+    return undefined;
   }
-  warnings.push(`The frame ${hostId} ${cause}, so its content is left out.`);
-  return undefined;
 }
 
 /** This runs in the page. */

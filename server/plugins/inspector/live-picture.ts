@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { LATE, unless, within } from "./failures";
+import pTimeout from "p-timeout";
+import { unless } from "./failures";
 import type { InspectedPage } from "./page";
 import type { Size } from "./schemas";
 
@@ -70,8 +71,8 @@ class LivePicture {
     changes.on("change", check);
     check();
     try {
-      const frame = await unless(signal, unless(ended, within(ms, passed)));
-      return frame === LATE ? undefined : frame;
+      // A caller may ask for no wait, and p-timeout refuses 0.
+      return await unless(ended, pTimeout(passed, { milliseconds: Math.max(1, ms), message: false, signal }));
     } finally {
       changes.off("change", check);
     }

@@ -1,8 +1,10 @@
 import { EventEmitter, setMaxListeners } from "node:events";
+import { setTimeout as delay } from "node:timers/promises";
+import pTimeout from "p-timeout";
 import type { CDPSession, Dialog, Page } from "playwright-core";
 import { type ErrorCode, PortholeError } from "../../kernel/errors";
 import { ConsoleLog } from "./console-log";
-import { Hung, isNavigation, LATE, Navigated, reasonOf, unless, within } from "./failures";
+import { Hung, isNavigation, Navigated, reasonOf, unless } from "./failures";
 import { Frames } from "./frames";
 import type { PageInfo, Size } from "./schemas";
 import { Secrets } from "./secrets";
@@ -86,10 +88,8 @@ export class InspectedPage {
     this.ended.throwIfAborted();
     this.#running += 1;
     try {
-      const working = unless(signal, unless(this.ended, work()));
-      const value = await (timeoutSeconds === Infinity ? working : within(timeoutSeconds * 1000, working));
-      if (value === LATE) throw new Hung(timeoutSeconds);
-      return value;
+      const limit = { milliseconds: timeoutSeconds * 1000, message: new Hung(timeoutSeconds), signal };
+      return await pTimeout(unless(this.ended, work()), limit);
     } catch (error) {
       if (mayLoop && (error instanceof Hung || signal.aborted)) void this.#interrupt();
       throw signal.aborted ? error : await this.#explain(error);
@@ -106,8 +106,9 @@ export class InspectedPage {
 
   /** It answers even while the page hangs. */
   async info(): Promise<PageInfo> {
-    const history = await within(PING_MS, this.session.send("Page.getNavigationHistory")).catch(() => LATE);
-    const entry = typeof history === "symbol" ? undefined : history.entries[history.currentIndex];
+    const asking = this.session.send("Page.getNavigationHistory");
+    const history = await pTimeout(asking, { milliseconds: PING_MS }).catch(() => undefined);
+    const entry = history?.entries[history.currentIndex];
     this.#title = entry?.title ?? this.#title;
     // After a failed load, the page's own address is that of Chromium's error page.
     const url = this.page.url().startsWith("chrome-error:") ? (entry?.url ?? "") : this.page.url();
@@ -131,7 +132,7 @@ export class InspectedPage {
       await this.frames.ask(this.page.mainFrame(), "settle", { quietMs, maxMs });
     } catch (error) {
       if (!isNavigation(error)) throw error;
-      await within(maxMs, this.page.waitForLoadState("load"));
+      await pTimeout(this.page.waitForLoadState("load"), { milliseconds: maxMs, message: false });
     }
   }
 
@@ -146,20 +147,20 @@ export class InspectedPage {
     if (error instanceof PortholeError) return error;
     if (isNavigation(error)) return new Navigated();
     if (/crashed|closed/i.test(reasonOf(error)))
-      await within(ANNOUNCEMENT_MS, unless(this.ended, new Promise(() => {}))).catch(() => {});
+      await delay(ANNOUNCEMENT_MS, undefined, { signal: this.ended }).catch(() => {});
     if (this.ended.aborted) return this.ended.reason as PortholeError;
     const message = `The browser could not do that: ${this.secrets.conceal(reasonOf(error))}.`;
     return new PortholeError("unavailable", message, { cause: error });
   }
 
   async #interrupt(): Promise<void> {
-    try {
-      // With nothing running, it is the page's next script that would be ended.
-      const answer = await within(PING_MS, this.session.send("Runtime.evaluate", { expression: "0" }));
-      if (answer === LATE) await this.session.send("Runtime.terminateExecution");
-    } catch {
+    // With nothing running, it is the page's next script that would be ended.
+    await pTimeout(this.session.send("Runtime.evaluate", { expression: "0" }), {
+      milliseconds: PING_MS,
+      fallback: () => this.session.send("Runtime.terminateExecution"),
+    }).catch(() => {
       // The page has gone, and the loop with it.
-    }
+    });
   }
 
   #answer(dialog: Dialog): void {

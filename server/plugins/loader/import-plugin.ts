@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { register } from "node:module";
 import { join } from "node:path";
-import { setTimeout } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
+import pTimeout from "p-timeout";
 import { PACKAGE_ROOT } from "../../store/installation";
 import type { Load } from "./crashes";
 import { entryOf, type PluginSource } from "./discovery";
@@ -28,11 +28,10 @@ export async function importPlugin(source: PluginSource, load: Load): Promise<un
   ) as Promise<{
     default?: unknown;
   }>;
-  const loaded = await Promise.race([
-    module.catch(withPlace(entry)),
-    setTimeout(IMPORT_PATIENCE_MS, undefined, { ref: false }),
-  ]);
-  if (!loaded) throw new Error(`Importing it took more than ${IMPORT_PATIENCE_MS / 1000} s.`);
+  const loaded = await pTimeout(module.catch(withPlace(entry)), {
+    milliseconds: IMPORT_PATIENCE_MS,
+    message: `Importing it took more than ${IMPORT_PATIENCE_MS / 1000} s.`,
+  });
   return loaded.default;
 }
 

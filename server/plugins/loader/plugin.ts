@@ -1,4 +1,4 @@
-import { setTimeout } from "node:timers/promises";
+import pTimeout from "p-timeout";
 import type { Plugin } from "../../kernel/plugin";
 import { VERSION } from "../../store/installation";
 import type { Services } from "../services";
@@ -19,6 +19,6 @@ export const loaderPlugin: Plugin<Services> = {
   async activate(context) {
     const loader = new Loader(context);
     context.contributeTools(loaderTools(loader, context));
-    await Promise.race([loader.sync(), setTimeout(START_WAIT_MS, undefined, { ref: false })]);
+    await pTimeout(loader.sync(), { milliseconds: START_WAIT_MS, message: false });
   },
 };

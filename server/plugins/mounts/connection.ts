@@ -14,6 +14,7 @@ import {
   StreamableHTTPClientTransport,
   type Transport,
 } from "@modelcontextprotocol/client";
+import pTimeout, { TimeoutError } from "p-timeout";
 import { messageOf, PortholeError } from "../../kernel/errors";
 import type { McpServerSettings, McpTransport } from "../../store/command-settings";
 import { VERSION } from "../../store/installation";
@@ -104,7 +105,8 @@ export class Connection {
     this.transportName = name;
     this.#client = client;
     this.#transport = this.#createTransport(name);
-    await withinTimeout(client.connect(this.#transport, { timeout }), timeout);
+    // The SDK's timeout covers requests, but not an event stream that never opens.
+    await pTimeout(client.connect(this.#transport, { timeout }), { milliseconds: timeout });
     client.onclose = () => this.listener.onClose();
     client.onerror = () => this.listener.onDoubt();
   }
@@ -132,22 +134,14 @@ export class Connection {
     this.#client = undefined;
     this.#transport = undefined;
     if (transport instanceof StreamableHTTPClientTransport) {
-      await withinTimeout(transport.terminateSession(), STOP_GRACE_MS).catch(() => {});
+      await pTimeout(transport.terminateSession(), { milliseconds: STOP_GRACE_MS }).catch(() => {});
     }
     await transport?.close();
   }
 }
 
-/** The SDK's timeout covers requests, but not an event stream that never opens. */
-async function withinTimeout(work: Promise<void>, milliseconds: number): Promise<void> {
-  let timer: NodeJS.Timeout | undefined;
-  const timeout = new Promise<never>((_resolve, reject) => {
-    timer = setTimeout(() => reject(new SdkError(SdkErrorCode.RequestTimeout, "Timed out")), milliseconds);
-  });
-  await Promise.race([work, timeout]).finally(() => clearTimeout(timer));
-}
-
 function isTimeout(error: unknown): boolean {
+  if (error instanceof TimeoutError) return true;
   return error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
 }
 
