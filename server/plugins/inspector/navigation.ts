@@ -66,7 +66,8 @@ function loadFailure(error: unknown, { host }: URL, { origin }: InspectedPage): 
   }
   if (reason.includes("Download is starting"))
     return new PortholeError("invalid_input", "That address is a download, not a page.");
-  if (reason.startsWith("Timeout"))
+  // By its name, since importing the class would load Playwright with the server.
+  if (error instanceof Error && error.name === "TimeoutError")
     return new PortholeError(
       "unavailable",
       `${host} did not answer in time. Check that its server is not stuck.`,
