@@ -253,4 +253,18 @@ describe("the box", () => {
     for (const line of text.trimEnd().split("\n"))
       expect(line).toMatch(/^(# (HELP|TYPE) \w+ .+|\w+(\{.+\})? [\d.]+)$/);
   });
+
+  test("/metrics leaves out what a run lacks, and each scrape starts afresh", async () => {
+    const id = await porthole.launch("sleep 300");
+    const scrape = async () => (await porthole.fetch("/metrics")).text();
+    const text = await scrape();
+    expect(text).toContain(`\nporthole_process_children{process_id="${id}",project="${porthole.project}"} `);
+    expect(text).not.toContain(`porthole_process_memory_limit_bytes{process_id="${id}"`);
+    expect(text).toContain("\n# TYPE porthole_host_cores gauge\n");
+    expect(text).toContain("\n# TYPE porthole_host_network_sent_bytes_total counter\n");
+    expect(text).not.toMatch(/^(process|nodejs)_/m);
+
+    await porthole.call("kill_process", { process_id: id });
+    await eventually(async () => expect(await scrape()).not.toContain(id));
+  });
 });

@@ -7,8 +7,10 @@ import type { Monitor } from "./monitor";
 import { type Disk, hostResource } from "./schemas";
 import type { Tree } from "./snapshot";
 
-type Labels = Record<string, string | undefined>;
+type Labels = Record<string, string>;
 type Series = [value: number | undefined, labels?: Labels];
+/** One metric, by its name after `porthole_`. A series with no value is left out. */
+type Family = [name: string, help: string, series: Series[]];
 
 export function prometheusRoute({ host, observer, processes }: Monitor, dispatcher: Dispatcher): HttpRoute {
   return {
@@ -20,29 +22,28 @@ export function prometheusRoute({ host, observer, processes }: Monitor, dispatch
       const visible = trees.filter(([run]) =>
         dispatcher.can(caller, { role: "viewer" }, processResource(run.id)),
       );
-      response.writeHead(200, {
-        "content-type": "text/plain; version=0.0.4; charset=utf-8",
-        "cache-control": "no-store",
-      });
-      response.end([...hostFamilies(host), ...runFamilies(visible)].join(""));
+      const { contentType, text } = await expose([...hostFamilies(host), ...runFamilies(visible)]);
+      response.writeHead(200, { "content-type": contentType, "cache-control": "no-store" }).end(text);
     },
   };
 }
 
-function hostFamilies({ latest, traffic }: HostSampler): string[] {
-  const one = (name: string, help: string, value: number | undefined): string =>
-    family(`host_${name}`, help, [[value]]);
-  const perDisk = (name: string, help: string, field: Exclude<keyof Disk, "path">): string =>
-    family(
-      `host_disk_${name}`,
-      help,
-      latest.disks.map((disk) => [disk[field], { path: disk.path }]),
-    );
+function hostFamilies({ latest, traffic }: HostSampler): Family[] {
+  const one = (name: string, help: string, value: number | undefined): Family => [
+    `host_${name}`,
+    help,
+    [[value]],
+  ];
+  const perDisk = (name: string, help: string, field: Exclude<keyof Disk, "path">): Family => [
+    `host_disk_${name}`,
+    help,
+    latest.disks.map((disk) => [disk[field], { path: disk.path }]),
+  ];
   const loads = ["1m", "5m", "15m"].map((window, index): Series => [latest.load_average[index], { window }]);
   return [
     one("cpu_ratio", "The busy share of all cores.", toRatio(latest.cpu_percent)),
     one("cores", "CPU cores.", latest.cores),
-    family("host_load", "Load average.", loads),
+    ["host_load", "Load average.", loads],
     one("memory_used_bytes", "Memory that is not available to programs.", latest.memory_used_bytes),
     one("memory_size_bytes", "All memory.", latest.memory_total_bytes),
     perDisk("used_bytes", "Space in use.", "used_bytes"),
@@ -53,22 +54,17 @@ function hostFamilies({ latest, traffic }: HostSampler): string[] {
   ];
 }
 
-function runFamilies(trees: [TrackedRun, Tree][]): string[] {
+function runFamilies(trees: [TrackedRun, Tree][]): Family[] {
   const perRun = (
     name: string,
     help: string,
     valueOf: (tree: Tree, run: TrackedRun) => number | undefined,
-  ): string =>
-    family(
-      `process_${name}`,
-      help,
-      trees.map(([run, tree]) => [valueOf(tree, run), labelsOf(run)]),
-    );
+  ): Family => [`process_${name}`, help, trees.map(([run, tree]) => [valueOf(tree, run), labelsOf(run)])];
   const ports = trees.flatMap(([run, tree]) =>
     tree.ports.map((port): Series => [1, { ...labelsOf(run), port: String(port) }]),
   );
   return [
-    family("processes", "Runs that are alive.", [[trees.length]]),
+    ["processes", "Runs that are alive.", [[trees.length]]],
     perRun("cpu_cores", "Cores that the run's tree keeps busy.", (tree) => toRatio(tree.cpuPercent)),
     perRun("memory_bytes", "Resident memory of the run's tree.", (tree) => tree.memoryBytes),
     perRun(
@@ -82,31 +78,33 @@ function runFamilies(trees: [TrackedRun, Tree][]): string[] {
       "When the run started, since the epoch.",
       (_, run) => run.state.startTime / 1000,
     ),
-    family("process_listening", "1 for each TCP port that the run's tree listens on.", ports),
+    ["process_listening", "1 for each TCP port that the run's tree listens on.", ports],
   ];
 }
 
 function labelsOf({ id, state: { label } }: TrackedRun): Labels {
-  return { process_id: id, name: label.name, project: label.project };
+  const { name, project } = label;
+  return { process_id: id, ...(name !== undefined && { name }), project };
 }
 
 function toRatio(percent: number): number {
   return Math.round(percent * 10) / 1000;
 }
 
-/** One metric in the text exposition format. By Prometheus's convention, a name in `_total` is a counter's. */
-function family(name: string, help: string, series: Series[]): string {
-  const metric = `porthole_${name}`;
-  const lines = series.flatMap(([value, labels = {}]) =>
-    value === undefined ? [] : `${metric}${formatLabels(labels)} ${value}\n`,
-  );
-  if (lines.length === 0) return "";
-  return `# HELP ${metric} ${help}\n# TYPE ${metric} ${name.endsWith("_total") ? "counter" : "gauge"}\n${lines.join("")}`;
-}
-
-function formatLabels(labels: Labels): string {
-  const pairs = Object.entries(labels).flatMap(([name, value]) =>
-    value === undefined ? [] : `${name}="${value.replaceAll(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`,
-  );
-  return pairs.length > 0 ? `{${pairs.join(",")}}` : "";
+/** Each scrape has a registry of its own, since callers see different runs. */
+async function expose(families: Family[]): Promise<{ contentType: string; text: string }> {
+  // Loaded at the first scrape. The bundle gives a CommonJS package only a default export.
+  const { Counter, Gauge, Registry } = (await import("prom-client")).default;
+  const registry = new Registry();
+  for (const [name, help, series] of families) {
+    const measured = series.flatMap(([value, labels = {}]) => (value === undefined ? [] : { value, labels }));
+    if (measured.length === 0) continue;
+    const labelNames = [...new Set(measured.flatMap(({ labels }) => Object.keys(labels)))];
+    const definition = { name: `porthole_${name}`, help, labelNames, registers: [registry] };
+    // By Prometheus's convention, a name in `_total` is a counter's.
+    const metric = name.endsWith("_total") ? new Counter(definition) : new Gauge(definition);
+    for (const { labels, value } of measured) metric.inc(labels, value);
+  }
+  // The library puts an empty line between metrics, which a script that reads line by line trips over.
+  return { contentType: registry.contentType, text: (await registry.metrics()).replaceAll("\n\n", "\n") };
 }
