@@ -16,7 +16,7 @@ import {
 import { loginEnvironmentIn, type Processes } from "../processes/plugin";
 import type { Services } from "../services";
 import { clientApp } from "./client-app";
-import { AgentRefusal, Link } from "./link";
+import { AgentRefusal, AcpConnection } from "./acp-connection";
 import { mcpServersFor } from "./mcp-servers";
 import { MODE_OPTION, SessionOptions } from "./options";
 import { Terminals } from "./terminals";
@@ -41,7 +41,7 @@ export interface AgentSetup {
 }
 
 interface Conversation {
-  link: Link;
+  connection: AcpConnection;
   sessionId: string;
   /** The agent knows nothing of what the timeline has. */
   isBlank: boolean;
@@ -53,7 +53,7 @@ export class AcpSession implements EngineSession {
   readonly #terminals: Terminals;
   readonly #options: SessionOptions;
   readonly #updates: Updates;
-  #link?: Link;
+  #connection?: AcpConnection;
   #conversation?: Conversation;
   #opening?: Promise<Conversation>;
   #isClosed = false;
@@ -73,7 +73,7 @@ export class AcpSession implements EngineSession {
   async prompt({ text, mentions, index }: Message, signal: AbortSignal): Promise<void> {
     const conversation = await this.#reported(this.#unlessCancelled(() => this.#open(), signal));
     await this.#unlessCancelled(() => this.#restoreOptions(conversation), signal);
-    const { link, sessionId } = conversation;
+    const { connection, sessionId } = conversation;
     const { timeline } = this.host;
     const prompt: ContentBlock[] = [
       { type: "text", text },
@@ -101,13 +101,15 @@ export class AcpSession implements EngineSession {
     this.#updates.startTurn();
     let deadline: NodeJS.Timeout | undefined;
     const cancel = (): void => {
-      link.cancel(sessionId);
-      deadline = setTimeout(() => void link.close(), CANCEL_PATIENCE_MS);
+      connection.cancel(sessionId);
+      deadline = setTimeout(() => void connection.close(), CANCEL_PATIENCE_MS);
     };
     signal.throwIfAborted();
     signal.addEventListener("abort", cancel);
     try {
-      const { stopReason } = await this.#reported(link.request("session/prompt", { sessionId, prompt }));
+      const { stopReason } = await this.#reported(
+        connection.request("session/prompt", { sessionId, prompt }),
+      );
       // The updates that came just before the answer are still on their way to their handler.
       await setImmediate();
       if (STOP_NOTICES[stopReason]) timeline.add({ kind: "notice", text: STOP_NOTICES[stopReason] });
@@ -123,19 +125,19 @@ export class AcpSession implements EngineSession {
   }
 
   async authenticate(methodId: string, signal: AbortSignal): Promise<void> {
-    const link = await this.#reported(this.#unlessCancelled(() => this.#connect(), signal));
-    const method = link.info.authMethods?.find(({ id }) => id === methodId);
+    const connection = await this.#reported(this.#unlessCancelled(() => this.#connect(), signal));
+    const method = connection.info.authMethods?.find(({ id }) => id === methodId);
     if (!method)
       throw new EngineError(`${this.setup.name} has no sign-in method ${JSON.stringify(methodId)}.`);
     if ("type" in method && method.type === "terminal")
-      await this.#signInOnTerminal(method, signal).finally(() => link.close());
-    else await this.#unlessCancelled(() => link.request("authenticate", { methodId }), signal);
+      await this.#signInOnTerminal(method, signal).finally(() => connection.close());
+    else await this.#unlessCancelled(() => connection.request("authenticate", { methodId }), signal);
     this.host.offer({ auth_methods: undefined });
     this.host.timeline.add({ kind: "notice", text: "Signed in. Send your message again." });
   }
 
   async health(): Promise<SessionHealth> {
-    const load = this.#link?.isClosed ? undefined : this.#link?.process.load();
+    const load = this.#connection?.isClosed ? undefined : this.#connection?.process.load();
     return { ...load, stderr: this.#trace.stderr, protocol_log: this.#trace.messages };
   }
 
@@ -145,16 +147,22 @@ export class AcpSession implements EngineSession {
 
   async close({ keepRuns }: { keepRuns: boolean }): Promise<void> {
     this.#isClosed = true;
-    await Promise.all([this.#link?.close(), keepRuns ? undefined : this.#terminals.releaseAll()]);
+    await Promise.all([this.#connection?.close(), keepRuns ? undefined : this.#terminals.releaseAll()]);
   }
 
-  async #set({ link, sessionId }: Conversation, configId: string, value: string | boolean): Promise<void> {
+  async #set(
+    { connection, sessionId }: Conversation,
+    configId: string,
+    value: string | boolean,
+  ): Promise<void> {
     if (configId === MODE_OPTION) {
-      await link.request("session/set_mode", { sessionId, modeId: String(value) });
+      await connection.request("session/set_mode", { sessionId, modeId: String(value) });
       return this.#options.takeMode(String(value));
     }
     const choice = typeof value === "boolean" ? { type: "boolean" as const, value } : { value };
-    this.#options.take(await link.request("session/set_config_option", { sessionId, configId, ...choice }));
+    this.#options.take(
+      await connection.request("session/set_config_option", { sessionId, configId, ...choice }),
+    );
   }
 
   #restoreOptions(conversation: Conversation): Promise<void> {
@@ -166,9 +174,9 @@ export class AcpSession implements EngineSession {
     );
   }
 
-  async #connect(): Promise<Link> {
-    if (this.#link && !this.#link.isClosed) return this.#link;
-    await this.#link?.close();
+  async #connect(): Promise<AcpConnection> {
+    if (this.#connection && !this.#connection.isClosed) return this.#connection;
+    await this.#connection?.close();
     const { variables: profile, warning } = await loginEnvironmentIn(this.host.directory);
     if (warning) this.host.timeline.add({ kind: "notice", text: warning });
     if (this.#isClosed) throw new EngineError("The agent was stopped.");
@@ -177,39 +185,49 @@ export class AcpSession implements EngineSession {
       setup: { name, settings, services },
     } = this;
     host.report("connecting");
-    const agentName = (): string => link.info.agentInfo?.name ?? "";
+    const agentName = (): string => connection.info.agentInfo?.name ?? "";
     const app = clientApp({ name, host, updates: this.#updates, terminals: this.#terminals, agentName });
     const patienceSeconds = services.config.current.agents.start_timeout_seconds;
     const place = { id: host.id, directory: host.directory, profile };
     this.#options.beginProcess();
-    const link: Link = new Link({ name, settings, place, app, trace: this.#trace, patienceSeconds });
-    this.#link = link;
-    await link.initialize().catch((error: unknown) => link.close().then(() => Promise.reject(error)));
-    void link.process.ended.then(() =>
-      this.#link === link && !this.#isClosed ? host.report("disconnected") : undefined,
+    const connection: AcpConnection = new AcpConnection({
+      name,
+      settings,
+      place,
+      app,
+      trace: this.#trace,
+      patienceSeconds,
+    });
+    this.#connection = connection;
+    await connection
+      .initialize()
+      .catch((error: unknown) => connection.close().then(() => Promise.reject(error)));
+    void connection.process.ended.then(() =>
+      this.#connection === connection && !this.#isClosed ? host.report("disconnected") : undefined,
     );
-    return link;
+    return connection;
   }
 
   #open(): Promise<Conversation> {
-    if (this.#conversation && !this.#conversation.link.isClosed) return Promise.resolve(this.#conversation);
+    if (this.#conversation && !this.#conversation.connection.isClosed)
+      return Promise.resolve(this.#conversation);
     const open = async (): Promise<Conversation> => {
-      const link = await this.#connect();
+      const connection = await this.#connect();
       const place = {
         cwd: this.host.directory,
         mcpServers: mcpServersFor(
           this.host,
           this.setup.services,
-          link.info.agentCapabilities?.mcpCapabilities,
+          connection.info.agentCapabilities?.mcpCapabilities,
         ),
       };
-      const resumedId = await this.#resume(link, place);
-      const fresh = resumedId === undefined ? await link.request("session/new", place) : undefined;
+      const resumedId = await this.#resume(connection, place);
+      const fresh = resumedId === undefined ? await connection.request("session/new", place) : undefined;
       if (fresh) this.#options.take(fresh);
       this.host.offer({ auth_methods: undefined });
       this.host.report("connected");
       return (this.#conversation = {
-        link,
+        connection,
         sessionId: resumedId ?? fresh?.sessionId ?? "",
         isBlank: fresh !== undefined,
       });
@@ -220,11 +238,11 @@ export class AcpSession implements EngineSession {
 
   /** The conversation's id, if the agent has taken it up again. */
   async #resume(
-    link: Link,
+    connection: AcpConnection,
     place: { cwd: string; mcpServers: ReturnType<typeof mcpServersFor> },
   ): Promise<string | undefined> {
     const { conversationId: sessionId } = this.host;
-    const { loadSession, sessionCapabilities } = link.info.agentCapabilities ?? {};
+    const { loadSession, sessionCapabilities } = connection.info.agentCapabilities ?? {};
     const methods = [
       ...(sessionCapabilities?.resume ? ["session/resume" as const] : []),
       ...(loadSession ? ["session/load" as const] : []),
@@ -232,7 +250,9 @@ export class AcpSession implements EngineSession {
     for (const method of sessionId === undefined ? [] : methods) {
       this.#updates.isReplaying = true;
       try {
-        this.#options.take((await link.request(method, { sessionId: sessionId ?? "", ...place })) ?? {});
+        this.#options.take(
+          (await connection.request(method, { sessionId: sessionId ?? "", ...place })) ?? {},
+        );
         if (method === "session/load") await this.#untilQuiet();
         return sessionId;
       } catch (error) {
@@ -270,7 +290,7 @@ export class AcpSession implements EngineSession {
   /** For a step that the protocol cannot cancel, so that the agent is ended instead. */
   async #unlessCancelled<Result>(step: () => Promise<Result>, signal: AbortSignal): Promise<Result> {
     signal.throwIfAborted();
-    const end = (): void => void this.#link?.close();
+    const end = (): void => void this.#connection?.close();
     signal.addEventListener("abort", end);
     return step().finally(() => signal.removeEventListener("abort", end));
   }
@@ -281,13 +301,13 @@ export class AcpSession implements EngineSession {
       return await work;
     } catch (error) {
       const needsSignIn = error instanceof AgentRefusal && error.needsSignIn;
-      const methods = this.#link?.info.authMethods?.map(({ id, name, description }) => ({
+      const methods = this.#connection?.info.authMethods?.map(({ id, name, description }) => ({
         id,
         name,
         description: description ?? undefined,
       }));
       if (needsSignIn) this.host.offer({ auth_methods: methods });
-      const isUsable = this.#conversation?.link.isClosed === false && !needsSignIn;
+      const isUsable = this.#conversation?.connection.isClosed === false && !needsSignIn;
       if (!isUsable && !this.#isClosed) this.host.report("error", messageOf(error));
       throw error;
     }

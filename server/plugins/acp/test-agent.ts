@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { client } from "@agentclientprotocol/sdk";
 import { newId } from "../../kernel/ids";
 import { loginEnvironmentIn } from "../processes/plugin";
-import { Link } from "./link";
+import { AcpConnection } from "./acp-connection";
 import type { AgentSetup } from "./session";
 import { Trace } from "./trace";
 
@@ -17,10 +17,10 @@ export async function testAgent(
   signal.throwIfAborted();
   const place = { id: newId(), directory: await mkdtemp(join(tmpdir(), "porthole-agent-")), profile };
   const patienceSeconds = services.config.current.agents.start_timeout_seconds;
-  let link: Link | undefined;
-  signal.addEventListener("abort", () => void link?.close());
+  let connection: AcpConnection | undefined;
+  signal.addEventListener("abort", () => void connection?.close());
   try {
-    link = new Link({
+    connection = new AcpConnection({
       name,
       settings,
       place,
@@ -28,12 +28,12 @@ export async function testAgent(
       trace: new Trace(Object.values(settings.env)),
       patienceSeconds,
     });
-    await link.initialize();
-    await link.request("session/new", { cwd: place.directory, mcpServers: [] });
-    const { agentInfo } = link.info;
+    await connection.initialize();
+    await connection.request("session/new", { cwd: place.directory, mcpServers: [] });
+    const { agentInfo } = connection.info;
     return `Connected to ${agentInfo ? `${agentInfo.title ?? agentInfo.name} ${agentInfo.version}` : name}.`;
   } finally {
-    await link?.close();
+    await connection?.close();
     await rm(place.directory, { recursive: true, force: true });
   }
 }

@@ -30,7 +30,7 @@ export interface ToolOwner {
   load: Load;
 }
 
-/** A third-party tool as the engine needs it. Nothing about its shape is taken on trust. */
+/** A third-party tool as the dispatcher needs it. Nothing about its shape is taken on trust. */
 export function adaptTool(
   definition: PublicTool<never>,
   { pluginId, dispatcher, stopped, load }: ToolOwner,

@@ -11,6 +11,7 @@ import {
   PROTOCOL_VERSION,
   RequestError,
 } from "@agentclientprotocol/sdk";
+import pTimeout, { TimeoutError } from "p-timeout";
 import { messageOf } from "../../kernel/errors";
 import type { AcpAgentSettings } from "../../store/agent-settings";
 import { VERSION } from "../../store/installation";
@@ -33,7 +34,7 @@ export class AgentRefusal extends EngineError {
   needsSignIn = false;
 }
 
-export interface LinkOptions {
+export interface AcpConnectionOptions {
   name: string;
   settings: AcpAgentSettings;
   place: AgentPlace;
@@ -44,24 +45,24 @@ export interface LinkOptions {
 }
 
 /** The protocol with one run of an agent's program. */
-export class Link {
+export class AcpConnection {
   readonly process: AgentProcess;
   info: InitializeResponse = { protocolVersion: PROTOCOL_VERSION };
   isClosed = false;
-  readonly #connection: ClientConnection;
+  readonly #rpc: ClientConnection;
 
-  constructor(private readonly options: LinkOptions) {
+  constructor(private readonly options: AcpConnectionOptions) {
     const { settings, place, app, trace } = options;
     this.process = new AgentProcess(settings, place, (text) => trace.addStderr(text));
     const { stdin, stdout } = this.process.child;
     const wire = ndJsonStream(Writable.toWeb(stdin), Readable.toWeb(stdout) as ReadableStream<Uint8Array>);
     const outgoing = trace.tap<AnyMessage>("sent");
     outgoing.readable.pipeTo(wire.writable).catch(() => {});
-    this.#connection = app.connect({
+    this.#rpc = app.connect({
       writable: outgoing.writable,
       readable: wire.readable.pipeThrough(trace.tap("received")),
     });
-    void Promise.race([this.process.ended, this.#connection.closed]).finally(() => this.close());
+    void Promise.race([this.process.ended, this.#rpc.closed]).finally(() => this.close());
   }
 
   async initialize(): Promise<void> {
@@ -83,37 +84,29 @@ export class Link {
     params: AgentRequestParamsByMethod[Method],
   ): Promise<AgentRequestResponsesByMethod[Method]> {
     const { name, patienceSeconds, trace } = this.options;
-    let isLate = false;
-    const giveUp = (): void => {
-      isLate = true;
-      void this.close();
-    };
-    const timer =
-      method === "session/prompt" || method === "authenticate"
-        ? undefined
-        : setTimeout(giveUp, patienceSeconds * 1000);
+    const isUnlimited = method === "session/prompt" || method === "authenticate";
+    const milliseconds = isUnlimited ? Infinity : patienceSeconds * 1000;
     try {
-      return await this.#connection.agent.request(method, params);
+      return await pTimeout(this.#rpc.agent.request(method, params), { milliseconds });
     } catch (error) {
       if (error instanceof RequestError && !this.isClosed) throw refusalOf(name, error, trace);
       await this.close();
       const ending = await this.process.ended;
-      const what = isLate
-        ? `did not answer ${method} within ${patienceSeconds} s. It may be waiting for a sign-in`
-        : ending;
+      const what =
+        error instanceof TimeoutError
+          ? `did not answer ${method} within ${patienceSeconds} s. It may be waiting for a sign-in`
+          : ending;
       throw new EngineError(`${name} ${what}.`, trace.stderr.slice(-MAX_SHOWN_STDERR) || undefined);
-    } finally {
-      clearTimeout(timer);
     }
   }
 
   cancel(sessionId: string): void {
-    this.#connection.agent.notify("session/cancel", { sessionId }).catch(() => {});
+    this.#rpc.agent.notify("session/cancel", { sessionId }).catch(() => {});
   }
 
   close(): Promise<void> {
     this.isClosed = true;
-    this.#connection.close();
+    this.#rpc.close();
     return this.process.stop();
   }
 }
