@@ -1,7 +1,4 @@
-import { basename } from "node:path";
-import { setImmediate, setTimeout as delay } from "node:timers/promises";
-import { pathToFileURL } from "node:url";
-import type { AuthMethodTerminal, ContentBlock, StopReason } from "@agentclientprotocol/sdk";
+import type { AuthMethodTerminal } from "@agentclientprotocol/sdk";
 import { join as joinWords } from "shlex";
 import { messageOf } from "../../kernel/errors";
 import type { AcpAgentSettings } from "../../store/agent-settings";
@@ -11,40 +8,23 @@ import {
   type EngineSession,
   type Message,
   type SessionHealth,
-  transcriptOf,
 } from "../agents/plugin";
 import { loginEnvironmentIn, type Processes } from "../processes/plugin";
 import type { Services } from "../services";
+import { AcpConnection, AgentRefusal } from "./acp-connection";
 import { clientApp } from "./client-app";
-import { AgentRefusal, AcpConnection } from "./acp-connection";
+import { Conversation } from "./conversation";
 import { mcpServersFor } from "./mcp-servers";
-import { MODE_OPTION, SessionOptions } from "./options";
+import { SessionOptions } from "./options";
 import { Terminals } from "./terminals";
 import { Trace } from "./trace";
 import { Updates } from "./updates";
-
-const CANCEL_PATIENCE_MS = 5000;
-// Some agents are still replaying after they have answered session/load.
-const REPLAY_QUIET_MS = 300;
-
-const STOP_NOTICES: Partial<Record<StopReason, string>> = {
-  max_tokens: "The answer was cut off at the model's token limit.",
-  max_turn_requests: "The agent reached its limit of steps. Send a message to let it go on.",
-  refusal: "The agent refused to go on.",
-};
 
 export interface AgentSetup {
   name: string;
   settings: AcpAgentSettings;
   services: Services;
   processes: Processes;
-}
-
-interface Conversation {
-  connection: AcpConnection;
-  sessionId: string;
-  /** The agent knows nothing of what the timeline has. */
-  isBlank: boolean;
 }
 
 /** One chat's ACP agent. One process serves its turns, and is replaced when it has gone. */
@@ -70,57 +50,15 @@ export class AcpSession implements EngineSession {
     this.#updates = new Updates(host, this.#options, (id) => this.#terminals.runOf(id));
   }
 
-  async prompt({ text, mentions, index }: Message, signal: AbortSignal): Promise<void> {
+  async prompt(message: Message, signal: AbortSignal): Promise<void> {
     const conversation = await this.#reported(this.#unlessCancelled(() => this.#open(), signal));
-    await this.#unlessCancelled(() => this.#restoreOptions(conversation), signal);
-    const { connection, sessionId } = conversation;
-    const { timeline } = this.host;
-    const prompt: ContentBlock[] = [
-      { type: "text", text },
-      ...mentions.map((path) => ({
-        type: "resource_link" as const,
-        name: basename(path),
-        uri: pathToFileURL(path).href,
-      })),
-    ];
-    // A slash command has to come first, so the transcript then waits for the next message.
-    const isCommand = /^\/[\w:-]+(\s|$)/.test(text);
-    const transcript =
-      conversation.isBlank && !isCommand ? transcriptOf(timeline.items.slice(0, index)) : undefined;
-    if (transcript) {
-      prompt.unshift({ type: "text", text: transcript });
-      timeline.add({
-        kind: "notice",
-        text: `${this.setup.name} could not resume this conversation, so it was given the transcript.`,
-      });
-    }
-    if (!isCommand) conversation.isBlank = false;
-    // Only now, since a conversation that was resumed would be taken to know the transcript.
-    if (!conversation.isBlank) this.host.conversationId = sessionId;
-
-    this.#updates.startTurn();
-    let deadline: NodeJS.Timeout | undefined;
-    const cancel = (): void => {
-      connection.cancel(sessionId);
-      deadline = setTimeout(() => void connection.close(), CANCEL_PATIENCE_MS);
-    };
+    await this.#unlessCancelled(() => conversation.restoreOptions(), signal);
     signal.throwIfAborted();
-    signal.addEventListener("abort", cancel);
-    try {
-      const { stopReason } = await this.#reported(
-        connection.request("session/prompt", { sessionId, prompt }),
-      );
-      // The updates that came just before the answer are still on their way to their handler.
-      await setImmediate();
-      if (STOP_NOTICES[stopReason]) timeline.add({ kind: "notice", text: STOP_NOTICES[stopReason] });
-    } finally {
-      signal.removeEventListener("abort", cancel);
-      clearTimeout(deadline);
-    }
+    await this.#reported(conversation.prompt(message, signal));
   }
 
   async setOption(id: string, value: string | boolean): Promise<void> {
-    await this.#set(await this.#reported(this.#open()), id, value);
+    await (await this.#reported(this.#open())).setOption(id, value);
     this.#options.noteChoice(id);
   }
 
@@ -148,30 +86,6 @@ export class AcpSession implements EngineSession {
   async close({ keepRuns }: { keepRuns: boolean }): Promise<void> {
     this.#isClosed = true;
     await Promise.all([this.#connection?.close(), keepRuns ? undefined : this.#terminals.releaseAll()]);
-  }
-
-  async #set(
-    { connection, sessionId }: Conversation,
-    configId: string,
-    value: string | boolean,
-  ): Promise<void> {
-    if (configId === MODE_OPTION) {
-      await connection.request("session/set_mode", { sessionId, modeId: String(value) });
-      return this.#options.takeMode(String(value));
-    }
-    const choice = typeof value === "boolean" ? { type: "boolean" as const, value } : { value };
-    this.#options.take(
-      await connection.request("session/set_config_option", { sessionId, configId, ...choice }),
-    );
-  }
-
-  #restoreOptions(conversation: Conversation): Promise<void> {
-    return this.#options.restore((id, value) =>
-      this.#set(conversation, id, value).catch((error: unknown) => {
-        // The option then stays unmet, and the chat says which one it is.
-        if (!(error instanceof AgentRefusal)) throw error;
-      }),
-    );
   }
 
   async #connect(): Promise<AcpConnection> {
@@ -213,61 +127,20 @@ export class AcpSession implements EngineSession {
       return Promise.resolve(this.#conversation);
     const open = async (): Promise<Conversation> => {
       const connection = await this.#connect();
-      const place = {
-        cwd: this.host.directory,
-        mcpServers: mcpServersFor(
-          this.host,
-          this.setup.services,
-          connection.info.agentCapabilities?.mcpCapabilities,
-        ),
-      };
-      const resumedId = await this.#resume(connection, place);
-      const fresh = resumedId === undefined ? await connection.request("session/new", place) : undefined;
-      if (fresh) this.#options.take(fresh);
-      this.host.offer({ auth_methods: undefined });
-      this.host.report("connected");
-      return (this.#conversation = {
-        connection,
-        sessionId: resumedId ?? fresh?.sessionId ?? "",
-        isBlank: fresh !== undefined,
-      });
+      const { host, setup } = this;
+      const parts = { name: setup.name, host, options: this.#options, updates: this.#updates };
+      const mcpServers = mcpServersFor(
+        host,
+        setup.services,
+        connection.info.agentCapabilities?.mcpCapabilities,
+      );
+      this.#conversation = await Conversation.open(connection, parts, { cwd: host.directory, mcpServers });
+      host.offer({ auth_methods: undefined });
+      host.report("connected");
+      return this.#conversation;
     };
     this.#opening ??= open().finally(() => (this.#opening = undefined));
     return this.#opening;
-  }
-
-  /** The conversation's id, if the agent has taken it up again. */
-  async #resume(
-    connection: AcpConnection,
-    place: { cwd: string; mcpServers: ReturnType<typeof mcpServersFor> },
-  ): Promise<string | undefined> {
-    const { conversationId: sessionId } = this.host;
-    const { loadSession, sessionCapabilities } = connection.info.agentCapabilities ?? {};
-    const methods = [
-      ...(sessionCapabilities?.resume ? ["session/resume" as const] : []),
-      ...(loadSession ? ["session/load" as const] : []),
-    ];
-    for (const method of sessionId === undefined ? [] : methods) {
-      this.#updates.isReplaying = true;
-      try {
-        this.#options.take(
-          (await connection.request(method, { sessionId: sessionId ?? "", ...place })) ?? {},
-        );
-        if (method === "session/load") await this.#untilQuiet();
-        return sessionId;
-      } catch (error) {
-        if (!(error instanceof AgentRefusal) || error.needsSignIn) throw error;
-      } finally {
-        this.#updates.isReplaying = false;
-      }
-    }
-    return undefined;
-  }
-
-  async #untilQuiet(): Promise<void> {
-    const deadline = performance.now() + CANCEL_PATIENCE_MS;
-    do await delay(REPLAY_QUIET_MS);
-    while (performance.now() - this.#updates.lastTime < REPLAY_QUIET_MS && performance.now() < deadline);
   }
 
   async #signInOnTerminal({ args = [], env, name }: AuthMethodTerminal, signal: AbortSignal): Promise<void> {
