@@ -1,14 +1,17 @@
 import { EventEmitter } from "node:events";
 import { isDeepStrictEqual } from "node:util";
 import type { Caller } from "../../kernel/caller";
-import { messageOf, PortholeError } from "../../kernel/errors";
+import { PortholeError } from "../../kernel/errors";
 import type { PluginContext } from "../../kernel/plugin";
-import type { Approvals, Decision } from "../approvals/plugin";
+import type { Approvals } from "../approvals/plugin";
 import type { Services } from "../services";
+import { ChatQuestions } from "./chat-questions";
 import { type ChatRecord, ChatRow } from "./chat-row";
-import { type Engine, EngineError, type EngineSession, type Question } from "./engine";
+import { ChatSession } from "./chat-session";
+import { ChatTurns } from "./chat-turns";
+import type { Engine, EngineSession } from "./engine";
 import type { Engines } from "./engines";
-import { type ChatInfo, chatResource } from "./schemas";
+import type { ChatInfo } from "./schemas";
 import { Timeline, TIMELINE_LIMIT } from "./timeline";
 
 const MAX_TITLE_LENGTH = 60;
@@ -23,18 +26,16 @@ export interface ChatEnvironment {
   onListChange(chatId: string): void;
 }
 
-/** One conversation. It has at most one turn at a time, which goes on whether or not anyone is watching. */
+/** One conversation: its record, its timeline, and what people ask of it. */
 export class Chat {
   /** `item` with an index and whether only its text grew, `info`, and `removed`. */
   readonly changes = new EventEmitter().setMaxListeners(0);
   readonly row: ChatRow;
+  readonly turns: ChatTurns = new ChatTurns(this);
+  readonly session: ChatSession;
+  readonly questions: ChatQuestions;
   lastActivity = Date.now();
   #timeline?: Promise<Timeline>;
-  #session?: { engine: Engine; opening: Promise<EngineSession> };
-  #turn?: { abort: AbortController; done: Promise<void> };
-  #questions = 0;
-  #isReserved = false;
-  #closing: Promise<void> = Promise.resolve();
 
   constructor(
     readonly id: string,
@@ -42,7 +43,15 @@ export class Chat {
     public record: ChatRecord,
     readonly environment: ChatEnvironment,
   ) {
-    this.row = new ChatRow(this, environment.context.services.database, environment.context.log);
+    const { services, dispatcher, log } = environment.context;
+    this.row = new ChatRow(this, services.database, log);
+    this.questions = new ChatQuestions(this, environment.approvals, dispatcher, () => this.#announce(true));
+    const afterClose = (engine: Engine): Promise<void> => {
+      services.credentials.endWhere((credential) => credential.id === id);
+      environment.engines.report(engine.id, id, { status: "disconnected" });
+      return this.set({ hasSession: false });
+    };
+    this.session = new ChatSession((engine) => environment.openSession(this, engine), afterClose, log);
   }
 
   get info(): ChatInfo {
@@ -52,7 +61,7 @@ export class Chat {
       title: title || "New chat",
       engine_id: engineId,
       working_directory: directory,
-      state: this.#questions > 0 ? "waiting" : state,
+      state: this.questions.unanswered > 0 ? "waiting" : state,
       owner: { user_id: this.ownerId, name: this.environment.nameOf(this.ownerId) },
       shared,
       auto_approve: autoApprove,
@@ -76,15 +85,10 @@ export class Chat {
     return this.#timeline;
   }
 
-  /** Undefined if no session is open. */
-  async session(): Promise<EngineSession | undefined> {
-    return this.#session?.opening.catch(() => undefined);
-  }
-
   /** Opens a session if there is none. */
   connect(): Promise<EngineSession> {
     this.lastActivity = Date.now();
-    return this.#sessionWith(this.#engine());
+    return this.session.connect(this.#engine());
   }
 
   /** For what has happened already, which is shown at once and stored as soon as can be. */
@@ -101,12 +105,12 @@ export class Chat {
   /** Resolves once the message is stored. The answer comes in the background. */
   async send(text: string, mentions: string[], by: Caller): Promise<void> {
     const timeline = await this.timeline();
-    this.requireIdle();
+    this.turns.requireIdle();
     if (timeline.isFull)
       throw new PortholeError("too_large", `This chat has reached ${TIMELINE_LIMIT}. Start a new one.`);
     const engine = this.#engine();
     const message = { text, by: by.name, mentions: mentions.length > 0 ? mentions : undefined };
-    const index = await this.#exclusively(() => timeline.addStored({ kind: "user", ...message }));
+    const index = await this.turns.exclusively(() => timeline.addStored({ kind: "user", ...message }));
     const title =
       this.record.title ||
       Array.from(text.trim().split("\n", 1).join("")).slice(0, MAX_TITLE_LENGTH).join("");
@@ -118,15 +122,9 @@ export class Chat {
 
   async authenticate(methodId: string): Promise<void> {
     const timeline = await this.timeline();
-    this.requireIdle();
+    this.turns.requireIdle();
     const engine = this.#engine();
     await this.#begin(engine, timeline, async (session, signal) => session.authenticate?.(methodId, signal));
-  }
-
-  /** Resolves once the turn is over. */
-  async cancel(): Promise<void> {
-    this.#turn?.abort.abort();
-    await this.#turn?.done;
   }
 
   async update(
@@ -135,88 +133,29 @@ export class Chat {
     const { engineId = this.record.engineId } = changes;
     if (engineId === this.record.engineId) return this.commit(changes);
     const [timeline, { name }] = [await this.timeline(), this.environment.engines.get(engineId)];
-    this.requireIdle();
-    await this.#exclusively(async () => {
+    this.turns.requireIdle();
+    await this.turns.exclusively(async () => {
       // First, so that the old engine's last words cannot end up among the new one's controls.
-      await this.closeSession();
+      await this.session.close();
       await this.commit({ ...changes, conversationId: undefined, controls: {}, state: "idle" });
     });
     if (timeline.items.length > 0) timeline.add({ kind: "switch", text: `Switched to ${name}.` });
     await timeline.flush();
   }
 
-  async ask(question: Question, asker: Caller, cancelled?: AbortSignal): Promise<Decision> {
-    const { needsPerson, ...request } = question;
-    const option = request.options?.find(({ kind }) => kind === "allow_once");
-    if (this.record.autoApprove && !needsPerson && (option || !request.options)) {
-      this.environment.context.dispatcher.report({
-        action: "approval",
-        door: "chat",
-        caller: asker,
-        outcome: "ok",
-        details: { tool: request.tool, about: chatResource(this.id), decision: "automatic" },
-      });
-      return { allowed: true, option };
-    }
-
-    // Outside a turn there is nothing that a yes could carry on.
-    const signal = AbortSignal.any([
-      this.#turn?.abort.signal ?? AbortSignal.abort(),
-      ...(cancelled ? [cancelled] : []),
-    ]);
-    if (signal.aborted) return { allowed: false };
-    const rules = {
-      about: chatResource(this.id),
-      patient: true,
-      mayDecide: (person: Caller) => this.isVisibleTo(person),
-    };
-    const decision = this.environment.approvals.ask(
-      { ...request, ...rules },
-      { caller: asker, door: "chat", signal },
-    );
-    this.#questions += 1;
-    this.#announce(true);
-    return decision.finally(() => {
-      this.#questions -= 1;
-      this.#announce(true);
-    });
-  }
-
-  /** Ends the agent's process and token. The next message starts them again. */
-  closeSession(options = { keepRuns: false }): Promise<void> {
-    const session = this.#session;
-    this.#session = undefined;
-    if (!session) return this.#closing;
-    const close = async (): Promise<void> => {
-      await (await session.opening.catch(() => undefined))?.close(options);
-      this.environment.context.services.credentials.endWhere(({ id }) => id === this.id);
-      this.environment.engines.report(session.engine.id, this.id, { status: "disconnected" });
-      await this.set({ hasSession: false });
-    };
-    this.#closing = this.#closing
-      .then(close)
-      .catch((error: unknown) =>
-        this.environment.context.log.error({ err: error }, "An agent did not close"),
-      );
-    return this.#closing;
-  }
-
   /** Gives back the agent and the memory of a chat that nothing has used for a while. */
   async restIfIdle(idleMs: number): Promise<void> {
-    const isIdle = (): boolean => !this.#turn && Date.now() - this.lastActivity > idleMs;
-    if (!this.#timeline || (await this.session())?.isBusy?.() || !isIdle()) return;
-    await this.closeSession();
+    const isIdle = (): boolean => !this.turns.signal && Date.now() - this.lastActivity > idleMs;
+    if (!this.#timeline || (await this.session.current())?.isBusy?.() || !isIdle()) return;
+    await this.session.close();
     await this.flush();
-    if (isIdle() && !this.#session && this.changes.listenerCount("item") === 0) this.#timeline = undefined;
+    if (isIdle() && !this.session.isOpen && this.changes.listenerCount("item") === 0)
+      this.#timeline = undefined;
   }
 
-  /** For the server's end. A turn that is cut off stays `working` on disk, and the next server says so. */
+  /** For the server's end. */
   async suspend(): Promise<void> {
-    const turn = this.#turn;
-    this.#turn = undefined;
-    const closing = this.closeSession({ keepRuns: true });
-    turn?.abort.abort();
-    await Promise.all([closing, turn?.done]);
+    await Promise.all([this.session.close({ keepRuns: true }), this.turns.abandon()]);
     await this.flush();
   }
 
@@ -225,62 +164,13 @@ export class Chat {
     await this.row.drained();
   }
 
-  requireIdle(): void {
-    if (this.#turn || this.#isReserved)
-      throw new PortholeError("conflict", "The agent is still working. Wait for it, or stop it first.");
-  }
-
   #begin(
     engine: Engine,
     timeline: Timeline,
     work: (session: EngineSession, signal: AbortSignal) => Promise<void>,
   ): Promise<void> {
-    const abort = new AbortController();
-    const stopIfFull = (): void => (timeline.isFull ? abort.abort() : undefined);
-    const run = async (): Promise<void> => {
-      let failure: unknown;
-      this.changes.on("item", stopIfFull);
-      try {
-        await work(await this.#sessionWith(engine), abort.signal);
-      } catch (error) {
-        if (!abort.signal.aborted) failure = error;
-      }
-      this.changes.off("item", stopIfFull);
-      if (this.#turn?.abort !== abort) return;
-
-      if (timeline.isFull)
-        failure = new EngineError(
-          `This chat has reached ${TIMELINE_LIMIT}, so the agent was stopped. Start a new one.`,
-        );
-      if (failure || abort.signal.aborted) timeline.cancelUnfinished();
-      if (failure)
-        timeline.add({
-          kind: "error",
-          text: messageOf(failure),
-          output: failure instanceof EngineError ? failure.output : undefined,
-        });
-      else if (abort.signal.aborted) timeline.add({ kind: "notice", text: "Stopped." });
-      abort.abort();
-      this.#turn = undefined;
-      await Promise.all([
-        timeline.flush(),
-        this.set({ state: failure ? "error" : "idle", updatedTime: Date.now() }),
-      ]);
-    };
     this.lastActivity = Date.now();
-    this.#turn = { abort, done: run() };
-    return this.set({ state: "working", updatedTime: Date.now() });
-  }
-
-  #sessionWith(engine: Engine): Promise<EngineSession> {
-    if (!isDeepStrictEqual(this.#session?.engine.settings, engine.settings))
-      void this.closeSession({ keepRuns: true });
-    const session = (this.#session ??= {
-      engine,
-      opening: this.#closing.then(() => this.environment.openSession(this, engine)),
-    });
-    session.opening.catch(() => (this.#session === session ? this.closeSession() : undefined));
-    return session.opening;
+    return this.turns.begin(timeline, async (signal) => work(await this.session.connect(engine), signal));
   }
 
   #engine(): Engine {
@@ -289,12 +179,6 @@ export class Chat {
       "forbidden",
       "This chat's owner may no longer run things. Start a chat of your own.",
     );
-  }
-
-  /** No turn can begin meanwhile. */
-  async #exclusively<Result>(work: () => Promise<Result>): Promise<Result> {
-    this.#isReserved = true;
-    return work().finally(() => (this.#isReserved = false));
   }
 
   #apply(changes: Partial<ChatRecord>): void {

@@ -134,7 +134,7 @@ export class Chats {
 
   /** Ends its turn, its agent and its terminals, with those that an earlier agent or server left. */
   async #stop(chat: Chat): Promise<void> {
-    await Promise.all([chat.cancel(), chat.closeSession()]);
+    await Promise.all([chat.turns.cancel(), chat.session.close()]);
     const processes = this.context.use(processesPlugin);
     const left = processes
       .alive()

@@ -35,7 +35,7 @@ export async function openSession(chat: Chat, engine: Engine): Promise<EngineSes
 
   const askOutside: AskOutside = async (action, path, content) => {
     const title = `${engine.name} wants to ${action} ${path}, outside the chat's directory`;
-    const { allowed } = await chat.ask(
+    const { allowed } = await chat.questions.ask(
       { tool: `${action}_outside`, title, content, needsPerson: true },
       agent(),
     );
@@ -60,7 +60,7 @@ export async function openSession(chat: Chat, engine: Engine): Promise<EngineSes
       metadata: {},
       signal,
     }),
-    ask: (question, signal) => chat.ask(question, agent(), signal),
+    ask: (question, signal) => chat.questions.ask(question, agent(), signal),
     offer: (controls) => void chat.set({ controls: { ...chat.record.controls, ...controls } }),
     get options() {
       return chat.record.controls.options ?? [];

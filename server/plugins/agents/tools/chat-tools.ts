@@ -108,7 +108,7 @@ export const chatTools = (chats: Chats, context: PluginContext<Services>) => ({
     run: ({ chat_id }, { caller }) =>
       chats
         .get(chat_id, caller)
-        .cancel()
+        .turns.cancel()
         .then(() => ({})),
   }),
 

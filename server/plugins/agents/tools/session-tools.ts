@@ -89,7 +89,7 @@ export const sessionTools = (chats: Chats, engines: Engines) => ({
     output: sessionHealth.extend({ state: chatState, last_activity_time: z.int() }),
     async run({ chat_id }, { caller }) {
       const chat = chats.get(chat_id, caller);
-      const health = (await (await chat.session())?.health?.()) ?? { stderr: "", protocol_log: [] };
+      const health = (await (await chat.session.current())?.health?.()) ?? { stderr: "", protocol_log: [] };
       return { ...health, state: chat.info.state, last_activity_time: chat.lastActivity };
     },
   }),
@@ -103,7 +103,7 @@ export const sessionTools = (chats: Chats, engines: Engines) => ({
     output: nothing,
     async run({ chat_id }, { caller }) {
       const chat = chats.get(chat_id, caller);
-      await Promise.all([chat.cancel(), chat.closeSession({ keepRuns: true })]);
+      await Promise.all([chat.turns.cancel(), chat.session.close({ keepRuns: true })]);
       return {};
     },
   }),
