@@ -26,9 +26,10 @@ export const acpPlugin: Plugin<Services> = {
     };
     const engines = (): Engine[] => {
       const { acpAgents, activeAcpAgent } = services.config.current;
+      const toolsets = context.dispatcher.toolsets();
       void askProfile();
       return Object.entries(acpAgents).map(([key, settings]) => {
-        const setup = { name: settings.name ?? key, settings, services, processes };
+        const setup = { name: settings.name ?? key, settings, services, toolsets, processes };
         const isMissing = isMissingProgram(settings.command, overInherited(profile, settings.env).PATH);
         return {
           id: `acp:${key}`,

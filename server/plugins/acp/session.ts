@@ -1,6 +1,7 @@
 import type { AuthMethodTerminal } from "@agentclientprotocol/sdk";
 import { join as joinWords } from "shlex";
 import { messageOf } from "../../kernel/errors";
+import type { Toolset } from "../../kernel/toolsets";
 import type { AcpAgentSettings } from "../../store/agent-settings";
 import {
   type ChatHost,
@@ -24,6 +25,7 @@ export interface AgentSetup {
   name: string;
   settings: AcpAgentSettings;
   services: Services;
+  toolsets: Toolset[];
   processes: Processes;
 }
 
@@ -129,11 +131,7 @@ export class AcpSession implements EngineSession {
       const connection = await this.#connect();
       const { host, setup } = this;
       const parts = { name: setup.name, host, options: this.#options, updates: this.#updates };
-      const mcpServers = mcpServersFor(
-        host,
-        setup.services,
-        connection.info.agentCapabilities?.mcpCapabilities,
-      );
+      const mcpServers = mcpServersFor(host, setup, connection.info.agentCapabilities?.mcpCapabilities);
       this.#conversation = await Conversation.open(connection, parts, { cwd: host.directory, mcpServers });
       host.offer({ auth_methods: undefined });
       host.report("connected");
