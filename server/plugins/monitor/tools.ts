@@ -6,7 +6,7 @@ import type { Can } from "../../kernel/caller";
 import { defineTool } from "../../kernel/tool";
 import type { Home } from "../../store/home";
 import { CLI_PATH, EXAMPLE_STACK, VERSION } from "../../store/installation";
-import { loginShell, namedProcess, processId } from "../processes/plugin";
+import { namedProcess, processId } from "../processes/plugin";
 import { Disclosure } from "./disclosure";
 import { MAX_SAMPLES, thin } from "./history";
 import type { Monitor } from "./monitor";
@@ -81,7 +81,7 @@ export const monitorTools = ({ host, observer, recorder, processes }: Monitor, c
     run: async () => ({
       name: hostname(),
       version: VERSION,
-      shell: loginShell(),
+      shell: process.env.SHELL || "sh",
       mcp_command: [process.execPath, CLI_PATH, "mcp", "--home", home.root],
       example_stack: await runnableExample(),
     }),

@@ -28,7 +28,6 @@ import { writeProcessInput } from "./tools/write-process-input";
 export type { HeldPort, OwnedProcess } from "./census";
 export { AMBIENT_ENVIRONMENT, environmentFor, overInherited } from "./environment";
 export { type Starter, starterOf } from "./launcher";
-export { loginShell } from "./login/ask-shell";
 export { loginEnvironmentIn } from "./login/login-environment";
 export { type RunManager, runManagersPoint } from "./managers";
 export { DEFAULT_GRACE_SECONDS, type Processes } from "./processes";
