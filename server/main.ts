@@ -3,34 +3,18 @@ import { Credentials } from "./access/credentials";
 import { LoginCodes } from "./access/login-codes";
 import { entrancesPoint, forwardersPoint } from "./access/passages";
 import { Users } from "./access/users";
+import { ALL_SETTINGS, BUILT_IN_PLUGINS } from "./built-in";
 import { type EndpointOptions, openEndpoints } from "./gateway/endpoints";
 import { exportedPages, type Pages } from "./gateway/pages";
 import { gatewayPlugin } from "./gateway/plugin";
+import { gatewaySettings } from "./gateway/settings";
 import { PortholeError } from "./kernel/errors";
 import type { Release } from "./kernel/extensions";
 import { Kernel } from "./kernel/kernel";
 import type { Logger } from "./kernel/logger";
-import { acpPlugin } from "./plugins/acp/plugin";
-import { agentsPlugin } from "./plugins/agents/plugin";
-import { approvalsPlugin } from "./plugins/approvals/plugin";
-import { auditPlugin } from "./plugins/audit/plugin";
-import { execPlugin } from "./plugins/exec/plugin";
-import { explorerPlugin } from "./plugins/explorer/plugin";
-import { fleetPlugin, keeperOf } from "./plugins/fleet/plugin";
+import { keeperOf } from "./plugins/fleet/accounts";
 import { type FleetFlags, readFleetSettings } from "./plugins/fleet/settings";
-import { inspectorPlugin } from "./plugins/inspector/plugin";
-import { intellijPlugin } from "./plugins/intellij/plugin";
-import { llmPlugin } from "./plugins/llm/plugin";
-import { loaderPlugin } from "./plugins/loader/plugin";
-import { monitorPlugin } from "./plugins/monitor/plugin";
-import { mountsPlugin } from "./plugins/mounts/plugin";
-import { processesPlugin } from "./plugins/processes/plugin";
-import { searchPlugin } from "./plugins/search/plugin";
 import type { Services } from "./plugins/services";
-import { sharingPlugin } from "./plugins/sharing/plugin";
-import { stacksPlugin } from "./plugins/stacks/plugin";
-import { teamPlugin } from "./plugins/team/plugin";
-import { vscodePlugin } from "./plugins/vscode/plugin";
 import { createRouter } from "./router";
 import { BelievedTime } from "./store/believed-time";
 import { ConfigFile } from "./store/config-file";
@@ -39,28 +23,6 @@ import type { Home } from "./store/home";
 import { VERSION, WEB_ROOT } from "./store/installation";
 import { tryLock } from "./store/lock";
 import { openServerLog } from "./store/log";
-
-const BUILT_IN_PLUGINS = [
-  auditPlugin,
-  processesPlugin,
-  stacksPlugin,
-  searchPlugin,
-  teamPlugin,
-  sharingPlugin,
-  approvalsPlugin,
-  monitorPlugin,
-  explorerPlugin,
-  intellijPlugin,
-  vscodePlugin,
-  inspectorPlugin,
-  execPlugin,
-  agentsPlugin,
-  acpPlugin,
-  llmPlugin,
-  loaderPlugin,
-  mountsPlugin,
-  fleetPlugin,
-];
 
 export interface ServerOptions extends EndpointOptions, FleetFlags {
   home: Home;
@@ -105,7 +67,7 @@ async function start(
   const fleet = readFleetSettings(options);
   checkDatabase(home);
   home.create();
-  const config = new ConfigFile(home);
+  const config = new ConfigFile(home, ALL_SETTINGS);
   const pages = options.pages ?? exportedPages(WEB_ROOT);
   onStop(lockHome(home));
 
@@ -131,7 +93,7 @@ async function start(
     local_url: localUrl,
     public_url: endpoints.publicUrl?.origin,
     tls: options.tlsCert !== undefined,
-    allowed_hosts: config.current.server.allowed_hosts,
+    allowed_hosts: config.of(gatewaySettings).server.allowed_hosts,
     warnings: endpoints.warnings,
   };
   const services: Services = {

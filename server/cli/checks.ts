@@ -3,12 +3,16 @@ import { accessSync, constants, existsSync, statfsSync, statSync } from "node:fs
 import { dirname } from "node:path";
 import satisfies from "semver/functions/satisfies";
 import manifest from "../../package.json" with { type: "json" };
+import { MEGABYTE } from "../../shared/sizes";
+import { ALL_SETTINGS } from "../built-in";
 import { listen } from "../gateway/listen";
 import { messageOf } from "../kernel/errors";
+import type { Settings, ValuesOf } from "../kernel/settings";
 import { PRESETS } from "../plugins/agents/presets";
+import { agentSettings } from "../plugins/agents/settings";
 import { Chromium } from "../plugins/inspector/chromium";
-import { type Config, configSchema, MEGABYTE } from "../store/config";
 import { ConfigFile } from "../store/config-file";
+import { parseConfig } from "../store/config-parser";
 import { checkDatabase } from "../store/database";
 import type { Home } from "../store/home";
 import { runningServer } from "../store/lock";
@@ -28,16 +32,22 @@ export interface Finding {
 }
 
 type Verdict = Omit<Finding, "name">;
+type Config = Pick<ConfigFile, "of">;
+
+/** For the checks that follow a config which cannot be read. */
+const DEFAULTS: Config = {
+  of: <Declared extends Settings>(declared: Declared) =>
+    parseConfig("", "", [declared]).config as ValuesOf<Declared>,
+};
 
 export async function* runChecks(home: Home, port: number): AsyncGenerator<Finding> {
-  let config = configSchema.parse({});
+  let config = DEFAULTS;
   const checks: Record<string, () => Verdict | Promise<Verdict>> = {
     Node: checkNode,
     PTY: checkTerminal,
     Home: () => checkHome(home),
     Config() {
-      const { current, warnings, path } = new ConfigFile(home);
-      config = current;
+      const { warnings, path } = (config = new ConfigFile(home, ALL_SETTINGS));
       if (warnings.length > 0) return { status: "note", detail: warnings.join(" "), fix: `Edit ${path}.` };
       return { status: "ok", detail: existsSync(path) ? path : "There is none, so the defaults hold." };
     },
@@ -104,7 +114,7 @@ async function checkPort(home: Home, port: number): Promise<Verdict> {
 }
 
 async function checkChromium(config: Config): Promise<Verdict> {
-  const chromium = new Chromium({ current: config }, { warn() {} });
+  const chromium = new Chromium(config, { warn() {} });
   try {
     const context = await chromium.newContext({});
     return { status: "ok", detail: `Version ${context.browser()?.version()} starts.` };
@@ -115,7 +125,8 @@ async function checkChromium(config: Config): Promise<Verdict> {
   }
 }
 
-function checkAgents({ acpAgents, configs: models }: Config): Verdict {
+function checkAgents(config: Config): Verdict {
+  const { acpAgents, configs: models } = config.of(agentSettings);
   const missing = Object.values(acpAgents)
     .filter(({ command, env }) => isMissingProgram(command, env.PATH))
     .map(({ command }) => command);

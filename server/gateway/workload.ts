@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
+import { MEGABYTE } from "../../shared/sizes";
 import { PortholeError } from "../kernel/errors";
-import { MEGABYTE } from "../store/config";
 import { MAX_BODY_BYTES } from "./http";
 
 /** Requests, sockets, calls and subscriptions together. */

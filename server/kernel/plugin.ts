@@ -2,6 +2,7 @@ import type { Dispatcher } from "./dispatcher";
 import type { BusEvent, Listener } from "./events";
 import type { DeclaredPoint, ExtensionPoint, Release } from "./extensions";
 import type { Logger } from "./logger";
+import type { Settings } from "./settings";
 import type { Tool } from "./tool";
 import type { Toolset } from "./toolsets";
 
@@ -13,6 +14,7 @@ export interface Plugin<Services, Api = unknown> {
   description: string;
   dependsOn?: readonly string[];
   points?: readonly ExtensionPoint[];
+  settings?: Settings;
   toolsets?: readonly Toolset[];
   /** Returns the API that dependents get from `use`. */
   activate(context: PluginContext<Services>): Api | Promise<Api>;

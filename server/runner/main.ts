@@ -1,8 +1,8 @@
 /** The runner: a small detached program that owns the processes of one home directory. */
 import { fileURLToPath } from "node:url";
+import { RUNNER_TITLE } from "../system/marks";
 import { buildIdOf } from "./build-id";
 import { HomeClaim } from "./home-claim";
-import { RUNNER_TITLE } from "../system/marks";
 import { RequestServer } from "./request-server";
 
 const home = process.argv[2];

@@ -1,6 +1,8 @@
 import { closeSync } from "node:fs";
 import { Socket, type SocketConstructorOpts } from "node:net";
 import type { StreamName } from "../output/format";
+import { makePipe } from "../system/libc";
+import { inDirectory, type OnExit, spawnInSession } from "../system/spawn";
 import {
   assertInputRoom,
   type Child,
@@ -11,8 +13,6 @@ import {
   readInto,
   variablesOf,
 } from "./child";
-import { makePipe } from "../system/libc";
-import { inDirectory, type OnExit, spawnInSession } from "../system/spawn";
 
 export function childOnPipes(command: Command, events: ChildEvents): Child {
   const { pid, ...ends } = spawnOnPipes(command, (exitCode, signal) => {

@@ -4,6 +4,8 @@ import type { SocketConstructorOpts } from "node:net";
 import { dirname, join } from "node:path";
 import { ReadStream } from "node:tty";
 import type { TerminalSize } from "../output/format";
+import { Reserve } from "../system/descriptors";
+import { keepFromChildren } from "../system/libc";
 import {
   type Child,
   type ChildEvents,
@@ -13,8 +15,6 @@ import {
   readInto,
   variablesOf,
 } from "./child";
-import { Reserve } from "../system/descriptors";
-import { keepFromChildren } from "../system/libc";
 import { TerminalInput } from "./terminal-input";
 
 /**

@@ -1,6 +1,6 @@
 import type { LogWriter } from "../output/log-writer";
-import type { Child } from "./child";
 import { isAlive, type ProcessIdentity } from "../system/process-table";
+import type { Child } from "./child";
 
 const READER_CHECK_MS = 100;
 

@@ -1,6 +1,6 @@
 import { writeSync } from "node:fs";
-import { assertInputRoom } from "./child";
 import { isCanonical } from "../system/libc";
+import { assertInputRoom } from "./child";
 
 const END_OF_FILE = Buffer.from("\x04");
 const LINE_ENDS = [0x0a, 0x0d];

@@ -2,13 +2,15 @@
 import { isDeepStrictEqual } from "node:util";
 import { split } from "shlex";
 import { z } from "zod";
-import { PortholeError } from "../kernel/errors";
 import { parseEnvironment } from "../../shared/environment";
+import { PortholeError } from "../kernel/errors";
 
 const WEB_URL = /^\s*(https?|wss?):\/\//i;
 
 /** YAML reads `8080` and `true` as a number and a boolean, and a program gets them as text. */
-const text = z.union([z.string(), z.number(), z.boolean()], { error: "expected text" }).transform(String);
+export const programText = z
+  .union([z.string(), z.number(), z.boolean()], { error: "expected text" })
+  .transform(String);
 
 /** One line with shell quoting. Nothing in it is expanded. */
 const argumentLine = z.string().transform((line, context) => {
@@ -42,37 +44,10 @@ function textOr<Value>(asText: z.ZodType<Value, string>, structured: z.ZodType<V
     });
 }
 
-export const argumentsSetting = textOr(argumentLine, z.array(text));
-export const variablesSetting = textOr(variableLines, z.record(z.string(), text));
+export const argumentsSetting = textOr(argumentLine, z.array(programText));
+export const variablesSetting = textOr(variableLines, z.record(z.string(), programText));
 
-export const MCP_TRANSPORTS = ["stdio", "http", "sse"] as const;
-
-export type McpTransport = (typeof MCP_TRANSPORTS)[number];
-
-export const mcpServerSetting = z
-  .object({
-    command: z.string().min(1).optional(),
-    args: argumentsSetting,
-    env: variablesSetting,
-    cwd: z.string().optional(),
-    url: z.url({ protocol: /^https?$/, error: "expected an http or https URL" }).optional(),
-    headers: z.record(z.string(), text).nullish(),
-    type: z
-      .string()
-      .toLowerCase()
-      .transform((type) => type.replace(/^streamable[-_]?/, ""))
-      .pipe(z.enum(MCP_TRANSPORTS))
-      .optional(),
-    disabled: z.boolean().default(false),
-    timeout: z.number().positive().max(3_600_000).default(60_000),
-  })
-  .refine(({ command, url }) => (command === undefined) !== (url === undefined), "give a command or a url");
-
-export const mcpServersSetting = z.preprocess((value) => value ?? {}, z.record(z.string(), mcpServerSetting));
-
-export type McpServerSettings = z.infer<typeof mcpServerSetting>;
-
-type Recipient = Pick<McpServerSettings, "url" | "command" | "args" | "cwd">;
+type Recipient = { url?: string; command?: string; args: string[]; cwd?: string };
 
 /** Values that can be written and never read back, so that an edit needs a way to keep one. */
 export const keptSecrets = z

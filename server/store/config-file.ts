@@ -4,7 +4,7 @@ import { type Document, isAlias, isMap, isScalar, isSeq, visit, type YAMLMap, ty
 import { messageOf } from "../kernel/errors";
 import type { Release } from "../kernel/extensions";
 import type { Logger } from "../kernel/logger";
-import type { Config } from "./config";
+import type { Settings, ValuesOf } from "../kernel/settings";
 import { parseConfig, type ParsedConfig } from "./config-parser";
 import type { Home } from "./home";
 import { readTextFile } from "./text-file";
@@ -35,13 +35,18 @@ export class ConfigFile {
   readonly #listeners = new Set<() => void>();
   #parsed: ParsedConfig;
 
-  constructor(private readonly home: Home) {
+  constructor(
+    private readonly home: Home,
+    private readonly settings: readonly Settings[],
+  ) {
     this.path = home.path(FILE_NAME);
     this.#parsed = this.#read();
   }
 
-  get current(): Config {
-    return this.#parsed.config;
+  /** The values that are in force now. */
+  of<Declared extends Settings>(declared: Declared): ValuesOf<Declared> {
+    if (!this.settings.includes(declared)) throw new Error("No plugin declares these settings.");
+    return this.#parsed.config as ValuesOf<Declared>;
   }
 
   get warnings(): string[] {
@@ -75,18 +80,18 @@ export class ConfigFile {
     for (const [path, value] of edits) applyEdit(document, path, value);
 
     const edited = document.toString({ lineWidth: 0, flowCollectionPadding: false });
-    const parsed = parseConfig(edited, this.path);
+    const parsed = parseConfig(edited, this.path, this.settings);
     const target = existsSync(this.path) ? realpathSync(this.path) : FILE_NAME;
     this.home.write(target, hasCrlf ? edited.replaceAll(/\r?\n/g, "\r\n") : edited);
     this.#adopt(parsed, undefined);
   }
 
   #read(): ParsedConfig {
-    return parseConfig(readTextFile(this.path) ?? "", this.path);
+    return parseConfig(readTextFile(this.path) ?? "", this.path, this.settings);
   }
 
   #adopt(parsed: ParsedConfig, problem: string | undefined): void {
-    const changed = problem !== this.problem || !isDeepStrictEqual(parsed.config, this.current);
+    const changed = problem !== this.problem || !isDeepStrictEqual(parsed.config, this.#parsed.config);
     this.#parsed = parsed;
     this.problem = problem;
     if (changed) for (const listener of this.#listeners) listener();

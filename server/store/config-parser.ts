@@ -1,21 +1,19 @@
 import { type Document, isPair, LineCounter, parseDocument, visit } from "yaml";
 import { z } from "zod";
 import { messageOf, PortholeError } from "../kernel/errors";
-import { type Config, configSchema } from "./config";
+import type { Settings } from "../kernel/settings";
 import { offsetOf, syntaxProblem } from "./yaml-position";
-
-/** The keys whose values go to another program, or name something. */
-const TEXT_KEYS = new Set(["args", "env", "headers", "name", "model", "apiKey", "active", "activeAcpAgent"]);
 
 export interface ParsedConfig {
   /** The file as written, with its comments. */
   document: Document;
-  config: Config;
+  config: Record<string, unknown>;
   warnings: string[];
 }
 
 /** `file` is only for messages, which name the line of a mistake. */
-export function parseConfig(source: string, file: string): ParsedConfig {
+export function parseConfig(source: string, file: string, settings: readonly Settings[]): ParsedConfig {
+  const configSchema = schemaOf(settings);
   const lineCounter = new LineCounter();
   const document = parseDocument(source, {
     lineCounter,
@@ -30,7 +28,7 @@ export function parseConfig(source: string, file: string): ParsedConfig {
   const mistake = syntaxProblem(document, source);
   if (mistake) throw refuse(mistake.offset, `${mistake.problem}.`);
 
-  keepSpelling(document);
+  keepSpelling(document, new Set(settings.flatMap(({ textKeys = [] }) => textKeys)));
   let content: unknown;
   try {
     content = document.toJS() ?? {};
@@ -60,15 +58,29 @@ export function parseConfig(source: string, file: string): ParsedConfig {
   return { document, config: result.data, warnings };
 }
 
+function schemaOf(settings: readonly Settings[]): z.ZodObject {
+  const shape: Record<string, z.ZodType> = {};
+  const sections: Record<string, z.ZodRawShape> = {};
+  for (const [key, declared] of settings.flatMap(({ keys }) => Object.entries(keys))) {
+    if (declared instanceof z.ZodType) shape[key] = declared;
+    else {
+      sections[key] = { ...sections[key], ...declared };
+      // A section that is absent, or whose keys are all commented out, has its defaults.
+      shape[key] = z.preprocess((value) => value ?? {}, z.strictObject(sections[key]));
+    }
+  }
+  return z.object(shape);
+}
+
 /** YAML would turn `007` into 7, `1.10` into 1.1 and `True` into true, and round a long key of digits. */
-function keepSpelling(document: Document): void {
+function keepSpelling(document: Document, textKeys: Set<string>): void {
   visit(document, {
     Scalar(role, node, ancestors) {
       const isRespelt = /^(number|boolean)$/.test(typeof node.value) && String(node.value) !== node.source;
       if (role === "key" || !isRespelt) return;
       const keys = ancestors.filter(isPair).map(({ key }) => String(key));
       // The second key is the name of an agent or a server, which may be any word.
-      if (keys.some((key, depth) => TEXT_KEYS.has(key) && (depth !== 1 || keys.length === 2)))
+      if (keys.some((key, depth) => textKeys.has(key) && (depth !== 1 || keys.length === 2)))
         node.value = node.source;
     },
   });

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
-import { possibleHeirs, type ProcessEntry, type ProcessIdentity, processTable } from "./process-table";
 import { RUN_TAG } from "./marks";
+import { possibleHeirs, type ProcessEntry, type ProcessIdentity, processTable } from "./process-table";
 
 /** On a box that forks all the time, the list never comes to rest. */
 const MAX_LISTINGS = 10;

@@ -1,7 +1,6 @@
+import { MEGABYTE } from "../../shared/sizes";
 import type { ProcessEntry } from "./process-table";
 import { proportionalBytes } from "./resources";
-
-const MEGABYTE = 1024 * 1024;
 
 /** Why a run that has these processes must be stopped, if it must. */
 export async function memoryOverrun(

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { type Census, takeCensus } from "./census";
-import { type ProcessEntry, type ProcessIdentity, processTable } from "./process-table";
 import { RUNNER_TITLE } from "./marks";
+import { type ProcessEntry, type ProcessIdentity, processTable } from "./process-table";
 
 /** A process shows no tag while it is loading a new program, so one look that finds nothing proves nothing. */
 const EMPTY_LOOKS = { least: 2, most: 6, pauseMs: 1 };

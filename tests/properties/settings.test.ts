@@ -1,10 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
+import { ALL_SETTINGS } from "../../server/built-in";
 import { parseNatsUrls } from "../../server/plugins/fleet/nats-urls";
 import { readCredentials } from "../../server/plugins/fleet/setup/credentials-file";
 import { parseConfig } from "../../server/store/config-parser";
-import { allowedHost } from "../../server/store/inspector-settings";
+import { allowedHost } from "../../server/plugins/inspector/settings";
 import { readTextFile } from "../../server/store/text-file";
 import {
   damaged,
@@ -22,7 +23,8 @@ const nested = fc
   .map((depth) => "[".repeat(depth ** 3) + "]".repeat(depth ** 3));
 
 describe("config.yaml", () => {
-  const read = (text: string) => parseConfig(readTextFile(write("config.yaml", text)), "config.yaml").config;
+  const read = (text: string) =>
+    parseConfig(readTextFile(write("config.yaml", text)), "config.yaml", ALL_SETTINGS).config;
 
   test("arguments and variables keep their spelling, quoted or not, however the file is saved", () => {
     const plain = fc.constantFrom("007", "1.10", "True", "0x1F", "1e3", "12345678901234567890", ".5", "word");

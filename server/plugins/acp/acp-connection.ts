@@ -13,9 +13,8 @@ import {
 } from "@agentclientprotocol/sdk";
 import pTimeout, { TimeoutError } from "p-timeout";
 import { messageOf } from "../../kernel/errors";
-import type { AcpAgentSettings } from "../../store/agent-settings";
 import { VERSION } from "../../store/installation";
-import { EngineError } from "../agents/plugin";
+import { type AcpAgentSettings, EngineError } from "../agents/plugin";
 import { type AgentPlace, AgentProcess } from "./agent-process";
 import type { Trace } from "./trace";
 

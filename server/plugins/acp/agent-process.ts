@@ -1,12 +1,11 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import pTimeout from "p-timeout";
-import { processTable } from "../../system/process-table";
-import { RUN_TAG } from "../../system/marks";
-import { endTagged } from "../../system/sweep";
-import type { AcpAgentSettings } from "../../store/agent-settings";
 import { findProgram } from "../../system/find-program";
-import { EngineError, type SessionHealth } from "../agents/plugin";
+import { RUN_TAG } from "../../system/marks";
+import { processTable } from "../../system/process-table";
+import { endTagged } from "../../system/sweep";
+import { type AcpAgentSettings, EngineError, type SessionHealth } from "../agents/plugin";
 import { overInherited } from "../processes/plugin";
 
 const STOP_GRACE_MS = 1000;

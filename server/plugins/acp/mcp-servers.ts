@@ -1,8 +1,9 @@
 import type { McpCapabilities, McpServer } from "@agentclientprotocol/sdk";
-import { CLI_PATH } from "../../store/installation";
 import { defaultNames, type Toolset } from "../../kernel/toolsets";
+import { CLI_PATH } from "../../store/installation";
 import { findProgram } from "../../system/find-program";
 import type { ChatHost } from "../agents/plugin";
+import { mountSettings } from "../mounts/plugin";
 import type { Services } from "../services";
 
 const asList = (values: Record<string, string>): { name: string; value: string }[] =>
@@ -39,12 +40,14 @@ export function mcpServersFor(
           env: asList({ PORTHOLE_TOKEN: host.token }),
         };
 
-  const configured = Object.entries(config.current.mcpServers).flatMap(([name, server]): McpServer[] => {
-    const { command, args, env, url = "", disabled } = server;
-    if (disabled || name === own.name) return [];
-    if (command) return [{ name, command: findProgram(command) ?? command, args, env: asList(env) }];
-    const type = server.type === "sse" || (!server.type && /\/sse\/?$/.test(url)) ? "sse" : "http";
-    return capabilities[type] ? [{ type, name, url, headers: asList(server.headers ?? {}) }] : [];
-  });
+  const configured = Object.entries(config.of(mountSettings).mcpServers).flatMap(
+    ([name, server]): McpServer[] => {
+      const { command, args, env, url = "", disabled } = server;
+      if (disabled || name === own.name) return [];
+      if (command) return [{ name, command: findProgram(command) ?? command, args, env: asList(env) }];
+      const type = server.type === "sse" || (!server.type && /\/sse\/?$/.test(url)) ? "sse" : "http";
+      return capabilities[type] ? [{ type, name, url, headers: asList(server.headers ?? {}) }] : [];
+    },
+  );
   return [own, ...configured];
 }

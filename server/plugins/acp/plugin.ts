@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import type { Plugin } from "../../kernel/plugin";
 import { VERSION } from "../../store/installation";
 import { isMissingProgram } from "../../system/find-program";
-import { agentsPlugin, type Engine, engineSourcesPoint } from "../agents/plugin";
+import { agentSettings, agentsPlugin, type Engine, engineSourcesPoint } from "../agents/plugin";
 import { loginEnvironmentIn, overInherited, processesPlugin } from "../processes/plugin";
 import type { Services } from "../services";
 import { endAgentOf, notFound } from "./agent-process";
@@ -21,11 +21,11 @@ export const acpPlugin: Plugin<Services> = {
     // The list of engines cannot wait for a shell, so it goes by the latest answer.
     let profile: Record<string, string> = {};
     const askProfile = async (): Promise<void> => {
-      if (Object.keys(services.config.current.acpAgents).length === 0) return;
+      if (Object.keys(services.config.of(agentSettings).acpAgents).length === 0) return;
       ({ variables: profile } = await loginEnvironmentIn(homedir()));
     };
     const engines = (): Engine[] => {
-      const { acpAgents, activeAcpAgent } = services.config.current;
+      const { acpAgents, activeAcpAgent } = services.config.of(agentSettings);
       const toolsets = context.dispatcher.toolsets();
       void askProfile();
       return Object.entries(acpAgents).map(([key, settings]) => {

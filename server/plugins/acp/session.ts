@@ -2,14 +2,16 @@ import type { AuthMethodTerminal } from "@agentclientprotocol/sdk";
 import { join as joinWords } from "shlex";
 import { messageOf } from "../../kernel/errors";
 import type { Toolset } from "../../kernel/toolsets";
-import type { AcpAgentSettings } from "../../store/agent-settings";
 import {
+  type AcpAgentSettings,
+  agentSettings,
   type ChatHost,
   EngineError,
   type EngineSession,
   type Message,
   type SessionHealth,
 } from "../agents/plugin";
+import { mountSettings } from "../mounts/plugin";
 import { loginEnvironmentIn, type Processes } from "../processes/plugin";
 import type { Services } from "../services";
 import { AcpConnection, AgentRefusal } from "./acp-connection";
@@ -44,7 +46,7 @@ export class AcpSession implements EngineSession {
     private readonly setup: AgentSetup,
     private readonly host: ChatHost,
   ) {
-    const servers = Object.values(setup.services.config.current.mcpServers);
+    const servers = Object.values(setup.services.config.of(mountSettings).mcpServers);
     const variables = [setup.settings.env, ...servers.flatMap(({ env, headers }) => [env, headers ?? {}])];
     this.#trace = new Trace([host.token, ...variables.flatMap((values) => Object.values(values))]);
     this.#terminals = new Terminals(setup.processes, host);
@@ -103,7 +105,7 @@ export class AcpSession implements EngineSession {
     host.report("connecting");
     const agentName = (): string => connection.info.agentInfo?.name ?? "";
     const app = clientApp({ name, host, updates: this.#updates, terminals: this.#terminals, agentName });
-    const patienceSeconds = services.config.current.agents.start_timeout_seconds;
+    const patienceSeconds = services.config.of(agentSettings).agents.start_timeout_seconds;
     const place = { id: host.id, directory: host.directory, profile };
     this.#options.beginProcess();
     const connection: AcpConnection = new AcpConnection({

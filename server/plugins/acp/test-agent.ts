@@ -3,6 +3,7 @@ import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { client } from "@agentclientprotocol/sdk";
 import { newId } from "../../kernel/ids";
+import { agentSettings } from "../agents/plugin";
 import { loginEnvironmentIn } from "../processes/plugin";
 import { AcpConnection } from "./acp-connection";
 import type { AgentSetup } from "./session";
@@ -16,7 +17,7 @@ export async function testAgent(
   const { variables: profile } = await loginEnvironmentIn(homedir());
   signal.throwIfAborted();
   const place = { id: newId(), directory: await mkdtemp(join(tmpdir(), "porthole-agent-")), profile };
-  const patienceSeconds = services.config.current.agents.start_timeout_seconds;
+  const patienceSeconds = services.config.of(agentSettings).agents.start_timeout_seconds;
   let connection: AcpConnection | undefined;
   signal.addEventListener("abort", () => void connection?.close());
   try {

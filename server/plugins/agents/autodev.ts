@@ -2,14 +2,18 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { PortholeError } from "../../kernel/errors";
-import type { Config } from "../../store/config";
-import type { ConfigEdit } from "../../store/config-file";
+import type { ValuesOf } from "../../kernel/settings";
+import type { ConfigEdit, ConfigFile } from "../../store/config-file";
 import { parseConfig } from "../../store/config-parser";
 import { readTextFile } from "../../store/text-file";
+import { mountSettings } from "../mounts/plugin";
 import { PRESETS } from "./presets";
+import { agentSettings } from "./settings";
 
 /** AutoDev's presets run these with `--acp`, a flag that they do not have. Each has an adapter instead. */
 const WITH_ADAPTERS = ["codex", "claude"];
+
+type Config = ValuesOf<typeof agentSettings> & ValuesOf<typeof mountSettings>;
 
 export interface Import {
   edits: ConfigEdit[];
@@ -24,11 +28,13 @@ export function autodevFile(): string | undefined {
 }
 
 /** What AutoDev's config has that ours lacks. Nothing of ours is replaced. */
-export function planImport(ours: Config): Import {
+export function planImport(config: ConfigFile): Import {
   const file = autodevFile();
   if (!file) throw new PortholeError("not_found", "There is no ~/.autodev/config.yaml to import.");
-  const { config: theirs, document } = parseConfig(readTextFile(file) ?? "", file);
-  const written = document.toJS() as Partial<Record<keyof Config, Record<string, object>>> | null;
+  const parsed = parseConfig(readTextFile(file) ?? "", file, [agentSettings, mountSettings]);
+  const theirs = parsed.config as Config;
+  const ours: Config = { ...config.of(agentSettings), ...config.of(mountSettings) };
+  const written = parsed.document.toJS() as Partial<Record<keyof Config, Record<string, object>>> | null;
   const plan: Import = { edits: [], imported: [], skipped: [], corrections: [] };
   const take = (id: string, isKnown: boolean, edit: ConfigEdit): void => {
     (isKnown ? plan.skipped : plan.imported).push(id);

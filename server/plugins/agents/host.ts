@@ -1,6 +1,6 @@
+import type { Caller } from "../../kernel/caller";
 import { PortholeError } from "../../kernel/errors";
 import { newId } from "../../kernel/ids";
-import type { Caller } from "../../kernel/caller";
 import type { Chat } from "./chat";
 import type { ChatHost, Engine, EngineSession } from "./engine";
 import { type AskOutside, ChatFiles } from "./files";

@@ -10,6 +10,7 @@ import { Chats } from "./chats";
 import { engineSourcesPoint } from "./engine";
 import { Engines } from "./engines";
 import type { AgentEvent } from "./schemas";
+import { agentSettings } from "./settings";
 import { chatTools } from "./tools/chat-tools";
 import { configTools } from "./tools/config-tools";
 import { sessionTools } from "./tools/session-tools";
@@ -24,6 +25,7 @@ export {
 } from "./engine";
 export { linesOf } from "./files";
 export { PROVIDER_URLS } from "./presets";
+export { type AcpAgentSettings, agentSettings, type ModelSettings } from "./settings";
 export type { AgentEvent, ChatControls, ItemDraft, SessionHealth, TimelineItem } from "./schemas";
 export { retell, transcriptOf } from "./transcript";
 
@@ -44,6 +46,7 @@ export const agentsPlugin: Plugin<Services, Pick<Chats, "cleanUpWith">> = {
   description: "Chats with coding agents and models, which outlive the browser.",
   dependsOn: [processesPlugin.id, approvalsPlugin.id, teamPlugin.id],
   points: [engineSourcesPoint],
+  settings: agentSettings,
   async activate(context) {
     const { config } = context.services;
     const audience = { role: "viewer", peopleOnly: true } as const;
@@ -63,7 +66,7 @@ export const agentsPlugin: Plugin<Services, Pick<Chats, "cleanUpWith">> = {
     context.onRelease(config.onChange(() => engines.forgetTests()));
     context.subscribe<TeamEvent>("user.changed", () => chats.followUsers());
 
-    const idleMs = (): number => config.current.agents.idle_minutes * 60_000;
+    const idleMs = (): number => config.of(agentSettings).agents.idle_minutes * 60_000;
     const rest = (): void => {
       for (const chat of chats.all()) void chat.restIfIdle(idleMs());
     };

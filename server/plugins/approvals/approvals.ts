@@ -5,6 +5,7 @@ import type { PluginContext } from "../../kernel/plugin";
 import type { CallContext } from "../../kernel/tool";
 import type { Services } from "../services";
 import type { ApprovalContent, ApprovalEvent, ApprovalInfo, ApprovalOption } from "./schemas";
+import { approvalSettings } from "./settings";
 
 const MAX_PENDING_EACH = 20;
 
@@ -88,7 +89,7 @@ export class Approvals {
 
     const timeoutMs = request.patient
       ? undefined
-      : this.context.services.config.current.approvals.timeout_seconds * 1000;
+      : this.context.services.config.of(approvalSettings).approvals.timeout_seconds * 1000;
     const [approval_id, created_time] = [newId(), Date.now()];
     const requester = { name: caller.name, kind: caller.kind };
     const expires_time = timeoutMs && Math.round(created_time + timeoutMs);

@@ -8,6 +8,7 @@ import type { Services } from "../services";
 import { Approvals, DECIDERS } from "./approvals";
 import { ownershipPolicy } from "./ownership";
 import { approvalInfo } from "./schemas";
+import { approvalSettings } from "./settings";
 
 export type { ApprovalRequest, Approvals, Decision } from "./approvals";
 export type { ApprovalContent, ApprovalEvent } from "./schemas";
@@ -48,6 +49,7 @@ export const approvalsPlugin: Plugin<Services, Approvals> = {
   version: VERSION,
   description: "Asks people for leave, and keeps agents to their own processes.",
   dependsOn: [processesPlugin.id],
+  settings: approvalSettings,
   activate(context) {
     const approvals = new Approvals(context);
     context.contribute(callPoliciesPoint, ownershipPolicy(context.use(processesPlugin), approvals));

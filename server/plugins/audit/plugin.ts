@@ -11,6 +11,7 @@ import { VERSION } from "../../store/installation";
 import type { Services } from "../services";
 import { Journal } from "./journal";
 import { Recorder } from "./recorder";
+import { auditSettings } from "./settings";
 import { auditEntry, type AuditFilter, auditFilter, Trail } from "./trail";
 
 const READERS = { role: "admin", peopleOnly: true } as const;
@@ -79,6 +80,7 @@ export const auditPlugin: Plugin<Services> = {
   name: "Audit",
   version: VERSION,
   description: "Keeps the trail of who changed what, and who was refused.",
+  settings: auditSettings,
   async activate(context) {
     const { services, dispatcher, log } = context;
     const recorder = new Recorder(services.database, new Journal(services.home), log, () =>
@@ -97,7 +99,7 @@ export const auditPlugin: Plugin<Services> = {
     context.contribute(httpRoutesPoint, exportRoute(trail, dispatcher));
 
     const expire = (): void => {
-      const { audit_days: days } = services.config.current.retention;
+      const { audit_days: days } = services.config.of(auditSettings).retention;
       if (days === 0) return;
       trail
         .removeBefore(services.believedTime.daysAgo(days))

@@ -7,6 +7,7 @@ import { requireEnabled, requireNoneDenied } from "./guards";
 import { DASHBOARD_PAGE, Helpers, SCRIPT_TOOL } from "./helpers";
 import { type Ending, MAX_STDOUT_LENGTH } from "./protocol";
 import type { Sandboxes } from "./sandbox";
+import { execSettings } from "./settings";
 
 const input = z.strictObject({
   code: z.string().min(1).max(100_000).meta({ contentMediaType: "text/javascript" }),
@@ -42,8 +43,8 @@ export const executeScript = (plugin: PluginContext<Services>, sandboxes: Sandbo
     output,
     async run(script, context) {
       const { config } = plugin.services;
-      requireEnabled(config.current.exec);
-      requireNoneDenied(config.current.exec, script.code, "The script");
+      requireEnabled(config.of(execSettings).exec);
+      requireNoneDenied(config.of(execSettings).exec, script.code, "The script");
       await plugin.use(approvalsPlugin).require(
         {
           tool: SCRIPT_TOOL,
@@ -56,7 +57,7 @@ export const executeScript = (plugin: PluginContext<Services>, sandboxes: Sandbo
         context,
       );
       // An admin may have answered the request by turning scripts off.
-      requireEnabled(config.current.exec);
+      requireEnabled(config.of(execSettings).exec);
       return runScript(script, context, plugin, sandboxes);
     },
   });
@@ -67,7 +68,7 @@ async function runScript(
   plugin: PluginContext<Services>,
   sandboxes: Sandboxes,
 ): Promise<z.output<typeof output>> {
-  const limitMs = Math.min(timeout_ms, plugin.services.config.current.exec.max_timeout_ms);
+  const limitMs = Math.min(timeout_ms, plugin.services.config.of(execSettings).exec.max_timeout_ms);
   const startedAt = performance.now();
   const over = new AbortController();
   const timeout = AbortSignal.timeout(limitMs);

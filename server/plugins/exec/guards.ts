@@ -1,7 +1,8 @@
 import { PortholeError } from "../../kernel/errors";
-import type { Config } from "../../store/config";
+import type { ValuesOf } from "../../kernel/settings";
+import type { execSettings } from "./settings";
 
-type Settings = Config["exec"];
+type Settings = ValuesOf<typeof execSettings>["exec"];
 
 export function requireEnabled({ enabled }: Settings): void {
   if (enabled) return;

@@ -7,6 +7,7 @@ import { validate } from "../../kernel/validate";
 import { inspectorPlugin } from "../inspector/plugin";
 import type { Services } from "../services";
 import { requireNoneDenied } from "./guards";
+import { execSettings } from "./settings";
 
 export const SCRIPT_TOOL = "exec_execute_script";
 export const DASHBOARD_PAGE = "porthole";
@@ -60,7 +61,8 @@ export class Helpers {
     const { dispatcher, services } = this.plugin;
     // Each text is checked as the tool will get it, since JSON escapes tabs, quotes and backslashes.
     const request: unknown = JSON.parse(json, (_key, value: unknown) => {
-      if (typeof value === "string") requireNoneDenied(services.config.current.exec, value, "The call");
+      if (typeof value === "string")
+        requireNoneDenied(services.config.of(execSettings).exec, value, "The call");
       return value;
     });
     const call = validate(helperCall, request, "helper call, which takes a tool's name and input");

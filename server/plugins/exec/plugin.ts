@@ -2,7 +2,6 @@ import { z } from "zod";
 import type { BusEvent } from "../../kernel/events";
 import type { Plugin, PluginContext } from "../../kernel/plugin";
 import { defineTool } from "../../kernel/tool";
-import { deniedText, scriptTimeout } from "../../store/config";
 import { changedKeys } from "../../store/config-file";
 import { VERSION } from "../../store/installation";
 import { approvalsPlugin } from "../approvals/plugin";
@@ -11,6 +10,7 @@ import type { Services } from "../services";
 import { executeScript } from "./execute-script";
 import { SCRIPT_TOOL } from "./helpers";
 import { Sandboxes } from "./sandbox";
+import { deniedText, execSettings, scriptTimeout } from "./settings";
 
 const ADMINS = { role: "admin", peopleOnly: true } as const;
 
@@ -33,7 +33,7 @@ function execTools(context: PluginContext<Services>, sandboxes: Sandboxes) {
       effect: "read",
       input: z.strictObject({}),
       output: settings,
-      run: () => config.current.exec,
+      run: () => config.of(execSettings).exec,
     }),
 
     exec_save_settings: defineTool({
@@ -45,8 +45,13 @@ function execTools(context: PluginContext<Services>, sandboxes: Sandboxes) {
       input: settings.partial(),
       output: settings,
       run(changes) {
-        config.edit(changedKeys(["exec"], config.current.exec, { ...config.current.exec, ...changes }));
-        return config.current.exec;
+        config.edit(
+          changedKeys(["exec"], config.of(execSettings).exec, {
+            ...config.of(execSettings).exec,
+            ...changes,
+          }),
+        );
+        return config.of(execSettings).exec;
       },
     }),
   };
@@ -61,6 +66,7 @@ export const execPlugin: Plugin<Services> = {
   version: VERSION,
   description: "Runs approved scripts in a sandbox.",
   dependsOn: [approvalsPlugin.id, inspectorPlugin.id],
+  settings: execSettings,
   toolsets: [{ name: "exec", on_request: "run a script" }],
   activate(context) {
     const { config } = context.services;
@@ -69,7 +75,7 @@ export const execPlugin: Plugin<Services> = {
     context.contributeTools(execTools(context, sandboxes));
     context.onRelease(
       config.onChange(() => {
-        if (!config.current.exec.enabled) context.use(approvalsPlugin).forgetAlways(SCRIPT_TOOL);
+        if (!config.of(execSettings).exec.enabled) context.use(approvalsPlugin).forgetAlways(SCRIPT_TOOL);
         context.publish({
           type: "exec.changed",
           resource: { type: "settings", id: "exec" },

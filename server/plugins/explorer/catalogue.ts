@@ -13,6 +13,7 @@ import { DiskIde, type Ide, type Listing, liveIde } from "./ide";
 import type { IdeIndex } from "./ide-index";
 import { Indexer } from "./indexer";
 import type { IdeInfo } from "./schemas";
+import { explorerSettings } from "./settings";
 import { type DiskSource, ideSourcesPoint } from "./source";
 
 const SURVEY_TRUST_MS = 3000;
@@ -86,7 +87,7 @@ export class Catalogue {
   }
 
   #addedPaths(): string[] {
-    return this.context.services.config.current.explorer.paths;
+    return this.context.services.config.of(explorerSettings).explorer.paths;
   }
 
   async #save(paths: string[]): Promise<void> {

@@ -3,6 +3,7 @@ import { VERSION } from "../../store/installation";
 import type { Services } from "../services";
 import { Catalogue } from "./catalogue";
 import { portholeSource } from "./porthole-source";
+import { explorerSettings } from "./settings";
 import { ideSourcesPoint } from "./source";
 import { dashboardTools } from "./tools/dashboard";
 import { ideTools } from "./tools/ides";
@@ -31,6 +32,7 @@ export const explorerPlugin: Plugin<Services> = {
   version: VERSION,
   description: "Answers questions about the plugins and extension points of Porthole and of the box's IDEs.",
   points: [ideSourcesPoint],
+  settings: explorerSettings,
   toolsets: [{ name: "arch" }, { name: "explorer", on_request: "an IDE's raw descriptors" }],
   activate(context) {
     context.contribute(ideSourcesPoint, portholeSource(context));

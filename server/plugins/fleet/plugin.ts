@@ -11,7 +11,6 @@ import { Fleet } from "./fleet";
 import { Relay } from "./hub/relay";
 import { fleetTools } from "./tools";
 
-export { keeperOf } from "./accounts";
 export type { FleetEvent } from "./schemas";
 export type FleetTools = ReturnType<typeof fleetTools>;
 

@@ -1,17 +1,14 @@
-import type { Caller, Role } from "../../kernel/caller";
-import { newId } from "../../kernel/ids";
+import type { Role } from "../../kernel/caller";
 import type { PluginContext } from "../../kernel/plugin";
 import { VERSION } from "../../store/installation";
 import { approvalsPlugin } from "../approvals/plugin";
-import type { HostMetrics } from "../monitor/plugin";
+import { monitorPlugin } from "../monitor/plugin";
 import { type ProcessEvent, processesPlugin } from "../processes/plugin";
 import type { Services } from "../services";
-import type { StackInfo } from "../stacks/plugin";
+import { stacksPlugin } from "../stacks/plugin";
 import { type HostReport, MAX_FAILING_SERVICES, MAX_TEXT_LENGTH } from "./schemas";
 
-const REPORTER: Caller = { user_id: "", name: "fleet", role: "viewer", kind: "agent", credential_id: "" };
-
-/** Sums this box up. It asks as a viewer, since every viewer of the hub is shown the result. */
+/** Sums this box up. Every viewer of the hub is shown the result. */
 export class Reporter {
   #runsChangedTime = Date.now();
 
@@ -24,13 +21,8 @@ export class Reporter {
   }
 
   async report(): Promise<HostReport> {
-    const metrics = (await this.#read("host_get_metrics", { max_processes: 0 })) as HostMetrics;
-    const { stacks } = (await this.#read("stack_list", {})) as { stacks: StackInfo[] };
-    const failing = stacks.flatMap(({ stack_id, name: stack, services }) =>
-      services
-        .filter(({ state, crash_loop }) => state === "failed" || crash_loop)
-        .map(({ name }) => ({ stack_id, stack: shortened(stack), service: shortened(name) })),
-    );
+    const metrics = this.context.use(monitorPlugin).hostMetrics();
+    const failing = await this.context.use(stacksPlugin).failingServices();
     const disks = metrics.disks.map(
       ({ used_bytes: used, free_bytes: free }) => used / Math.max(1, used + free),
     );
@@ -45,20 +37,14 @@ export class Reporter {
       runs_changed_time: this.#runsChangedTime,
       waiting_approvals: this.context.use(approvalsPlugin).waitingCount,
       failing_count: failing.length,
-      failing_services: failing.slice(0, MAX_FAILING_SERVICES),
+      failing_services: failing
+        .slice(0, MAX_FAILING_SERVICES)
+        .map(({ stack_id, stack, service }) => ({
+          stack_id,
+          stack: shortened(stack),
+          service: shortened(service),
+        })),
     };
-  }
-
-  #read(tool: string, input: object): Promise<unknown> {
-    return this.context.dispatcher.call(tool, input, {
-      caller: REPORTER,
-      door: "http",
-      project: this.context.services.home.root,
-      baseUrl: this.context.services.network.url,
-      request_id: newId(),
-      metadata: {},
-      signal: new AbortController().signal,
-    });
   }
 }
 

@@ -2,10 +2,11 @@ import type { Browser, BrowserContext, BrowserContextOptions } from "playwright-
 import manifest from "../../../package.json" with { type: "json" };
 import { PortholeError } from "../../kernel/errors";
 import type { Logger } from "../../kernel/logger";
-import { findProgram } from "../../system/find-program";
 import type { ConfigFile } from "../../store/config-file";
+import { findProgram } from "../../system/find-program";
 import { reasonOf } from "./failures";
 import { DEAD_END, proxyAllowing } from "./hosts";
+import { inspectorSettings } from "./settings";
 
 /** Each release looks for a build of its own. */
 const PLAYWRIGHT_VERSION = manifest.dependencies["playwright-core"];
@@ -32,7 +33,7 @@ export class Chromium {
   #linger?: NodeJS.Timeout;
 
   constructor(
-    private readonly config: Pick<ConfigFile, "current">,
+    private readonly config: Pick<ConfigFile, "of">,
     private readonly log: Pick<Logger, "warn">,
   ) {}
 
@@ -59,7 +60,7 @@ export class Chromium {
   #release(): void {
     this.#users -= 1;
     if (this.#users > 0) return;
-    const lingerMs = Math.min(LINGER_MS, this.config.current.inspector.idle_minutes * 60_000);
+    const lingerMs = Math.min(LINGER_MS, this.config.of(inspectorSettings).inspector.idle_minutes * 60_000);
     this.#linger = setTimeout(() => void this.close(), lingerMs).unref();
   }
 
@@ -103,7 +104,8 @@ export class Chromium {
   }
 
   #locate(playwrightsOwn: string): string {
-    const chosen = this.config.current.inspector.chromium ?? (process.env.PORTHOLE_CHROMIUM || undefined);
+    const chosen =
+      this.config.of(inspectorSettings).inspector.chromium ?? (process.env.PORTHOLE_CHROMIUM || undefined);
     const candidates = chosen ? [chosen] : [...PROGRAMS, ...MAC_APPS, playwrightsOwn];
     const found = candidates.map((candidate) => findProgram(candidate)).find(Boolean);
     if (found) return found;

@@ -9,6 +9,7 @@ import { isLoopback, LOOPBACK_RULES, proxyAllowing } from "./hosts";
 import { navigate } from "./navigation";
 import { InspectedPage, type PageOrigin } from "./page";
 import { DASHBOARD_PAGE, type Size } from "./schemas";
+import { inspectorSettings } from "./settings";
 
 export const DEFAULT_VIEWPORT: Size = { width: 1280, height: 800 };
 const CREDENTIAL_MS = 30 * 60_000;
@@ -33,7 +34,7 @@ export class Opener {
   ) {}
 
   async url({ url, viewport, processId }: UrlRequest, signal: AbortSignal): Promise<Opened> {
-    const rules = [...LOOPBACK_RULES, ...this.services.config.current.inspector.allowed_hosts];
+    const rules = [...LOOPBACK_RULES, ...this.services.config.of(inspectorSettings).inspector.allowed_hosts];
     // A dev server's certificate is nearly always self-signed.
     const context = await this.#newContext(rules, isLoopback(url));
     const release = (): Promise<void> => context.close();
@@ -54,7 +55,10 @@ export class Opener {
 
   async cdp(address: string, target: string | undefined): Promise<Opened> {
     const { chooseTarget, connectOverCdp } = await import("./cdp");
-    const browser = await connectOverCdp(address, this.services.config.current.inspector.allowed_hosts);
+    const browser = await connectOverCdp(
+      address,
+      this.services.config.of(inspectorSettings).inspector.allowed_hosts,
+    );
     // For a browser that Playwright did not launch, this only disconnects.
     const release = (): Promise<void> => browser.close();
     return undoing(release, async () => {
@@ -130,7 +134,7 @@ export class Opener {
     origin: Omit<PageOrigin, "page_id" | "timeoutSeconds"> & { page_id?: string },
     viewport?: Size,
   ): Promise<InspectedPage> {
-    const timeoutSeconds = (): number => this.services.config.current.inspector.timeout_seconds;
+    const timeoutSeconds = (): number => this.services.config.of(inspectorSettings).inspector.timeout_seconds;
     const session = await page.context().newCDPSession(page);
     const inspected = new InspectedPage(page, session, { page_id: newId(), timeoutSeconds, ...origin });
     if (viewport) await inspected.resize(viewport);

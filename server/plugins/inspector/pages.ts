@@ -8,6 +8,7 @@ import { unless } from "./failures";
 import type { Opened, Opener } from "./opener";
 import type { InspectedPage } from "./page";
 import { DASHBOARD_PAGE, UI_TOOL } from "./schemas";
+import { inspectorSettings } from "./settings";
 
 const MAX_PAGES_EACH = 8;
 const MAX_PAGES = 32;
@@ -157,7 +158,7 @@ export class Pages {
   }
 
   #closeIdle(): void {
-    const minutes = this.context.services.config.current.inspector.idle_minutes;
+    const minutes = this.context.services.config.of(inspectorSettings).inspector.idle_minutes;
     const isIdle = (page: InspectedPage): boolean =>
       page.idleMs > minutes * 60_000 &&
       // Closing a page closes its popups.

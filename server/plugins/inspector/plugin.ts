@@ -9,6 +9,7 @@ import { evaluate } from "./evaluate";
 import { Opener } from "./opener";
 import { Pages } from "./pages";
 import { Screenshots } from "./screenshots";
+import { inspectorSettings } from "./settings";
 import { actionTools } from "./tools/actions";
 import { componentTools } from "./tools/components";
 import { pageTools } from "./tools/pages";
@@ -44,6 +45,7 @@ export const inspectorPlugin: Plugin<Services, Inspector> = {
   version: VERSION,
   description: "Reads, pictures and drives live pages in the box's Chromium.",
   dependsOn: [processesPlugin.id],
+  settings: inspectorSettings,
   toolsets: [{ name: "ui", on_request: "read, click and picture a web page" }],
   async activate(context) {
     const { services, dispatcher, log } = context;
@@ -76,10 +78,10 @@ export const inspectorPlugin: Plugin<Services, Inspector> = {
 /** A browser context keeps the rules that it was made with, so taking a host off the list closes the pages. */
 function followAllowedHosts(context: PluginContext<Services>, pages: Pages): void {
   const { config } = context.services;
-  let hosts = config.current.inspector.allowed_hosts;
+  let hosts = config.of(inspectorSettings).inspector.allowed_hosts;
   const onChange = (): void => {
     const before = hosts;
-    hosts = config.current.inspector.allowed_hosts;
+    hosts = config.of(inspectorSettings).inspector.allowed_hosts;
     if (before.every((host) => hosts.includes(host))) return;
     const what = "was closed, since a host was taken off inspector.allowed_hosts";
     void pages.closeWhere((_caller, page) => page?.origin.kind !== "dashboard", what);

@@ -2,14 +2,15 @@ import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { LRUCache } from "lru-cache";
+import { MEGABYTE } from "../../../shared/sizes";
 import type { Dispatcher } from "../../kernel/dispatcher";
 import { PortholeError } from "../../kernel/errors";
 import { newId } from "../../kernel/ids";
 import type { HttpRoute } from "../../kernel/points";
 import { type CallContext, linkTo } from "../../kernel/tool";
-import { MEGABYTE } from "../../store/config";
 import type { Services } from "../services";
 import { UI_TOOL } from "./schemas";
+import { inspectorSettings } from "./settings";
 
 const ROUTE = "/api/screenshots";
 const MAX_BYTES_EACH = 64 * MEGABYTE;
@@ -37,7 +38,9 @@ export class Screenshots {
     await mkdir(this.#directory, { recursive: true, mode: 0o700 });
     await writeFile(path, png, { mode: 0o600 });
 
-    const lifetimeMs = Math.ceil(this.services.config.current.inspector.screenshot_minutes * 60_000);
+    const lifetimeMs = Math.ceil(
+      this.services.config.of(inspectorSettings).inspector.screenshot_minutes * 60_000,
+    );
     // The cache would refuse one that is over the limit by itself.
     const size = Math.min(png.length, MAX_BYTES_EACH);
     this.#keptFor(context.caller.credential_id).set(id, path, { size, ttl: lifetimeMs });

@@ -3,8 +3,7 @@ import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { APICallError, type LanguageModel, RetryError } from "ai";
 import { messageOf } from "../../kernel/errors";
-import type { ModelSettings } from "../../store/agent-settings";
-import { EngineError, PROVIDER_URLS } from "../agents/plugin";
+import { EngineError, type ModelSettings, PROVIDER_URLS } from "../agents/plugin";
 
 const FULL_CONTEXT = /context.{0,20}(length|window|limit)|too (long|many tokens)|token count.{0,40}exceeds/i;
 const BAD_KEY = /api.?key/i;

@@ -1,7 +1,14 @@
 import type { Plugin } from "../../kernel/plugin";
-import type { ModelSettings } from "../../store/agent-settings";
 import { VERSION } from "../../store/installation";
-import { agentsPlugin, type Engine, EngineError, engineSourcesPoint, PROVIDER_URLS } from "../agents/plugin";
+import {
+  agentSettings,
+  agentsPlugin,
+  type Engine,
+  EngineError,
+  engineSourcesPoint,
+  type ModelSettings,
+  PROVIDER_URLS,
+} from "../agents/plugin";
 import type { Services } from "../services";
 
 export const llmPlugin: Plugin<Services> = {
@@ -11,9 +18,9 @@ export const llmPlugin: Plugin<Services> = {
   description: "Lets a language model use Porthole's tools and edit files.",
   dependsOn: [agentsPlugin.id],
   activate({ services: { config }, dispatcher, contribute }) {
-    const maxSteps = (): number => config.current.agents.max_steps;
+    const maxSteps = (): number => config.of(agentSettings).agents.max_steps;
     const engines = (): Engine[] =>
-      config.current.configs.map((settings) => {
+      config.of(agentSettings).configs.map((settings) => {
         const problem = problemOf(settings);
         // The SDK is loaded at first use.
         const load = (): Promise<typeof import("./session")> =>
@@ -21,7 +28,7 @@ export const llmPlugin: Plugin<Services> = {
         return {
           id: `llm:${settings.name}`,
           name: settings.name,
-          isDefault: settings.name === config.current.active,
+          isDefault: settings.name === config.of(agentSettings).active,
           problem,
           settings,
           open: async (host) => new (await load()).LlmSession({ settings, dispatcher, maxSteps }, host),

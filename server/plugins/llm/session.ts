@@ -2,8 +2,13 @@ import { EventEmitter, once } from "node:events";
 import { generateText, stepCountIs, streamText, type TextStreamPart, type ToolSet } from "ai";
 import pLimit from "p-limit";
 import type { Dispatcher } from "../../kernel/dispatcher";
-import type { ModelSettings } from "../../store/agent-settings";
-import { type ChatHost, EngineError, type EngineSession, type Message } from "../agents/plugin";
+import {
+  type ChatHost,
+  EngineError,
+  type EngineSession,
+  type Message,
+  type ModelSettings,
+} from "../agents/plugin";
 import { toMessages } from "./history";
 import { createModel, explainFailure } from "./model";
 import { type Toolbox, toolsOf } from "./tools";

@@ -8,6 +8,7 @@ import { adaptPlugin, placeholder } from "./adapt-plugin";
 import { Crashes } from "./crashes";
 import { findSources, type PluginSource } from "./discovery";
 import { importPlugin } from "./import-plugin";
+import { loaderSettings } from "./settings";
 
 const TYPINGS = "porthole.d.ts";
 // An editor saves in several steps.
@@ -57,7 +58,7 @@ export class Loader {
   /** Starts what has changed, and resolves when `id` or, without one, every plugin has settled. */
   async sync(id?: string): Promise<void> {
     const sources = this.#scan();
-    const { disabled } = this.context.services.config.current.plugins;
+    const { disabled } = this.context.services.config.of(loaderSettings).plugins;
     for (const knownId of this.#known.keys()) {
       if (sources.some((source) => source.id === knownId)) continue;
       this.#known.delete(knownId);

@@ -5,6 +5,7 @@ import { toolsPoint } from "../../kernel/points";
 import { defineTool } from "../../kernel/tool";
 import type { Services } from "../services";
 import type { Loader } from "./loader";
+import { loaderSettings } from "./settings";
 
 const forAdmins = { toolset: "admin", role: "admin", peopleOnly: true } as const;
 const pluginId = z.string().min(1).max(255);
@@ -93,7 +94,7 @@ export function loaderTools(loader: Loader, { registry, dispatcher, services }: 
       output: installedPlugin,
       async run({ plugin_id, enabled }) {
         loader.require(plugin_id);
-        const others = services.config.current.plugins.disabled.filter((id) => id !== plugin_id);
+        const others = services.config.of(loaderSettings).plugins.disabled.filter((id) => id !== plugin_id);
         services.config.edit([[["plugins", "disabled"], enabled ? others : [...others, plugin_id]]]);
         await loader.sync(plugin_id);
         return describeOne(plugin_id);

@@ -1,7 +1,7 @@
+import { MEGABYTE } from "../../../shared/sizes";
 import type { Logger } from "../../kernel/logger";
-import { memoryOverrun } from "../../system/memory-overrun";
 import { DEFAULT_GRACE_MS } from "../../runner/protocol";
-import { MEGABYTE } from "../../store/config";
+import { memoryOverrun } from "../../system/memory-overrun";
 import type { Processes, TrackedRun } from "../processes/plugin";
 import type { Snapshot, Tree } from "./snapshot";
 

@@ -5,12 +5,18 @@ import { processesPlugin } from "../processes/plugin";
 import type { Services } from "../services";
 import { Monitor } from "./monitor";
 import { prometheusRoute } from "./prometheus";
+import type { HostMetrics } from "./schemas";
 import { monitorTools } from "./tools";
 
-export type { HostMetrics, MonitorEvent } from "./schemas";
+export type { MonitorEvent } from "./schemas";
 export type MonitorTools = ReturnType<typeof monitorTools>;
 
-export const monitorPlugin: Plugin<Services> = {
+export interface MonitorApi {
+  /** The latest sample, which any viewer may see. */
+  hostMetrics(): HostMetrics;
+}
+
+export const monitorPlugin: Plugin<Services, MonitorApi> = {
   id: "porthole.monitor",
   name: "Monitor",
   version: VERSION,
@@ -22,5 +28,6 @@ export const monitorPlugin: Plugin<Services> = {
     await monitor.start();
     context.contributeTools(monitorTools(monitor, context.dispatcher.can, context.services.home));
     context.contribute(httpRoutesPoint, prometheusRoute(monitor, context.dispatcher));
+    return { hostMetrics: () => monitor.host.latest };
   },
 };

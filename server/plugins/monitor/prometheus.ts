@@ -1,6 +1,6 @@
+import { MEGABYTE } from "../../../shared/sizes";
 import type { Dispatcher } from "../../kernel/dispatcher";
 import type { HttpRoute } from "../../kernel/points";
-import { MEGABYTE } from "../../store/config";
 import { processResource, type TrackedRun } from "../processes/plugin";
 import type { HostSampler } from "./host";
 import type { Monitor } from "./monitor";

@@ -16,9 +16,9 @@ import {
 } from "@modelcontextprotocol/client";
 import pTimeout, { TimeoutError } from "p-timeout";
 import { messageOf, PortholeError } from "../../kernel/errors";
-import type { McpServerSettings, McpTransport } from "../../store/command-settings";
 import { VERSION } from "../../store/installation";
 import { resolveTyped } from "../../store/typed-path";
+import type { McpServerSettings, McpTransport } from "./settings";
 import { TreeStdioTransport } from "./stdio-transport";
 
 const STOP_GRACE_MS = 1000;

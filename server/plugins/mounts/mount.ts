@@ -4,10 +4,10 @@ import { messageOf, PortholeError } from "../../kernel/errors";
 import type { Release } from "../../kernel/extensions";
 import type { PluginContext } from "../../kernel/plugin";
 import { toolsPoint } from "../../kernel/points";
-import type { McpServerSettings } from "../../store/command-settings";
 import type { Services } from "../services";
 import type { Connection } from "./connection";
 import { mountedTool, type RemoteCall } from "./mounted-tool";
+import type { McpServerSettings } from "./settings";
 
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 30_000;

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import type { BusEvent } from "../../kernel/events";
 import type { PluginContext } from "../../kernel/plugin";
-import type { McpServerSettings } from "../../store/command-settings";
 import type { Services } from "../services";
 import { Mount } from "./mount";
+import { type McpServerSettings, mountSettings } from "./settings";
 
 export type MountEvent = BusEvent<"mount.changed", null>;
 
@@ -31,7 +31,7 @@ export class Mounts {
   }
 
   async sync(): Promise<void> {
-    const { mcpServers } = this.context.services.config.current;
+    const { mcpServers } = this.context.services.config.of(mountSettings);
     for (const name of this.entries.keys()) {
       if (Object.hasOwn(mcpServers, name)) continue;
       this.entries.delete(name);

@@ -2,8 +2,10 @@ import type { Plugin } from "../../kernel/plugin";
 import { VERSION } from "../../store/installation";
 import type { Services } from "../services";
 import { Mounts } from "./mounts";
+import { mountSettings } from "./settings";
 import { mountTools } from "./tools";
 
+export { mountSettings };
 export type { MountEvent } from "./mounts";
 export type MountTools = ReturnType<typeof mountTools>;
 
@@ -12,6 +14,7 @@ export const mountsPlugin: Plugin<Services> = {
   name: "MCP mounts",
   version: VERSION,
   description: "Serves the tools of other MCP servers as Porthole's own.",
+  settings: mountSettings,
   toolsets: [{ name: "mounts" }],
   async activate(context) {
     const mounts = new Mounts(context);

@@ -4,16 +4,10 @@ import { z } from "zod";
 import { PortholeError } from "../../kernel/errors";
 import { defineTool } from "../../kernel/tool";
 import { validate } from "../../kernel/validate";
-import {
-  isSameRecipient,
-  keptSecrets,
-  MCP_TRANSPORTS,
-  type McpServerSettings,
-  mcpServerSetting,
-  withStored,
-} from "../../store/command-settings";
+import { isSameRecipient, keptSecrets, withStored } from "../../store/command-settings";
 import type { ConfigEdit, ConfigFile } from "../../store/config-file";
 import { mountPluginId, type Mounts } from "./mounts";
+import { MCP_TRANSPORTS, type McpServerSettings, mcpServerSetting } from "./settings";
 
 const forAdmins = { toolset: "admin", role: "admin", peopleOnly: true } as const;
 const mountName = z.string().min(1).max(200);

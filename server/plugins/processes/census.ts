@@ -1,6 +1,6 @@
+import { RUN_TAG } from "../../system/marks";
 import { type ProcessEntry, processTable } from "../../system/process-table";
 import { createSocketTable, type ListeningSocket } from "../../system/sockets";
-import { RUN_TAG } from "../../system/marks";
 import { isShared } from "../../system/tree";
 import type { TrackedRun } from "./tracked-run";
 

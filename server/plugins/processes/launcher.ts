@@ -1,11 +1,11 @@
 import pLimit, { type LimitFunction } from "p-limit";
+import { MEGABYTE } from "../../../shared/sizes";
 import type { Caller } from "../../kernel/caller";
 import { PortholeError } from "../../kernel/errors";
 import { newId } from "../../kernel/ids";
 import type { TerminalSize } from "../../output/format";
 import { RunnerRefusal } from "../../runner/client";
 import type { LaunchSpec } from "../../runner/protocol";
-import { MEGABYTE } from "../../store/config";
 import type { ConfigFile } from "../../store/config-file";
 import { environmentFor } from "./environment";
 import { loginEnvironmentIn } from "./login/login-environment";
@@ -13,6 +13,7 @@ import type { RunLabel } from "./run-state";
 import type { RunTracker } from "./run-tracker";
 import { explainRunnerError } from "./runner-trouble";
 import type { ManagedBy } from "./schemas";
+import { processSettings } from "./settings";
 import type { TrackedRun } from "./tracked-run";
 import { workingDirectory } from "./working-directory";
 
@@ -114,7 +115,7 @@ export class Launcher {
       shownDirectory: management?.shownDirectory,
     };
 
-    const { retention, processes } = this.config.current;
+    const { retention, processes } = this.config.of(processSettings);
     const id = management?.id ?? newId();
     try {
       await this.tracker.runner.request("launch", {

@@ -12,6 +12,7 @@ import { startRetention } from "./retention";
 import { RunListing } from "./run-listing";
 import { RunStore } from "./run-store";
 import { RunTracker } from "./run-tracker";
+import { processSettings } from "./settings";
 import { streamRoute } from "./stream/route";
 import { getProcess } from "./tools/get-process";
 import { pinProcess, removeProcess } from "./tools/keep-process";
@@ -81,6 +82,7 @@ export const processesPlugin: Plugin<Services, Processes> = {
   version: VERSION,
   description: "Runs commands, records their output and streams it to viewers.",
   points: [runManagersPoint],
+  settings: processSettings,
   toolsets: [
     { name: "process" },
     { name: "history", on_request: "pin or remove runs, list a stack's past runs" },
@@ -96,7 +98,7 @@ export const processesPlugin: Plugin<Services, Processes> = {
     const listing = new RunListing(services.database, () => tracker.unstored());
     const census = new Census(
       () => tracker.alive(),
-      () => services.config.current.processes.spare,
+      () => services.config.of(processSettings).processes.spare,
     );
     const processes = new Processes(tracker, launcher, listing, census, () =>
       context.extensionsOf(runManagersPoint),

@@ -1,9 +1,10 @@
+import { MEGABYTE } from "../../../shared/sizes";
 import type { PluginContext } from "../../kernel/plugin";
 import { diskBytesOf, listSegments, removeSegment } from "../../output/format";
-import { MEGABYTE } from "../../store/config";
 import type { Services } from "../services";
 import type { RunStore } from "./run-store";
 import type { RunTracker } from "./run-tracker";
+import { processSettings } from "./settings";
 import { findStrayLogs, type StrayLog } from "./stray-logs";
 
 const CHECK_INTERVAL_MS = 1000;
@@ -24,7 +25,7 @@ export function startRetention(context: PluginContext<Services>, store: RunStore
     const now = { time: performance.now(), output: tracker.bytesSeen, runs: tracker.runsSeen };
     const newRuns = now.runs - checked.runs;
     const grown = now.output - checked.output + newRuns * RUN_BYTES > retention.slackBytes;
-    const multiplied = newRuns >= context.services.config.current.retention.service_runs / 2;
+    const multiplied = newRuns >= context.services.config.of(processSettings).retention.service_runs / 2;
     if (sweep || (!grown && !multiplied && now.time - checked.time < IDLE_CHECK_MS)) return;
     checked = now;
     sweep = retention
@@ -53,7 +54,7 @@ class Retention {
 
   async sweep(): Promise<void> {
     const { config, believedTime, home } = this.services;
-    const { days, total_mb, service_runs } = config.current.retention;
+    const { days, total_mb, service_runs } = config.of(processSettings).retention;
     const limitBytes = total_mb * MEGABYTE;
     const expiry = days === 0 ? -Infinity : believedTime.daysAgo(days);
     if (performance.now() - this.#straysFoundAt > STRAY_SEARCH_MS) {

@@ -13,7 +13,13 @@ const TEXT_COLUMNS = ["command", "name", "directory", "starterName", "id"];
 /** Every column that a condition may read, apart from `sequence` and `pinTime`. */
 export const FILTERED_COLUMNS = [
   ...TEXT_COLUMNS,
-  ...["project", "managerId", "managerPart", "alive", "failed", "endTime", "outputEnd"],
+  "project",
+  "managerId",
+  "managerPart",
+  "alive",
+  "failed",
+  "endTime",
+  "outputEnd",
 ];
 
 const ONLY: Record<NonNullable<RunFilter["only"]>, Prisma.Sql> = {

@@ -26,7 +26,12 @@ const stackTools = (stacks: Stacks, processes: Processes, can: Can) => ({
 
 export type StackTools = ReturnType<typeof stackTools>;
 
-export const stacksPlugin: Plugin<Services> = {
+export interface StacksApi {
+  /** Those that have failed, or are in a crash loop. Any viewer may see their names. */
+  failingServices(): Promise<{ stack_id: string; stack: string; service: string }[]>;
+}
+
+export const stacksPlugin: Plugin<Services, StacksApi> = {
   id: "porthole.stacks",
   name: "Stacks",
   version: VERSION,
@@ -55,5 +60,15 @@ export const stacksPlugin: Plugin<Services> = {
     context.contribute(runManagersPoint, stackRunManager(stacks, processes, home));
     context.contribute(socketRoutesPoint, stackLogRoute(stacks, processes, context.dispatcher));
     context.contributeTools(stackTools(stacks, processes, context.dispatcher.can));
+    return { failingServices: () => failingIn(stacks) };
   },
 };
+
+async function failingIn(stacks: Stacks): ReturnType<StacksApi["failingServices"]> {
+  const all = await Promise.all(stacks.all().map((stack) => stack.info()));
+  return all.flatMap(({ stack_id, name: stack, services }) =>
+    services
+      .filter(({ state, crash_loop }) => state === "failed" || crash_loop)
+      .map(({ name }) => ({ stack_id, stack, service: name })),
+  );
+}

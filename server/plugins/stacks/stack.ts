@@ -186,11 +186,11 @@ export class Stack {
   }
 
   async infoFor(caller: Caller): Promise<StackInfo> {
-    return stackFor(caller, await this.#info());
+    return stackFor(caller, await this.info());
   }
 
-  /** Only what has been stored is told, so that a crash cannot take it back. */
-  async #info(): Promise<StackInfo> {
+  /** Only what has been stored is told, so that a crash cannot take it back. It is not masked for a caller. */
+  async info(): Promise<StackInfo> {
     this.file.refresh();
     const info = toStackInfo(this, this.#host.launcher.commandFailures);
     await this.environment.store.flushed();
@@ -246,7 +246,7 @@ export class Stack {
 
   async #publish(): Promise<void> {
     if (this.#closed) return;
-    const data = await this.#info();
+    const data = await this.info();
     if (this.#closed) return;
     this.environment.publish({
       type: "stack.changed",

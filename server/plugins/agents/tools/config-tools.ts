@@ -3,14 +3,14 @@ import { z } from "zod";
 import { PortholeError } from "../../../kernel/errors";
 import { defineTool } from "../../../kernel/tool";
 import { validate } from "../../../kernel/validate";
-import { acpAgentSetting, modelSetting, type ModelSettings } from "../../../store/agent-settings";
 import { isSameRecipient, keptSecrets, withStored } from "../../../store/command-settings";
 import { changedKeys, type ConfigEdit, type ConfigFile } from "../../../store/config-file";
+import { findProgram } from "../../../system/find-program";
 import { autodevFile, planImport } from "../autodev";
 import type { Engines } from "../engines";
-import { findProgram } from "../../../system/find-program";
 import { PRESETS, PROVIDER_URLS } from "../presets";
 import { engineId, engineTest } from "../schemas";
+import { acpAgentSetting, agentSettings, modelSetting, type ModelSettings } from "../settings";
 import { forAdmins } from "./common";
 
 const key = z.string().trim().min(1).max(100);
@@ -50,7 +50,7 @@ export const configTools = (config: ConfigFile, engines: Engines) => ({
       autodev_file: z.string().optional().describe("Present if there is one to import."),
     }),
     run() {
-      const { acpAgents, configs } = config.current;
+      const { acpAgents, configs } = config.of(agentSettings);
       const presets = PRESETS.map((preset) => ({
         ...preset,
         args: joinWords(preset.args),
@@ -100,7 +100,9 @@ export const configTools = (config: ConfigFile, engines: Engines) => ({
     }),
     output: saved,
     async run({ key: id, env, make_default, test, ...plain }, { signal }) {
-      const old = Object.hasOwn(config.current.acpAgents, id) ? config.current.acpAgents[id] : undefined;
+      const old = Object.hasOwn(config.of(agentSettings).acpAgents, id)
+        ? config.of(agentSettings).acpAgents[id]
+        : undefined;
       const next = validate(acpAgentSetting, plain, "agent");
       next.env = withStored(env, old?.env, { isMoved: !isSameRecipient(old, next) }) ?? {};
       // AutoDev reads both as text.
@@ -150,7 +152,7 @@ export const configTools = (config: ConfigFile, engines: Engines) => ({
       { base_url: baseUrl, max_tokens: maxTokens, api_key, make_default, test, ...plain },
       { signal },
     ) {
-      const { configs } = config.current;
+      const { configs } = config.of(agentSettings);
       const old = configs.find(({ name }) => name === plain.name);
       const next = validate(
         modelSetting,
@@ -182,7 +184,7 @@ export const configTools = (config: ConfigFile, engines: Engines) => ({
     input: z.strictObject({ engine_id: engineId }),
     output: z.object({}),
     run({ engine_id }) {
-      const { acpAgents, configs, active, activeAcpAgent } = config.current;
+      const { acpAgents, configs, active, activeAcpAgent } = config.of(agentSettings);
       const agent = Object.keys(acpAgents).find((id) => `acp:${id}` === engine_id);
       const position = configs.findIndex(({ name }) => `llm:${name}` === engine_id);
       if (agent === undefined && position === -1)
@@ -210,7 +212,7 @@ export const configTools = (config: ConfigFile, engines: Engines) => ({
       corrections: z.array(z.string()),
     }),
     run({ dry_run }) {
-      const { edits, ...outcome } = planImport(config.current);
+      const { edits, ...outcome } = planImport(config);
       if (!dry_run && edits.length > 0) config.edit(edits);
       return outcome;
     },

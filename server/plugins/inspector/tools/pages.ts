@@ -19,6 +19,7 @@ import {
   viewportSide,
   warnings,
 } from "../schemas";
+import { inspectorSettings } from "../settings";
 
 const address = z.string().trim().min(1).max(8192);
 const pageResult = pageInfo.extend({ warnings });
@@ -43,7 +44,7 @@ const attachment = z
 export function pageTools(pages: Pages, opener: Opener, processes: Processes, { config, network }: Services) {
   const allowed = (text: string): URL => {
     const url = parseAddress(text);
-    requireAllowed(url, config.current.inspector.allowed_hosts);
+    requireAllowed(url, config.of(inspectorSettings).inspector.allowed_hosts);
     return url;
   };
 

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { Chunk, LogReader, Selection } from "../../../output/log-reader";
+import type { Chunk } from "../../../output/log-reader";
 import type { ScreenCapture } from "../../../output/screen";
 import type { TrackedRun } from "../tracked-run";
 
@@ -15,7 +15,6 @@ const sharedReads = new LRUCache<string, { chunks: Chunk[]; length: number }>({ 
 export class Audience {
   static readonly #audiences = new Map<TrackedRun, Audience>();
   #size = 0;
-  #log?: LogReader;
   #liveScreen?: Promise<ScreenCapture>;
   #finalScreen?: ScreenCapture;
 
@@ -44,23 +43,15 @@ export class Audience {
 
   /** Up to `maxBytes`, and nothing only if nothing from there on is kept. */
   read(from: number, maxBytes: number): Chunk[] {
-    if (this.#size === 1) return this.#readLog({ from, maxBytes });
+    if (this.#size === 1) return this.run.log().read({ from, maxBytes });
     const key = `${this.run.id} ${from}`;
     const known = sharedReads.get(key);
     if (known && known.length <= maxBytes) return known.chunks;
 
-    const chunks = this.#readLog({ from, maxBytes });
+    const chunks = this.run.log().read({ from, maxBytes });
     const length = chunks.reduce((sum, { bytes }) => sum + bytes.length, 0);
     if (length > 0) sharedReads.set(key, { chunks, length });
     return chunks;
-  }
-
-  /** Listing the log's segments takes longer than reading a frame, so a list is used for as long as it serves. */
-  #readLog(selection: Selection & { from: number }): Chunk[] {
-    const chunks = this.#log && selection.from < this.#log.end ? this.#log.read(selection) : [];
-    if (chunks.length > 0) return chunks;
-    this.#log = this.run.log();
-    return this.#log.read(selection);
   }
 
   /** It may have been asked for a moment ago, and so be older than what the caller has already sent. */

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Can } from "../../../kernel/caller";
 import { defineTool } from "../../../kernel/tool";
-import { processInfo, processResource } from "../schemas";
 import type { Processes } from "../processes";
+import { processInfo, processResource } from "../schemas";
 
 export const listProcesses = (processes: Processes, can: Can) =>
   defineTool({

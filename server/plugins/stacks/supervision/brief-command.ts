@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { messageOf } from "../../../kernel/errors";
-import { environmentFor, loginEnvironmentIn } from "../../processes/plugin";
 import { findShell } from "../../../system/find-program";
 import { signalGroup } from "../../../system/process-table";
+import { environmentFor, loginEnvironmentIn } from "../../processes/plugin";
 
 const MAX_OUTPUT_LENGTH = 64 * 1024;
 // A child that the command left behind may hold its output open.

@@ -1,15 +1,8 @@
 /** Agents and models, under AutoDev's keys, so that its config can be copied. Its other keys are let be. */
 import { z } from "zod";
-import { argumentsSetting, variablesSetting } from "./command-settings";
-
-/** An empty value counts as absent. */
-function optional<Schema extends z.ZodType>(schema: Schema) {
-  return z.preprocess((value) => (value === "" || value === null ? undefined : value), schema.optional());
-}
-
-const text = z.union([z.string(), z.number()], { error: "expected text" }).transform(String);
-
-export const optionalText = optional(text);
+import type { Settings } from "../../kernel/settings";
+import { argumentsSetting, variablesSetting } from "../../store/command-settings";
+import { optional, optionalText, text } from "../../store/optional-settings";
 
 export const acpAgentSetting = z.object({
   name: optionalText,
@@ -34,3 +27,18 @@ export const modelSetting = z.object({
 
 export type AcpAgentSettings = z.infer<typeof acpAgentSetting>;
 export type ModelSettings = z.infer<typeof modelSetting>;
+
+export const agentSettings = {
+  keys: {
+    agents: {
+      idle_minutes: z.number().positive().default(15),
+      start_timeout_seconds: z.number().positive().max(3600).default(30),
+      max_steps: z.int().positive().default(40),
+    },
+    acpAgents: z.preprocess((value) => value ?? {}, z.record(z.string(), acpAgentSetting)),
+    activeAcpAgent: optionalText,
+    configs: z.preprocess((value) => value ?? [], z.array(modelSetting)),
+    active: optionalText,
+  },
+  textKeys: ["args", "env", "name", "model", "apiKey", "active", "activeAcpAgent"],
+} satisfies Settings;

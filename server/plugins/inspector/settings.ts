@@ -1,4 +1,6 @@
 import { z } from "zod";
+import type { Settings } from "../../kernel/settings";
+import { optionalText } from "../../store/optional-settings";
 
 const HOST = /^(?<wildcard>\*\.)?(?<name>[\p{L}\p{N}_.-]+|\[[\da-f:.]+\])(?<port>:[1-9]\d{0,4})?$/iu;
 
@@ -14,3 +16,15 @@ export const allowedHost = z.string().transform((text, context) => {
   });
   return z.NEVER;
 });
+
+export const inspectorSettings = {
+  keys: {
+    inspector: {
+      allowed_hosts: z.preprocess((value) => value ?? [], z.array(allowedHost)),
+      chromium: optionalText,
+      idle_minutes: z.number().positive().default(10),
+      timeout_seconds: z.number().positive().max(600).default(10),
+      screenshot_minutes: z.number().positive().max(1440).default(30),
+    },
+  },
+} satisfies Settings;

@@ -1,0 +1,45 @@
+import { gatewaySettings } from "./gateway/settings";
+import { acpPlugin } from "./plugins/acp/plugin";
+import { agentsPlugin } from "./plugins/agents/plugin";
+import { approvalsPlugin } from "./plugins/approvals/plugin";
+import { auditPlugin } from "./plugins/audit/plugin";
+import { execPlugin } from "./plugins/exec/plugin";
+import { explorerPlugin } from "./plugins/explorer/plugin";
+import { fleetPlugin } from "./plugins/fleet/plugin";
+import { inspectorPlugin } from "./plugins/inspector/plugin";
+import { intellijPlugin } from "./plugins/intellij/plugin";
+import { llmPlugin } from "./plugins/llm/plugin";
+import { loaderPlugin } from "./plugins/loader/plugin";
+import { monitorPlugin } from "./plugins/monitor/plugin";
+import { mountsPlugin } from "./plugins/mounts/plugin";
+import { processesPlugin } from "./plugins/processes/plugin";
+import { searchPlugin } from "./plugins/search/plugin";
+import { sharingPlugin } from "./plugins/sharing/plugin";
+import { stacksPlugin } from "./plugins/stacks/plugin";
+import { teamPlugin } from "./plugins/team/plugin";
+import { vscodePlugin } from "./plugins/vscode/plugin";
+
+export const BUILT_IN_PLUGINS = [
+  auditPlugin,
+  processesPlugin,
+  stacksPlugin,
+  searchPlugin,
+  teamPlugin,
+  sharingPlugin,
+  approvalsPlugin,
+  monitorPlugin,
+  explorerPlugin,
+  intellijPlugin,
+  vscodePlugin,
+  inspectorPlugin,
+  execPlugin,
+  agentsPlugin,
+  acpPlugin,
+  llmPlugin,
+  loaderPlugin,
+  mountsPlugin,
+  fleetPlugin,
+];
+
+/** All that config.yaml may have. It is checked before any plugin starts. */
+export const ALL_SETTINGS = [gatewaySettings, ...BUILT_IN_PLUGINS.flatMap(({ settings }) => settings ?? [])];
