@@ -37,13 +37,11 @@ export class Reporter {
       runs_changed_time: this.#runsChangedTime,
       waiting_approvals: this.context.use(approvalsPlugin).waitingCount,
       failing_count: failing.length,
-      failing_services: failing
-        .slice(0, MAX_FAILING_SERVICES)
-        .map(({ stack_id, stack, service }) => ({
-          stack_id,
-          stack: shortened(stack),
-          service: shortened(service),
-        })),
+      failing_services: failing.slice(0, MAX_FAILING_SERVICES).map(({ stack_id, stack, service }) => ({
+        stack_id,
+        stack: shortened(stack),
+        service: shortened(service),
+      })),
     };
   }
 }
