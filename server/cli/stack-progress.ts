@@ -1,4 +1,4 @@
-import { setTimeout } from "node:timers/promises";
+import pTimeout from "p-timeout";
 import type { StackInfo } from "../plugins/stacks/schemas";
 import type { Client } from "./client";
 import { asPlainText, coloured, type Tone } from "./print";
@@ -34,7 +34,7 @@ export async function showProgress(
   let current = from;
   for (;;) {
     print(current);
-    const result = await Promise.race([work, setTimeout(POLL_MS)]);
+    const result = await pTimeout(work, { milliseconds: POLL_MS, message: false });
     current = result ?? (await client.call("stack_status", { stack_id: from.stack_id }));
     if (result) break;
   }

@@ -1,4 +1,5 @@
 import type { Socket } from "node:net";
+import pTimeout from "p-timeout";
 import { syncNow } from "../output/disk-sync";
 import {
   DEFAULT_GRACE_MS,
@@ -124,8 +125,10 @@ export class RequestServer {
     this.stopListening();
     // Each client gets what was sent to it, unless it has stopped reading.
     const flushed = [...this.#clients].map((client) => new Promise((resolve) => client.write("", resolve)));
-    void Promise.all([...flushed, syncNow()]).then(() => process.exit(0));
-    setTimeout(() => process.exit(0), FLUSH_PATIENCE_MS);
+    void pTimeout(Promise.all([...flushed, syncNow()]), {
+      milliseconds: FLUSH_PATIENCE_MS,
+      message: false,
+    }).then(() => process.exit(0));
   }
 }
 

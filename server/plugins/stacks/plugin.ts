@@ -17,7 +17,7 @@ import { execProbe, httpProbe, probesPoint } from "./supervision/probes";
 import { controlTools } from "./tools/control";
 import { fileTools } from "./tools/files";
 
-export type { StackEvent, StackInfo } from "./schemas";
+export type { StackEvent } from "./schemas";
 
 const stackTools = (stacks: Stacks, processes: Processes, can: Can) => ({
   ...fileTools(stacks),
