@@ -7,6 +7,8 @@ test("on code-server the tools find Run and Debug, click it, and capture that on
   expect(installCodeServer(), HOW_TO_GET_CODE_SERVER).toBe(true);
   await using porthole = await startPorthole({ config: "inspector: {timeout_seconds: 60}" });
   const page = onPage(porthole, await attachWorkbench(porthole));
+  // The workbench moves the focus about until it has loaded, and its welcome page comes last.
+  await page.one("//*[@data-step-id and @aria-expanded='true']", { wait_seconds: 50 });
 
   const link = await page.one("//a[starts-with(@accessibleName, 'Run and Debug')]");
   const { matches } = await page.call("ui_find_by_name", { query: "Run and Debug" });

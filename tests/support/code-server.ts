@@ -1,6 +1,6 @@
-import { mkdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { installFromCondaForge } from "./conda";
+import { writeFiles } from "./ides";
 import { type Porthole, ROOT } from "./porthole";
 
 export const CODE_SERVER = process.env.PORTHOLE_CODE_SERVER ?? join(ROOT, ".cache", "code-server");
@@ -16,8 +16,10 @@ export function installCodeServer(): boolean {
 
 /** Runs code-server as a process of Porthole's, attaches its workbench, and waits for the activity bar. */
 export async function attachWorkbench(porthole: Porthole): Promise<string> {
-  const folder = join(porthole.directory, "code-server");
-  mkdirSync(folder);
+  const folder = writeFiles(join(porthole.directory, "code-server"), {
+    // Or else anything in the workbench that takes the focus would close the command palette.
+    "data/User/settings.json": JSON.stringify({ "workbench.quickOpen.closeOnFocusLost": false }),
+  });
   const flags = [
     "--bind-addr 127.0.0.1:0 --auth none",
     "--disable-telemetry --disable-update-check --disable-workspace-trust",
