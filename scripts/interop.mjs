@@ -5,12 +5,11 @@ import { runIfStale, runProgram } from "./lib/steps.mjs";
 await import("./build.mjs");
 await runIfStale({
   title: "Installing the real agents, the MCP conformance suite and a tokenizer",
-  inputs: ["tests/interop/package.json"],
+  inputs: ["tests/interop/package.json", "tests/interop/package-lock.json"],
   stamp: "tests/interop/node_modules/.stamp",
   work: () =>
     runProgram("npm", [
-      "install",
-      "--no-package-lock",
+      "ci",
       "--omit=optional",
       "--prefix",
       "tests/interop",
