@@ -4,7 +4,12 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { parseConfig } from "../../server/store/config-parser";
+import { readTextFile } from "../../server/store/text-file";
 import { Porthole, startPorthole } from "../support/porthole";
+import { scratchFiles } from "../support/properties";
+
+const write = scratchFiles();
 
 /** What `serve` says when it refuses to start. */
 async function refusal(porthole: Porthole, args = ["--port", "0"]) {
@@ -47,9 +52,14 @@ test.each([
   ["retention:\r  days: 1\r  run_gb: 1\r", "line 3: retention.run_gb: no such setting"],
   ['retention:\n  days: "7"\n', "line 2: retention.days: expected number, written without quotes"],
   ["retention:\n  days:\u00a01\n", "line 2: this line has a no-break space"],
-])("the config %j is refused with its line", async (config, message) => {
-  await using porthole = new Porthole({ config });
-  expect(await refusal(porthole)).toContain(`config.yaml, ${message}`);
+])("the config %j is refused with its line", (config, message) => {
+  const file = write("config.yaml", config);
+  expect(() => parseConfig(readTextFile(file), file)).toThrow(`config.yaml, ${message}`);
+});
+
+test("a mistake in the config keeps the server from starting", async () => {
+  await using porthole = new Porthole({ config: "retention:\r\n  run_gb: 1\r\n" });
+  expect(await refusal(porthole)).toContain("config.yaml, line 2: retention.run_gb: no such setting");
 });
 
 test("a config with a BOM, CRLF and comments works, and an unknown section is a warning", async () => {

@@ -1,9 +1,22 @@
 import { expect, test } from "vitest";
 import { parseDotenv } from "../../server/plugins/stacks/dotenv";
-import { StackFolder } from "../support/stacks";
-import { sharedPorthole } from "../support/system";
+import { processComposeFormat } from "../../server/plugins/stacks/formats/process-compose/format";
+import { procfileFormat } from "../../server/plugins/stacks/formats/procfile";
+import { vscodeTasksFormat } from "../../server/plugins/stacks/formats/vscode-tasks/format";
+import { loadStack } from "../../server/plugins/stacks/loading";
+import { scratchFiles } from "../support/properties";
 
-const porthole = sharedPorthole({ env: { BIG: "a".repeat(100_000) } });
+const write = scratchFiles();
+
+/** Loads the first of these files. */
+function load(files: string | Record<string, string>) {
+  write(".env", "");
+  const all = typeof files === "string" ? { "process-compose.yaml": files } : files;
+  const [file] = Object.entries(all).map(([name, content]) => write(name, content));
+  const source = { file, overrides: [], environment: { BIG: "a".repeat(100_000) } };
+  return loadStack([processComposeFormat, procfileFormat, vscodeTasksFormat], source);
+}
+
 const times = (count: number, make: (index: number) => string) =>
   Array.from({ length: count }, (_, index) => make(index)).join("");
 const running = (command: string) => `processes:\n  a:\n    command: '${command}'\n`;
@@ -49,18 +62,14 @@ test.each([
     Object.fromEntries(Array.from({ length: 101 }, (_, n) => [`f${n}.yaml`, `extends: f${n + 1}.yaml`])),
     "more than 100 files",
   ],
-])("a stack file is refused for %s", async (_what, files, message) => {
-  const { file } = new StackFolder(porthole, files);
-  expect((await porthole.tryCall("stack_inspect", { file })).body.error).toMatchObject({
-    code: "invalid_input",
-    message: expect.stringContaining(message),
-  });
+])("a stack file is refused for %s", (_what, files, message) => {
+  expect(() => load(files)).toThrow(
+    expect.objectContaining({ code: "invalid_input", message: expect.stringContaining(message) }),
+  );
 });
 
-test("warnings past 200 are counted", async () => {
-  const { warnings } = await new StackFolder(porthole, {
-    Procfile: `a: x\n${"bad\n".repeat(250)}`,
-  }).inspect();
+test("warnings past 200 are counted", () => {
+  const { warnings } = load({ Procfile: `a: x\n${"bad\n".repeat(250)}` });
   expect(warnings.slice(200)).toEqual(["50 more warnings are left out."]);
 });
 
