@@ -98,7 +98,9 @@ test("each argument of a VS Code process task stays one word, with its variables
     const file = { inputs: [{ id: "i", default: "${env:V}" }], tasks: [{ command: "run", args }] };
     const [{ script, command }] = load("tasks.json", JSON.stringify(file), { environment: { V } }).services;
     const filled = words.map((parts) => parts.map((part) => values[pieces.indexOf(part)] ?? part).join(""));
-    const printed = execFileSync("bash", ["-c", `printf '%s\\0' ${script} ${command}`], { encoding: "utf8" });
+    // With a socket for its input, bash may take itself for a remote shell and read ~/.bashrc.
+    const flags = ["--norc", "-c", `printf '%s\\0' ${script} ${command}`];
+    const printed = execFileSync("bash", flags, { encoding: "utf8" });
     expect(printed.split("\0")).toEqual(["run", ...filled, "run", ...args, ""]);
   });
   fc.assert(property);

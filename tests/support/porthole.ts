@@ -8,10 +8,10 @@ import { text } from "node:stream/consumers";
 export const ROOT = join(import.meta.dirname, "..", "..");
 export const CLI = join(ROOT, "bin", "porthole.js");
 
-/** Unsets the variables that would lead past a scratch HOME. */
-const WITHOUT_USER_FOLDERS = Object.fromEntries(
+/** Unsets the variables that would lead past a scratch HOME, and certificates, which each Node would read at its start. */
+const WITHOUT_USER_SETTINGS = Object.fromEntries(
   Object.keys(process.env)
-    .filter((name) => /^(XDG_\w+_HOME|VSCODE_\w+)$/.test(name))
+    .filter((name) => /^(XDG_\w+_HOME|VSCODE_\w+|NODE_EXTRA_CA_CERTS)$/.test(name))
     .map((name) => [name, undefined]),
 );
 
@@ -154,7 +154,7 @@ export class Porthole {
       cwd,
       env: {
         ...process.env,
-        ...WITHOUT_USER_FOLDERS,
+        ...WITHOUT_USER_SETTINGS,
         HOME: this.userHome,
         PORTHOLE_HOME: this.home,
         ...this.options.env,
