@@ -1,15 +1,39 @@
-import { defineConfig } from "vitest/config";
+import { defineConfig, type TestUserConfig } from "vitest/config";
+
+/** What `npm test` leaves to `npm run test:slow`. It keeps the main job in a browser, and on a fleet. */
+const SLOW = [
+  "tests/{packaging,faults}/**/*.test.ts",
+  "tests/browser/!(processes|terminal).test.ts",
+  "tests/fleet/!(main-job).test.ts",
+];
+
+export const COMMON = {
+  setupFiles: ["tests/support/file-setup.ts"],
+  // A worker keeps its modules and its Chromium from one file to the next.
+  isolate: false,
+  maxWorkers: 2,
+  testTimeout: 60_000,
+  hookTimeout: 60_000,
+  expect: { poll: { timeout: 15_000, interval: 25 } },
+} satisfies TestUserConfig;
+
+const tier = (test: TestUserConfig) => ({
+  resolve: { alias: { "@": import.meta.dirname } },
+  test: { ...COMMON, ...test },
+});
 
 export default defineConfig({
-  resolve: { alias: { "@": import.meta.dirname } },
   test: {
-    include: ["tests/**/*.test.ts"],
-    exclude: ["tests/interop/**"],
     globalSetup: ["tests/support/global-setup.ts"],
-    // Each test runs a real server, so more workers than this only make them wait for each other.
-    maxWorkers: 2,
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
-    expect: { poll: { timeout: 15_000, interval: 25 } },
+    projects: [
+      tier({
+        name: "quick",
+        include: ["tests/**/*.test.ts"],
+        exclude: ["tests/interop/**", ...SLOW],
+        // These tests wait about as long as they work, so it takes four to keep two cores busy.
+        maxWorkers: 4,
+      }),
+      tier({ name: "slow", include: SLOW, sequence: { groupOrder: 1 } }),
+    ],
   },
 });

@@ -1,6 +1,6 @@
 import { defineConfig } from "vitest/config";
-import base from "../../vitest.config.ts";
+import { COMMON } from "../../vitest.config.ts";
 
 export default defineConfig({
-  test: { ...base.test, include: ["tests/interop/*.test.ts"], exclude: [], testTimeout: 300_000 },
+  test: { ...COMMON, include: ["tests/interop/**/*.test.ts"], testTimeout: 300_000 },
 });

@@ -73,17 +73,20 @@ async function provideContext(
   vitestExpect.soft(errors).toEqual([]);
 }
 
+// Each worker has its own browser, since all the contexts of one share a clipboard.
+const withBrowser = baseTest.extend<Pick<Fixtures, "browser">>({
+  browser: [provideBrowser, { scope: "worker" }],
+});
+
 /** Each test has a server of its own, with no runs. */
-export const test = baseTest.extend<Fixtures>({
-  browser: [provideBrowser, { scope: "file" }],
+export const test = withBrowser.extend<Omit<Fixtures, "browser">>({
   porthole: providePorthole,
   context: provideContext,
   page: async ({ context }, use) => use(await context.newPage()),
 });
 
 /** Quicker, for tests that do not mind the runs of others: a file has one server. */
-export const testOnSharedServer = baseTest.extend<Fixtures>({
-  browser: [provideBrowser, { scope: "file" }],
+export const testOnSharedServer = withBrowser.extend<Omit<Fixtures, "browser">>({
   porthole: [providePorthole, { scope: "file" }],
   context: provideContext,
   page: async ({ context }, use) => use(await context.newPage()),

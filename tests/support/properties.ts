@@ -5,10 +5,16 @@ import fc from "fast-check";
 import { afterAll, expect } from "vitest";
 import { PortholeError } from "../../server/kernel/errors";
 
-fc.configureGlobal({
-  seed: Number(process.env.PROPERTY_SEED ?? 1),
-  numRuns: Number(process.env.PROPERTY_RUNS ?? 100),
-});
+const RUNS = Number(process.env.PROPERTY_RUNS ?? 100);
+/** Under a test's timeout, which cannot stop a search. A longer search gets longer. */
+const TIME_LIMIT_MS = 45_000 * Math.max(1, RUNS / 100);
+
+// A failure can shrink for many minutes, so it is reported as it stands at the limit. An unfinished search fails too.
+fc.installGlobalPlugin(fc.interruptAfterTimeLimit(TIME_LIMIT_MS, { failOnInterrupt: true }));
+
+export function useDefaultSearch() {
+  fc.configureGlobal({ seed: Number(process.env.PROPERTY_SEED ?? 1), numRuns: RUNS });
+}
 
 /** Text made of these pieces. A format's own punctuation finds more than random characters do. */
 export const textOf = (pieces: string[], maxLength = 12) =>
