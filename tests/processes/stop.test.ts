@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { describe, expect, test } from "vitest";
 import { procTable, psTable, readProc, startedBefore } from "../../server/system/process-table";
-import { RUN_TAG } from "../../server/runner/protocol";
+import { RUN_TAG } from "../../server/system/marks";
 import { findMembers } from "../../server/system/tree";
 import { CLI, Porthole } from "../support/porthole";
 import { isAlive, MODES, pidsIn, sharedPorthole } from "../support/system";
