@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { connectOverHttp } from "../support/mcp";
 import { upStack } from "../support/stacks";
 import { openStream } from "../support/stream";
@@ -111,9 +111,13 @@ test('"always" holds for one credential and one tool until a restart, and silenc
   await decide("reject_once");
   expect(await Promise.all(others)).toEqual([403, 403]);
 
-  await porthole.stop();
-  writeFileSync(join(porthole.home, "config.yaml"), "approvals: {timeout_seconds: 0.2}");
-  await porthole.start();
+  const restartWith = async (config: string) => {
+    await porthole.stop();
+    writeFileSync(join(porthole.home, "config.yaml"), config);
+    await porthole.start();
+  };
+  onTestFinished(() => restartWith(""));
+  await restartWith("approvals: {timeout_seconds: 0.2}");
   expect((await trusted.tryCall("kill_process", { process_id })).body.error.message).toContain(
     "nobody answered",
   );
