@@ -1,11 +1,7 @@
 import { defineConfig, type TestUserConfig } from "vitest/config";
 
 /** What `npm test` leaves to `npm run test:slow`. It keeps the main job in a browser, and on a fleet. */
-const SLOW = [
-  "tests/{packaging,faults}/**/*.test.ts",
-  "tests/browser/!(processes|terminal).test.ts",
-  "tests/fleet/!(main-job).test.ts",
-];
+const SLOW = ["tests/{packaging,faults}/**/*.test.ts", "tests/{browser,fleet}/!(main-job).test.ts"];
 
 export const COMMON = {
   setupFiles: ["tests/support/file-setup.ts"],
@@ -14,7 +10,7 @@ export const COMMON = {
   maxWorkers: 2,
   testTimeout: 60_000,
   hookTimeout: 60_000,
-  expect: { poll: { timeout: 15_000, interval: 25 } },
+  expect: { poll: { timeout: 15_000, interval: 50 } },
 } satisfies TestUserConfig;
 
 const tier = (test: TestUserConfig) => ({

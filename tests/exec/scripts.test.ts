@@ -1,11 +1,12 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { beforeAll, describe, expect, test, vi } from "vitest";
+import { withLightChromium } from "../support/chromium";
 import { connectOverHttp } from "../support/mcp";
 import { sharedPorthole } from "../support/system";
 import { addAgent } from "../support/team";
 
-const porthole = sharedPorthole();
+const porthole = sharedPorthole(withLightChromium());
 const TOOL = "exec_execute_script";
 const run = (code: string, more = {}) => porthole.call(TOOL, { code, ...more });
 const resultOf = async (code: string) => {

@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
+import { withLightChromium } from "../support/chromium";
 import { Fleet, on } from "../support/fleet";
 import { addPerson, bearer } from "../support/team";
 import { onPage, pageCredentials } from "./support";
 
 test("a hub's user inspects a box's dashboard in their role there, until their token is revoked", async () => {
-  await using fleet = new Fleet();
+  await using fleet = new Fleet(withLightChromium());
   const { hub } = await fleet.start();
   const box = await fleet.addBox("box", { args: ["--hub-role", "operator"] });
   const { token, token_id } = await addPerson(hub, "visitor", "admin");

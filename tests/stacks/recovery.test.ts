@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { startPorthole } from "../support/porthole";
+import { Porthole, startPorthole } from "../support/porthole";
 import { untilFile, upStack } from "../support/stacks";
 import { isAlive, runnerPid } from "../support/system";
 
@@ -120,7 +120,7 @@ test("`porthole shutdown` stops everything even if the runner dies as it is aske
 });
 
 test("the systemd unit leaves processes alive, and keeps odd paths whole", async () => {
-  await using porthole = await startPorthole({ homeName: "my 100% $home" });
+  await using porthole = new Porthole({ homeName: "my 100% $home" });
   const { stdout: unit } = await porthole.cli(["service", "--port", "8000"]);
   expect(unit).toContain(`serve --home "${porthole.directory}/my 100%% $$home" --port 8000\n`);
   expect(unit).toContain("\nKillMode=process\n");

@@ -45,8 +45,13 @@ export function tryInstallingHeadlessShell() {
   spawnSync("apt-get", ["install", "-y", "--no-upgrade", HEADLESS_SHELL], { timeout: 300_000 });
 }
 
+const lightestChromium = () => process.env.PORTHOLE_CHROMIUM ?? findProgram(HEADLESS_SHELL) ?? findChromium();
+
+/** A server's options, for tests that inspect only the dashboard. The shell gives other sites' frames no process of their own. */
+export const withLightChromium = () => ({ env: { PORTHOLE_CHROMIUM: lightestChromium() } });
+
 export function launchChromium(args: string[] = []) {
-  const executablePath = process.env.PORTHOLE_CHROMIUM ?? findProgram(HEADLESS_SHELL) ?? findChromium();
+  const executablePath = lightestChromium();
   // At Ctrl-C Playwright would end this process, before the benchmark has shut its servers down.
   return chromium.launch({ executablePath, args: [...QUIET, ...args], handleSIGINT: false });
 }

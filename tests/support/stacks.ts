@@ -4,7 +4,7 @@ import { expect, vi } from "vitest";
 import type { Porthole } from "./porthole";
 
 /** Retries until nothing throws. Unlike `expect.poll`, it works in concurrent tests. */
-export const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 25 });
+export const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 50 });
 
 /** A folder of its own with some files, the first of which is a stack's. */
 export class StackFolder {
