@@ -4,6 +4,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { ALL_SETTINGS } from "../../server/built-in";
 import { parseConfig } from "../../server/store/config-parser";
 import { readTextFile } from "../../server/store/text-file";
 import { Porthole, startPorthole } from "../support/porthole";
@@ -54,7 +55,7 @@ test.each([
   ["retention:\n  days:\u00a01\n", "line 2: this line has a no-break space"],
 ])("the config %j is refused with its line", (config, message) => {
   const file = write("config.yaml", config);
-  expect(() => parseConfig(readTextFile(file), file)).toThrow(`config.yaml, ${message}`);
+  expect(() => parseConfig(readTextFile(file), file, ALL_SETTINGS)).toThrow(`config.yaml, ${message}`);
 });
 
 test("a mistake in the config keeps the server from starting", async () => {
