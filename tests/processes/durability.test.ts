@@ -3,6 +3,7 @@ import {
   cpSync,
   existsSync,
   mkdirSync,
+  mkdtempSync,
   readdirSync,
   rmSync,
   symlinkSync,
@@ -13,7 +14,10 @@ import Sqlite from "libsql";
 import { expect, test } from "vitest";
 import { Porthole, ROOT, startPorthole } from "../support/porthole";
 import { openStream } from "../support/stream";
-import { isAlive, MODES, runnerPid } from "../support/system";
+import { isAlive, MODES, runnerPid, sharedPorthole } from "../support/system";
+
+/** Each test leaves it started, with no live run. */
+const porthole = sharedPorthole();
 
 const waitForFile = (name: string) => `until test -e ${name}; do sleep 0.05; done`;
 const numbers = (count: number, newline: string) =>
@@ -22,17 +26,17 @@ const numbers = (count: number, newline: string) =>
 test.each(MODES)(
   "output on $mode is byte-identical across a kill -9 of the server",
   async ({ show_in_terminal }) => {
-    await using porthole = await startPorthole();
+    const working_directory = mkdtempSync(join(porthole.project, "run-"));
     const command = `seq 100000; ${waitForFile("crashed")}; seq 100001 200000; touch printed; read -s line; seq 200001 $line`;
-    const process_id = await porthole.launch(command, { show_in_terminal });
+    const process_id = await porthole.launch(command, { show_in_terminal, working_directory });
     const { pid } = await porthole.call("get_process", { process_id });
     using before = await openStream(porthole, process_id, "&offset=0");
     await before.until(() => before.bytes.length > 0);
 
     await porthole.crash();
     await before.closed;
-    writeFileSync(join(porthole.project, "crashed"), "");
-    await expect.poll(() => existsSync(join(porthole.project, "printed"))).toBe(true);
+    writeFileSync(join(working_directory, "crashed"), "");
+    await expect.poll(() => existsSync(join(working_directory, "printed"))).toBe(true);
     await porthole.start();
 
     expect((await porthole.call("list_processes")).processes).toMatchObject([
@@ -49,28 +53,27 @@ test.each(MODES)(
 );
 
 test("a run that ends, or times out, while the server is down is recorded truly", async () => {
-  await using porthole = await startPorthole();
+  await using own = await startPorthole();
   const ids = [
-    await porthole.launch("sleep 300", { timeout_seconds: 1 }),
-    await porthole.launch(`${waitForFile("go")}; echo bye; exit 4`),
+    await own.launch("sleep 300", { timeout_seconds: 1 }),
+    await own.launch(`${waitForFile("go")}; echo bye; exit 4`),
   ];
-  const { processes } = await porthole.call("list_processes");
-  await porthole.crash();
-  writeFileSync(join(porthole.project, "go"), "");
+  const { processes } = await own.call("list_processes");
+  await own.crash();
+  writeFileSync(join(own.project, "go"), "");
   await expect.poll(() => processes.some(({ pid }) => isAlive(pid))).toBe(false);
   // With nothing to run and nobody to tell, the runner leaves, and only its journal remains.
-  await expect.poll(() => isAlive(runnerPid(porthole))).toBe(false);
+  await expect.poll(() => isAlive(runnerPid(own))).toBe(false);
 
-  await porthole.start();
-  expect((await porthole.call("list_processes", { include_terminated: true })).processes).toMatchObject([
+  await own.start();
+  expect((await own.call("list_processes", { include_terminated: true })).processes).toMatchObject([
     { process_id: ids[1], status: "FAILED", exit_code: 4, end_reason: "exited" },
     { process_id: ids[0], status: "TIMED_OUT" },
   ]);
-  expect((await porthole.download(ids[1])).toString()).toBe("bye\n");
+  expect((await own.download(ids[1])).toString()).toBe("bye\n");
 });
 
 test("when the runner dies its runs are lost, keep their output, and can still be stopped", async () => {
-  await using porthole = await startPorthole();
   const process_id = await porthole.launch("echo hello; exec sleep 300", { wait_for_pattern: "hello" });
   using viewer = await openStream(porthole, process_id, "&offset=0");
   process.kill(runnerPid(porthole), "SIGKILL");
@@ -89,7 +92,6 @@ test.each([
   ["a power cut", "SIGKILL", false],
   ["a power cut that loses the journal", "SIGKILL", true],
 ])("after %s, a run is lost and not RUNNING", async (_what, signal, losesJournal) => {
-  await using porthole = await startPorthole();
   const process_id = await porthole.launch("echo hello; exec sleep 300", { wait_for_pattern: "hello" });
   const { pid } = await porthole.call("get_process", { process_id });
   const runner = runnerPid(porthole);
@@ -109,7 +111,6 @@ test.each([
 });
 
 test("Ctrl-C leaves processes running and says so, and shutdown ends them with the server down", async () => {
-  await using porthole = await startPorthole();
   const process_id = await porthole.launch("sleep 300");
   const { pid } = await porthole.call("get_process", { process_id });
   await porthole.stop("SIGINT");
@@ -128,13 +129,13 @@ test("Ctrl-C leaves processes running and says so, and shutdown ends them with t
 });
 
 test("shutdown ends the processes, the runner and the server, and viewers see the end", async () => {
-  await using porthole = await startPorthole();
-  const process_id = await porthole.launch("sleep 300", { show_in_terminal: true });
-  const { pid } = await porthole.call("get_process", { process_id });
-  using viewer = await openStream(porthole, process_id);
-  await porthole.cli(["shutdown"]);
+  await using own = await startPorthole();
+  const process_id = await own.launch("sleep 300", { show_in_terminal: true });
+  const { pid } = await own.call("get_process", { process_id });
+  using viewer = await openStream(own, process_id);
+  await own.cli(["shutdown"]);
   expect(await viewer.frame("exit")).toMatchObject({ end_reason: "stopped" });
-  await expect.poll(() => [pid, runnerPid(porthole), porthole.server.pid].some(isAlive)).toBe(false);
+  await expect.poll(() => [pid, runnerPid(own), own.server.pid].some(isAlive)).toBe(false);
 });
 
 test("an upgraded server migrates under a live run, and replaces the old runner once it is idle", async () => {
@@ -143,31 +144,31 @@ test("an upgraded server migrates under a live run, and replaces the old runner 
     cpSync(join(ROOT, part), join(installation.project, part), { recursive: true });
   }
   symlinkSync(join(ROOT, "node_modules"), join(installation.project, "node_modules"));
-  await using porthole = await startPorthole({ cli: join(installation.project, "bin", "porthole.js") });
-  const process_id = await porthole.launch("cat");
-  await porthole.stop();
-  const oldRunner = runnerPid(porthole);
+  await using own = await startPorthole({ cli: join(installation.project, "bin", "porthole.js") });
+  const process_id = await own.launch("cat");
+  await own.stop();
+  const oldRunner = runnerPid(own);
 
   appendFileSync(join(installation.project, "dist", "server", "runner.js"), "\n// A later release.\n");
   const migration = join(installation.project, "prisma", "migrations", "9999_later");
   mkdirSync(migration);
   writeFileSync(join(migration, "migration.sql"), "ALTER TABLE Run ADD later TEXT");
-  await porthole.start();
-  expect(await porthole.call("get_process", { process_id })).toMatchObject({ status: "RUNNING" });
-  await porthole.call("write_process_input", { process_id, input_data: "still here", close_stdin: true });
-  expect((await porthole.call("wait_for_process", { process_id })).process.status).toBe("COMPLETED");
+  await own.start();
+  expect(await own.call("get_process", { process_id })).toMatchObject({ status: "RUNNING" });
+  await own.call("write_process_input", { process_id, input_data: "still here", close_stdin: true });
+  expect((await own.call("wait_for_process", { process_id })).process.status).toBe("COMPLETED");
 
-  const later = new Sqlite(join(porthole.home, "porthole.db"));
+  const later = new Sqlite(join(own.home, "porthole.db"));
   expect(later.prepare("SELECT id, later FROM Run").all()).toEqual([{ id: process_id, later: null }]);
   later.close();
 
   await expect.poll(() => isAlive(oldRunner)).toBe(false);
-  expect((await porthole.run("echo new")).stdout).toBe("new\n");
-  await expect.poll(() => readdirSync(join(porthole.home, "runner", "journal"))).toEqual([]);
+  expect((await own.run("echo new")).stdout).toBe("new\n");
+  await expect.poll(() => readdirSync(join(own.home, "runner", "journal"))).toEqual([]);
 });
 
 test("a home whose path is long, or has spaces and a hash, works", async () => {
-  await using porthole = await startPorthole({ homeName: `a #1 ü%20${"/deep directory".repeat(10)}` });
-  expect((await porthole.run("echo ok")).stdout).toBe("ok\n");
-  expect(existsSync(join(porthole.home, "porthole.db"))).toBe(true);
+  await using own = await startPorthole({ homeName: `a #1 ü%20${"/deep directory".repeat(10)}` });
+  expect((await own.run("echo ok")).stdout).toBe("ok\n");
+  expect(existsSync(join(own.home, "porthole.db"))).toBe(true);
 });

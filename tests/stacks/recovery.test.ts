@@ -5,7 +5,10 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Porthole, startPorthole } from "../support/porthole";
 import { untilFile, upStack } from "../support/stacks";
-import { isAlive, runnerPid } from "../support/system";
+import { isAlive, runnerPid, sharedPorthole } from "../support/system";
+
+/** Each test leaves it started, with no stack. */
+const porthole = sharedPorthole();
 
 const logs = (name: string, then = "sleep 300") => `"echo ${name} >> starts; ${then}"`;
 
@@ -17,7 +20,7 @@ const STACK = `processes:
     depends_on: {db: {condition: process_log_ready}, migrate: {condition: process_completed_successfully}}
   paused: {command: ${logs("paused")}, availability: {restart: always}}`;
 
-async function runningStack(porthole) {
+async function runningStack() {
   const stack = await upStack(porthole, STACK, { wait: true });
   await expect.poll(() => stack.lines("starts")).toHaveLength(5);
   await stack.control("paused", "stop");
@@ -32,8 +35,7 @@ async function expectBackOnceInOrder(stack) {
 }
 
 test("after a kill -9 of the server, supervision carries on with the same runs", async () => {
-  await using porthole = await startPorthole();
-  const stack = await upStack(
+  await using stack = await upStack(
     porthole,
     `processes:
       db: {command: ${logs("db", `${untilFile("go")}; echo accepting; sleep 300`)}, ready_log_line: accepting}
@@ -55,8 +57,7 @@ test("after a kill -9 of the server, supervision carries on with the same runs",
 });
 
 test("after a reboot, what should be running comes back once and in order, and nothing else does", async () => {
-  await using porthole = await startPorthole();
-  const stack = await runningStack(porthole);
+  await using stack = await runningStack();
   const [runner, db, api] = [runnerPid(porthole), await stack.runOf("db"), await stack.runOf("api")];
   for (const pid of [-db.pid, runner, -api.pid]) process.kill(pid, "SIGTERM");
   await porthole.stop();
@@ -70,24 +71,22 @@ test("after a reboot, what should be running comes back once and in order, and n
 });
 
 test("a service that obeys a shutdown's signal before the runner gets its own comes back too", async () => {
-  await using porthole = await startPorthole();
   // Its child signals the runner as soon as the runner has collected the service's exit.
   const thenTheRunner = "(while kill -0 $$$$; do :; done; kill -TERM $$PPID) &>/dev/null &";
   const command = `echo api >> starts; test -e go && exec sleep 300; sleep 0.3; touch go; ${thenTheRunner} exit 0`;
-  const stack = await upStack(porthole, `processes: {api: {command: "${command}"}}`);
+  await using stack = await upStack(porthole, `processes: {api: {command: "${command}"}}`);
   await expect.poll(() => stack.lines("starts")).toEqual(["api", "api"]);
   await stack.until({ api: { state: "running", restarts: 0 } });
 });
 
 test("a run that is no service keeps an exit from just before a shutdown", async () => {
-  await using porthole = await startPorthole();
-  const run = await porthole.run("(while kill -0 $$; do :; done; kill -TERM $PPID; sleep 300) & exit 0");
+  await using own = await startPorthole();
+  const run = await own.run("(while kill -0 $$; do :; done; kill -TERM $PPID; sleep 300) & exit 0");
   expect(run).toMatchObject({ status: "COMPLETED", end_reason: "exited" });
 });
 
 test("when the runner is killed, the services that outlive it are replaced and not doubled", async () => {
-  await using porthole = await startPorthole();
-  const stack = await runningStack(porthole);
+  await using stack = await runningStack();
   const old = [await stack.runOf("db"), await stack.runOf("api")];
   process.kill(runnerPid(porthole), "SIGKILL");
   await expectBackOnceInOrder(stack);
@@ -97,8 +96,7 @@ test("when the runner is killed, the services that outlive it are replaced and n
 test.each(["up", "down"])(
   "after `porthole shutdown` with the server %s, nothing comes back",
   async (server) => {
-    await using porthole = await startPorthole();
-    const stack = await runningStack(porthole);
+    await using stack = await runningStack();
     if (server === "down") await porthole.stop();
     expect((await porthole.cli(["shutdown"])).stdout).toContain("stopped 2 processes");
     await porthole.stop();
@@ -109,22 +107,22 @@ test.each(["up", "down"])(
 );
 
 test("`porthole shutdown` stops everything even if the runner dies as it is asked", async () => {
-  await using porthole = await startPorthole();
-  const { process_id } = await porthole.call("launch_process", {
+  await using own = await startPorthole();
+  const { process_id } = await own.call("launch_process", {
     command: "trap 'trap - TERM; kill -KILL $PPID' TERM; echo up; while :; do sleep 0.05; done 2>/dev/null",
     wait_for_pattern: "up",
   });
-  const { pid } = await porthole.call("get_process", { process_id });
-  expect(await porthole.cli(["shutdown"])).toMatchObject({ code: 0, stderr: "" });
+  const { pid } = await own.call("get_process", { process_id });
+  expect(await own.cli(["shutdown"])).toMatchObject({ code: 0, stderr: "" });
   expect(isAlive(pid)).toBe(false);
 });
 
 test("the systemd unit leaves processes alive, and keeps odd paths whole", async () => {
-  await using porthole = new Porthole({ homeName: "my 100% $home" });
-  const { stdout: unit } = await porthole.cli(["service", "--port", "8000"]);
-  expect(unit).toContain(`serve --home "${porthole.directory}/my 100%% $$home" --port 8000\n`);
+  await using own = new Porthole({ homeName: "my 100% $home" });
+  const { stdout: unit } = await own.cli(["service", "--port", "8000"]);
+  expect(unit).toContain(`serve --home "${own.directory}/my 100%% $$home" --port 8000\n`);
   expect(unit).toContain("\nKillMode=process\n");
-  const file = join(porthole.directory, "porthole.service");
+  const file = join(own.directory, "porthole.service");
   writeFileSync(file, unit);
   // systemd's own check, where there is one.
   expect(spawnSync("systemd-analyze", ["verify", file], { encoding: "utf8" }).stderr ?? "").not.toContain(
@@ -157,7 +155,7 @@ function toProcess({ crashes, isJob, needs }, index: number, all) {
 }
 
 test("no random graph starts a service early or twice, whatever crashes, the server included", async () => {
-  await using porthole = await startPorthole();
+  await using own = await startPorthole();
   const graphs = fc.sample(fc.array(randomService, { minLength: 3, maxLength: 8 }), {
     seed: 20_261_225,
     numRuns: 12,
@@ -167,10 +165,10 @@ test("no random graph starts a service early or twice, whatever crashes, the ser
     const processes = Object.fromEntries(
       graph.map((service, index) => [`s${index}`, toProcess(service, index, graph)]),
     );
-    stacks.push({ graph, processes, stack: await upStack(porthole, JSON.stringify({ processes })) });
+    stacks.push({ graph, processes, stack: await upStack(own, JSON.stringify({ processes })) });
     if (stacks.length % 4 > 0) continue;
-    await porthole.crash();
-    await porthole.start();
+    await own.crash();
+    await own.start();
   }
 
   for (const { graph, processes, stack } of stacks) {

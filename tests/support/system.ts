@@ -1,13 +1,17 @@
-import { spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { afterAll, beforeAll } from "vitest";
 import { Porthole, type PortholeOptions } from "./porthole";
 
-/** Asks `ps`, so as not to trust the code under test. A zombie is not alive. */
+/** Asks the kernel, so as not to trust the code under test. A zombie is not alive. */
 export function isAlive(pid: number) {
-  const state = spawnSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).stdout.trim();
-  return state !== "" && !state.startsWith("Z");
+  try {
+    return !/^State:\s+[ZX]/m.test(readFileSync(`/proc/${pid}/status`, "utf8"));
+  } catch (error) {
+    if (error.code === "ENOENT" || error.code === "ESRCH") return false;
+    throw error;
+  }
 }
 
 /** The pids that a command printed as "pid 123". */
