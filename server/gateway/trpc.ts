@@ -71,9 +71,9 @@ export function anyToolProcedure(calls: Calls) {
 
 /** A procedure for each built-in tool. `Tools` is the records that those tools were registered from. */
 export function toolProcedures<Tools extends Record<string, Tool>>(calls: Calls): ToolProcedures<Tools> {
-  // The engine validates, so that every door refuses the same input in the same words.
+  // The dispatcher validates, so that every door refuses the same input in the same words.
   const procedure = trpc.procedure.input((input: unknown) => input);
-  const builtIn = calls.dispatcher.describeTools().filter(({ name }) => !name.includes("__"));
+  const builtIn = calls.dispatcher.tools().filter(({ name }) => !name.includes("__"));
   const entries = builtIn.map(({ name, effect }) => {
     const call = ({ input, ctx }: { input: unknown; ctx: DoorContext }): Promise<unknown> =>
       callTool(calls, name, input, ctx);

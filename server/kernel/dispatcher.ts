@@ -85,6 +85,10 @@ export class Dispatcher {
     if (isRefusal(error) && this.#isNew(error)) this.report({ ...activity, outcome: error.code });
   }
 
+  tools(): Tool[] {
+    return this.extensions.list(toolsPoint).map(({ value }) => value);
+  }
+
   toolsets(): Toolset[] {
     return this.extensions.list(toolsetsPoint).map(({ value }) => value);
   }

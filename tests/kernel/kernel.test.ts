@@ -65,8 +65,8 @@ describe("plugins", () => {
   });
 });
 
-describe("the engine", () => {
-  async function engineWith(definition, check = () => {}) {
+describe("the dispatcher", () => {
+  async function dispatcherWith(definition, check = () => {}) {
     const kernel = newKernel();
     const activate = (context) => {
       context.contributeTools({ definition });
@@ -78,11 +78,11 @@ describe("the engine", () => {
 
   test("asks the policies only about valid, authorised calls, and obeys them", async () => {
     const asked = [];
-    const engine = await engineWith(tool(), (_tool, { text }) => {
+    const dispatcher = await dispatcherWith(tool(), (_tool, { text }) => {
       asked.push(text);
       if (text === "no") throw new PortholeError("forbidden", "Not that.");
     });
-    const call = (text, who = {}) => engine.call("shout", { text }, contextOf(who));
+    const call = (text, who = {}) => dispatcher.call("shout", { text }, contextOf(who));
     await expect(call(1)).rejects.toMatchObject({ code: "invalid_input" });
     await expect(call("psst", { role: "viewer" })).rejects.toThrow("needs the operator role");
     await expect(call("no")).rejects.toThrow("Not that.");
@@ -91,8 +91,10 @@ describe("the engine", () => {
   });
 
   test("keeps the text of an unexpected error from the caller", async () => {
-    const engine = await engineWith(tool({ run: () => Promise.reject(new Error("password=hunter2")) }));
-    await expect(engine.call("shout", { text: "" }, contextOf())).rejects.toMatchObject({
+    const dispatcher = await dispatcherWith(
+      tool({ run: () => Promise.reject(new Error("password=hunter2")) }),
+    );
+    await expect(dispatcher.call("shout", { text: "" }, contextOf())).rejects.toMatchObject({
       code: "internal",
       message: expect.not.stringContaining("hunter2"),
     });
