@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { withLightChromium } from "../support/chromium";
 import { Fleet, on } from "../support/fleet";
 import { addPerson, bearer } from "../support/team";
-import { onPage, pageCredentials } from "./support";
+import { onPage, pageCredentials } from "../inspector/support";
 
 test("a hub's user inspects a box's dashboard in their role there, until their token is revoked", async () => {
   await using fleet = new Fleet(withLightChromium());

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { findChromium } from "../support/chromium";
 import { freePort, isAlive, sharedPorthole } from "../support/system";
-import { attach, errorWith, sharedSite } from "./support";
+import { attach, errorWith, sharedSite } from "../inspector/support";
 
 const porthole = sharedPorthole();
 const configure = (inspector = {}) =>

@@ -3,7 +3,7 @@ import { withLightChromium } from "../support/chromium";
 import { connectOverHttp } from "../support/mcp";
 import { sharedPorthole } from "../support/system";
 import { addPerson } from "../support/team";
-import { attach, errorWith, onPage, pageCredentials, sharedSite } from "./support";
+import { attach, errorWith, onPage, pageCredentials, sharedSite } from "../inspector/support";
 
 const porthole = sharedPorthole({ ...withLightChromium(), config: "exec: {enabled: true}" });
 const site = sharedSite({ "/": "<h1>Inside</h1>" });
