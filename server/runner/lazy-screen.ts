@@ -2,12 +2,12 @@ import type { TerminalSize } from "../output/format";
 import type { ScreenCapture, ScreenFormat } from "../output/screen";
 import { LiveScreen } from "./live-screen";
 
-const MAX_HELD_BYTES = 16 * 1024;
+const MAX_HELD_BYTES = 64 * 1024;
 /** Anything but colours, erasing and moving the cursor may be a query, which needs its answer at once. */
 // oxlint-disable-next-line no-control-regex
 const MAY_ASK = /\x1b(?!\[[\d;]*[mA-HJK])|\x9b/;
 
-/** A live screen takes a quarter of a megabyte, so none is made while a run has printed little and nobody looks. */
+/** A live screen takes up to half a megabyte, so none is made while a run has printed little and nobody looks. */
 export class LazyScreen {
   #screen?: LiveScreen;
   /** As Latin-1, because small buffers would each keep a larger pool alive. */
