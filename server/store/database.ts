@@ -11,8 +11,6 @@ import { assertIntact, assertNotNewer, migrate } from "./migrate";
 export { Prisma } from "./generated/client";
 export type { Credential as CredentialRow, Run as RunRow, User as UserRow } from "./generated/client";
 export type Database = PrismaClient & {
-  /** As `$executeRawUnsafe`, in half the time, for the writes that each call waits for. */
-  write(sql: string, values: unknown[]): Promise<void>;
   /** Resolves once all that has been written would outlast a power cut. */
   sync(): Promise<void>;
   /** For after secrets have been deleted, of which the write-ahead log still has copies. */
@@ -51,11 +49,6 @@ export function openDatabase(home: Home): Database {
   setFlagsFromString("--no-wasm-dynamic-tiering --no-wasm-tier-up");
   const adapter = new Adapter({ url: file });
   const client = new PrismaClient({ adapter });
-  const write = async (sql: string, values: unknown[]): Promise<void> => {
-    // Prisma makes a statement wait for the end of another caller's transaction.
-    if (adapter.connection?.isFree) adapter.connection.execute({ sql, args: values });
-    else await client.$executeRawUnsafe(sql, ...values);
-  };
   const sync = async (): Promise<void> => adapter.connection?.writeAheadLog.now();
   let retry: NodeJS.Timeout | undefined;
   const eraseDeleted = (): void => {
@@ -64,7 +57,7 @@ export function openDatabase(home: Home): Database {
     if (!connection?.isFree || !connection.emptyLog())
       retry = setTimeout(eraseDeleted, ERASE_RETRY_MS).unref();
   };
-  return Object.assign(client, { write, sync, eraseDeleted });
+  return Object.assign(client, { sync, eraseDeleted });
 }
 
 function explainingFailure(file: string, open: () => void): void {

@@ -12,7 +12,7 @@ const MINUTE_MS = 60_000;
 const MAX_JOURNAL_BYTES = 256 * 1024;
 const BATCH_DELAY_MS = 5;
 
-// Prisma would compile a query for each batch, which takes longer than the call that is audited.
+// After a crash the journal may repeat entries, and on SQLite Prisma's `createMany` cannot skip those.
 const INSERT_BATCH = `
   INSERT OR IGNORE INTO AuditEntry (key, time, userName, userId, kind, credentialId, action, door, outcome, details)
   SELECT value ->> 'key', value ->> 'time', value ->> 'userName', value ->> 'userId', value ->> 'kind',
@@ -103,7 +103,7 @@ export class Recorder implements Auditor {
     const entries = this.#batch.splice(0);
     if (entries.length === 0) return;
     try {
-      await this.database.write(INSERT_BATCH, [JSON.stringify(entries)]);
+      await this.database.$executeRawUnsafe(INSERT_BATCH, JSON.stringify(entries));
     } catch (error) {
       if (!troubleIn(error)) this.log.error({ err: error }, "Audit entries could not be stored");
       this.#batch = [...entries, ...this.#batch];

@@ -1,26 +1,24 @@
 import type { Database } from "../../store/database";
 import { fromColumns, type RunState, toColumns } from "./run-state";
 
-/** These have indexes, which SQLite rewrites whenever a column is set, even to the value that it has. */
-const FIXED_AT_LAUNCH = new Set(["id", "name", "managerId", "managerPart"]);
-
 /** A row's other columns, and its entries in the indexes. */
 const ROW_OVERHEAD_BYTES = 600;
 const REMOVABLE = { alive: false, pinTime: null };
 
 /** The runs in the database. */
 export class RunStore {
-  #upsert?: string;
-
   constructor(private readonly database: Database) {}
 
-  /** A launch waits for this twice, and Prisma's own upsert takes several times as long. */
   async save(state: RunState, diskBytes: number): Promise<void> {
     const fields = toColumns(state);
     const rowBytes = ROW_OVERHEAD_BYTES + fields.environment.length + fields.command.length;
     const columns = { ...fields, diskBytes, rowBytes };
-    this.#upsert ??= upsertOf(Object.keys(columns));
-    await this.database.write(this.#upsert, Object.values(columns));
+    await this.database.run.upsert({
+      where: { id: state.id },
+      create: columns,
+      update: columns,
+      select: { id: true },
+    });
   }
 
   async find(id: string): Promise<RunState | undefined> {
@@ -113,12 +111,4 @@ export class RunStore {
   async markLogsRemoved(ids: string[]): Promise<void> {
     await this.database.run.updateMany({ where: { id: { in: ids } }, data: { diskBytes: 0 } });
   }
-}
-
-function upsertOf(columns: string[]): string {
-  const places = columns.map(() => "?");
-  const updates = columns
-    .filter((name) => !FIXED_AT_LAUNCH.has(name))
-    .map((name) => `${name} = excluded.${name}`);
-  return `INSERT INTO Run (${columns.join()}) VALUES (${places.join()}) ON CONFLICT (id) DO UPDATE SET ${updates.join()}`;
 }
