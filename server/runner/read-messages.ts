@@ -2,7 +2,7 @@ import type { Socket } from "node:net";
 
 /**
  * Calls back with the JSON of each whole line, and hangs up on a line that is not JSON. Not with `readline`, which
- * takes longer over a key, and in Node 24 also ends a line at U+2028, which JSON leaves as it is.
+ * in Node 24 also ends a line at U+2028, a character that JSON leaves as it is.
  */
 export function readMessages(socket: Socket, onMessage: (message: unknown) => void): void {
   let unfinished = "";
