@@ -32,7 +32,10 @@ export function troubleIn(error: unknown): string | undefined {
   const chain = new Set([error]);
   for (const link of chain) {
     const { code, rawCode, originalCode, cause, meta } = (link ?? {}) as Coded;
-    const sqliteCode = Number(rawCode ?? originalCode) & 0xff;
+    // Prisma keeps only the name, such as SQLITE_IOERR_WRITE, of a code that it meets at a commit.
+    const [, named] =
+      Object.entries(SQLITE).find(([name]) => String(code).startsWith(`SQLITE_${name}`)) ?? [];
+    const sqliteCode = Number(rawCode ?? originalCode ?? named) & 0xff;
     const found = TROUBLES.find(([codes]) => codes.includes(sqliteCode || String(code)));
     if (found) return found[1];
     chain.add(cause).add(meta?.driverAdapterError);

@@ -1,5 +1,8 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test as plainTest } from "vitest";
 import { button, expect, screen, test as browserTest } from "../support/browser";
+import { newChat, scriptedAgent } from "../support/chats";
 import { openStream } from "../support/stream";
 import { isAlive, runnerPid } from "../support/system";
 import { canMount, PortholeOnSmallDisk } from "./support";
@@ -100,3 +103,17 @@ plainTest.skipIf(!canMount)(
     expect(isAlive(pid)).toBe(false);
   },
 );
+
+plainTest.skipIf(!canMount)("a deletion that meets a full disk at its commit names that cause", async () => {
+  const config = JSON.stringify({ acpAgents: { plain: scriptedAgent() } });
+  await using porthole = await new PortholeOnSmallDisk().start();
+  await porthole.stop();
+  writeFileSync(join(porthole.homeAsSeen, "config.yaml"), config);
+  await porthole.start();
+  const chat = await newChat(porthole, "acp:plain");
+  porthole.fill();
+  expect(await porthole.tryCall("agent_delete_chat", { chat_id: chat.id })).toMatchObject({
+    status: 503,
+    body: { error: { message: expect.stringContaining("The disk is full") } },
+  });
+});
