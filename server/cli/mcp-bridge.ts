@@ -15,17 +15,20 @@ const MAX_LABEL_LENGTH = 100;
 
 interface ToolList {
   tools: ToolDescription[];
-  /** A server of the first release may still be running, and names none. */
   toolsets?: Toolset[];
 }
 
 /** Answers an MCP client on stdio by calling the home's server as an agent. */
 export async function bridgeStdio(home: Home, toolsets: string | undefined): Promise<void> {
   await ensureServer(home);
-  const { toolsets: known = [] } = await listTools(new Client(home), "default");
   const sessionId = newId();
   // A chat gives its agent a token of its own.
   const given = process.env.PORTHOLE_TOKEN;
+  // Only the instructions need these. A token that is refused gets its error at the first request.
+  const known = await listTools(new Client(home, { token: given || undefined }), "default").then(
+    (list) => list.toolsets ?? [],
+    () => [],
+  );
   let token = given ? Promise.resolve(given) : undefined;
   let watching: Promise<void> | undefined;
   // The watch would otherwise keep this program alive.

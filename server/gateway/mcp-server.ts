@@ -14,12 +14,14 @@ import { toMcpOutputSchema, toMcpResult } from "./mcp-content";
 import { briefInput, briefOutput } from "./mcp-schemas";
 
 function instructionsFor(toolsets: Toolset[]): string {
-  const others = toolsets.flatMap(({ name, on_request }) => (on_request ? `${name} (${on_request})` : []));
-  return (
+  const basics =
     "Porthole runs processes on this dev box, where people can watch them and they outlive your session. " +
     "Prefer it to your own shell for servers, watchers and long or interactive commands. " +
-    "Give a server a name, so that a second launch reuses it. Wait with wait_for_process instead of polling. " +
-    `The default toolsets are ${defaultNames(toolsets).join(", ")}. Others are listed on request: ${others.join(", ")}. ` +
+    "Give a server a name, so that a second launch reuses it. Wait with wait_for_process instead of polling.";
+  if (toolsets.length === 0) return basics;
+  const others = toolsets.flatMap(({ name, on_request }) => (on_request ? `${name} (${on_request})` : []));
+  return (
+    `${basics} The default toolsets are ${defaultNames(toolsets).join(", ")}. Others are listed on request: ${others.join(", ")}. ` +
     "To get one, such as ui, ask the user to add ?toolsets=default,ui to this server's URL, or " +
     "--toolsets default,ui to `porthole mcp`. An unlisted tool can still be called by name. In a shell, " +
     "`porthole tools` lists them all."

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
@@ -156,6 +156,24 @@ test("the stdio bridge starts a server, and works in its own directory under the
   expect(stdout).toBe(`${cwd}\n`);
   const { started_by } = await client.call("get_process", { process_id });
   expect(started_by).toMatchObject({ name: "Editor", kind: "agent" });
+});
+
+test("the stdio bridge needs no owner's token when it is given one, or has saved one", async () => {
+  await using own = await new Porthole().start();
+  const { token } = await own.call("token_create", { label: "given", agent: true });
+  await using first = await connectOverStdio(own, { name: "Editor" });
+  await first.call("list_processes");
+  const ownerToken = own.read("owner.token");
+  rmSync(join(own.home, "owner.token"));
+  try {
+    await using given = await connectOverStdio(own, { env: { PORTHOLE_TOKEN: token } });
+    expect(given.getInstructions()).toContain("The default toolsets are process");
+    expect(await given.call("list_processes")).toEqual({ processes: [] });
+    await using again = await connectOverStdio(own, { name: "Editor" });
+    expect(await again.call("list_processes")).toEqual({ processes: [] });
+  } finally {
+    writeFileSync(join(own.home, "owner.token"), ownerToken, { mode: 0o600 });
+  }
 });
 
 test("the stdio bridge starts a server when a crashed one's pid has gone to another program", async () => {
