@@ -97,3 +97,17 @@ test("a launch whose token is revoked while it waits for the profile does not st
   expect(await launching).toBe(503);
   expect((await porthole.call("list_processes", { include_terminated: true })).processes).toEqual([]);
 });
+
+test.each(["start", "restart"])(
+  "a stack that is stopped while its %s waits for the profile stays down",
+  async (action) => {
+    await using porthole = await startPorthole({ env });
+    await using stack = await upStack(porthole, "processes: {web: {command: sleep 300}}", { wait: true });
+    writeFileSync(join(porthole.userHome, ".bash_profile"), `echo >> asked; ${untilFile("go")}`);
+    const ordered = porthole.call("stack_control", { stack_id: stack.id, action });
+    await expect.poll(() => stack.lines("asked")).toHaveLength(1);
+    await stack.down();
+    stack.write("go", "");
+    expect((await ordered).services).toMatchObject([{ name: "web", state: "stopped" }]);
+  },
+);

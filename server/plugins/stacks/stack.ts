@@ -102,7 +102,7 @@ export class Stack {
     await this.#start(loaded, select(loaded, selection), starter);
   }
 
-  /** Stops every service, and starts those that were not stopped or disabled. Jobs run again. */
+  /** Stops every service, and starts those that were not stopped or disabled. Jobs run again. A stack that is down starts. */
   async restart(source: StackSource, starter: Starter): Promise<void> {
     this.record.source = source;
     // Read once, and first, so that no edit can leave the stack stopped and unable to start.
@@ -112,10 +112,15 @@ export class Stack {
       return state && state !== "stopped" && state !== "disabled" ? name : [];
     });
     const chosen = select(loaded, { services: wanted });
-    const timesBefore = this.#timesBroughtDown;
+    const isOverruled = this.watchForStop();
     await stopInOrder([...this.services.values()], { by: starter.name });
-    // A stop, a removal or a shutdown that came meanwhile is the later order.
-    if (this.#timesBroughtDown === timesBefore && !this.#closed) await this.#start(loaded, chosen, starter);
+    if (!isOverruled()) await this.#start(loaded, chosen, starter);
+  }
+
+  /** The function tells whether a stop, a removal or a shutdown has come since, which is then the later order. */
+  watchForStop(): () => boolean {
+    const timesBefore = this.#timesBroughtDown;
+    return () => this.#timesBroughtDown !== timesBefore || this.#closed;
   }
 
   async #start(loaded: LoadedStack, chosen: Set<string>, starter: Starter): Promise<void> {

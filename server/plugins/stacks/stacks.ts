@@ -140,14 +140,16 @@ export class Stacks {
     const starter = starterOf(context.caller);
     if (action === "stop") return stack.order(() => stack.down({ by: starter.name }));
 
+    const isOverruled = stack.watchForStop();
     const { file, overrides } = stack.record.source;
     const uncancellable = { ...context, signal: new AbortController().signal };
     const source = await this.sourceOf({ file, overrides }, uncancellable, "up");
     // Checked first, so that a refusal leaves no trace. The stack may have been removed meanwhile.
     this.inspect(source);
-    await this.get(stack.id).order(() =>
-      action === "start" ? stack.up(source, {}, starter) : stack.restart(source, starter),
-    );
+    await this.get(stack.id).order(async () => {
+      if (isOverruled()) return;
+      await (action === "start" ? stack.up(source, {}, starter) : stack.restart(source, starter));
+    });
   }
 
   async remove(stack: Stack, by: string): Promise<void> {
