@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import type { OfRun, ProcessUsage } from "@/server/plugins/monitor/schemas";
 import type { ToolOutputs } from "../api/client";
 import { useClient } from "../api/provider";
+import { PalettePart } from "../shell/in-palette";
 import { Link } from "../shell/navigation";
 import { formatBytes, formatPercent } from "../ui/format";
 import { revealBidi } from "../ui/reveal";
@@ -40,7 +41,7 @@ export function ProcessTable({
           <tr key={row.pid}>
             <td className={clsx("text-muted", WIDE_ONLY)}>{row.pid}</td>
             <ProcessCell holder={row} />
-            {showRun && <RunCell holder={row} />}
+            {showRun && <RunCell holder={row} rowName={`pid ${row.pid}`} />}
             <td className="text-right">{formatPercent(row.cpu_percent)}</td>
             <td className="text-right">{formatBytes(row.memory_bytes)}</td>
           </tr>
@@ -72,7 +73,7 @@ export function PortTable({ ports }: { ports: Port[] }): ReactNode {
                 {row.address}
               </td>
               <ProcessCell holder={row} />
-              <RunCell holder={row} />
+              <RunCell holder={row} rowName={`port ${row.port}`} />
               <td className={clsx("text-right text-muted", WIDE_ONLY)}>{row.pid}</td>
             </tr>
           ),
@@ -112,7 +113,8 @@ function ProcessCell({ holder: { name, command } }: { holder: Holder }): ReactNo
   );
 }
 
-function RunCell({ holder: { process_id, run_name, started_by } }: { holder: Holder }): ReactNode {
+function RunCell({ holder, rowName }: { holder: Holder; rowName: string }): ReactNode {
+  const { process_id, run_name, started_by } = holder;
   const { urls } = useClient();
   if (!process_id)
     return (
@@ -122,9 +124,11 @@ function RunCell({ holder: { process_id, run_name, started_by } }: { holder: Hol
     );
   return (
     <td title={`Started by ${started_by}`} className="text-muted">
-      <Link href={urls.runPath(process_id)} className="text-accent underline underline-offset-2">
-        {revealBidi(run_name ?? "Unnamed")}
-      </Link>
+      <PalettePart name={rowName}>
+        <Link href={urls.runPath(process_id)} className="text-accent underline underline-offset-2">
+          {revealBidi(run_name ?? "Unnamed")}
+        </Link>
+      </PalettePart>
       <span className={clsx("ml-2 text-xs", WIDE_ONLY)}>{started_by}</span>
     </td>
   );
