@@ -95,11 +95,10 @@ test("a terminal query is answered while a flood goes on", async () => {
   expect(result.status).toBe("COMPLETED");
 });
 
-test("a terminal that has rested keeps its lines, its modes and its cursor", async () => {
+test("a late viewer gets a terminal's lines, its modes and its cursor", async () => {
   const draws = String.raw`seq 5000; printf '\033[?2004h\033[3;7H'`;
   const asks = String.raw`printf '\033[6n'; read -r -d R reply; printf %s "$reply" > got`;
-  // The runner puts a screen away after half a second.
-  const command = `stty -icanon -echo; ${draws}; sleep 1; ${asks}; echo over; sleep 300`;
+  const command = `stty -icanon -echo; ${draws}; ${asks}; echo over; sleep 300`;
   using viewer = await openStream(porthole, await onTerminal(command, "over"));
   expect(readFileSync(join(porthole.project, "got"), "utf8")).toBe("\x1b[3;7");
   expect((await viewer.frame("snapshot")).data).toContain("4900\r\n4901");
