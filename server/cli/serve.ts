@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { type Command, Option } from "commander";
 import { ROLES } from "../kernel/caller";
 import { PortholeError } from "../kernel/errors";
@@ -72,6 +73,8 @@ async function serve(options: Omit<ServerOptions, "onStopRequest" | "onNews">): 
   // It may be a file on a full disk, which must not end the server.
   process.stderr.on("error", () => {});
   const { startServer } = await import("../main");
+  // By default V8 lets the heap reach four times its live size, and a resting server never gives that back.
+  setFlagsFromString("--heap-growing-percent=30");
   const server = await startServer({ ...options, onStopRequest, onNews: console.warn });
   process.on("unhandledRejection", (error) =>
     server.log.error({ err: error }, "An operation failed unnoticed"),
