@@ -1,7 +1,11 @@
 import { defineConfig, type TestUserConfig } from "vitest/config";
 
 /** What `npm test` leaves to `npm run test:slow`. It keeps the main job in a browser, and on a fleet. */
-const SLOW = ["tests/{packaging,faults}/**/*.test.ts", "tests/{browser,fleet}/!(main-job).test.ts"];
+const SLOW = [
+  "tests/{packaging,faults,upgrade}/**/*.test.ts",
+  "tests/explorer/corpus.test.ts",
+  "tests/{browser,fleet}/!(main-job).test.ts",
+];
 
 export const COMMON = {
   setupFiles: ["tests/support/file-setup.ts"],

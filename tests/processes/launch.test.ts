@@ -8,21 +8,6 @@ const porthole = sharedPorthole({
 });
 
 describe.each(MODES)("on $mode", ({ show_in_terminal }) => {
-  test("300 quick runs, 50 at a time, are each whole as soon as their exit is reported", async () => {
-    const command = String.raw`head -c 50000 /dev/zero | tr '\0' x; printf END`;
-    const whole = `${"x".repeat(50_000)}END`;
-    const outcomes = [];
-    const launchSix = async () => {
-      for (let count = 0; count < 6; count += 1) {
-        const { process_id, status } = await porthole.run(command, { show_in_terminal });
-        const { stdout } = await porthole.call("read_process_output", { process_id });
-        outcomes.push(status === "COMPLETED" && stdout === whole);
-      }
-    };
-    await Promise.all(Array.from({ length: 50 }, launchSix));
-    expect(outcomes.filter(Boolean)).toHaveLength(300);
-  });
-
   test("a run records who started it, where, and how it ended", async () => {
     mkdirSync(join(porthole.project, "sub dir"), { recursive: true });
     const input = { working_directory: "sub dir", environment: { COLOR: "teal é" }, show_in_terminal };

@@ -24,6 +24,24 @@ const numbers = (count: number, newline: string) =>
   Array.from({ length: count }, (_, index) => `${index + 1}${newline}`).join("");
 
 test.each(MODES)(
+  "300 quick runs on $mode, 50 at a time, are each whole as soon as their exit is reported",
+  async ({ show_in_terminal }) => {
+    const command = String.raw`head -c 50000 /dev/zero | tr '\0' x; printf END`;
+    const whole = `${"x".repeat(50_000)}END`;
+    const outcomes = [];
+    const launchSix = async () => {
+      for (let count = 0; count < 6; count += 1) {
+        const { process_id, status } = await porthole.run(command, { show_in_terminal });
+        const { stdout } = await porthole.call("read_process_output", { process_id });
+        outcomes.push(status === "COMPLETED" && stdout === whole);
+      }
+    };
+    await Promise.all(Array.from({ length: 50 }, launchSix));
+    expect(outcomes.filter(Boolean)).toHaveLength(300);
+  },
+);
+
+test.each(MODES)(
   "output on $mode is byte-identical across a kill -9 of the server",
   async ({ show_in_terminal }) => {
     const working_directory = mkdtempSync(join(porthole.project, "run-"));
