@@ -2,7 +2,7 @@ import { defineConfig, type TestUserConfig } from "vitest/config";
 
 /** What `npm test` leaves to `npm run test:slow`. It keeps the main job in a browser, and on a fleet. */
 const SLOW = [
-  "tests/{packaging,faults,upgrade}/**/*.test.ts",
+  "tests/{packaging,faults,upgrade,jvm}/**/*.test.ts",
   "tests/explorer/corpus.test.ts",
   "tests/{browser,fleet}/!(main-job).test.ts",
 ];

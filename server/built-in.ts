@@ -6,8 +6,10 @@ import { auditPlugin } from "./plugins/audit/plugin";
 import { execPlugin } from "./plugins/exec/plugin";
 import { explorerPlugin } from "./plugins/explorer/plugin";
 import { fleetPlugin } from "./plugins/fleet/plugin";
+import { idesPlugin } from "./plugins/ides/plugin";
 import { inspectorPlugin } from "./plugins/inspector/plugin";
 import { intellijPlugin } from "./plugins/intellij/plugin";
+import { jvmPlugin } from "./plugins/jvm/plugin";
 import { llmPlugin } from "./plugins/llm/plugin";
 import { loaderPlugin } from "./plugins/loader/plugin";
 import { monitorPlugin } from "./plugins/monitor/plugin";
@@ -31,6 +33,8 @@ export const BUILT_IN_PLUGINS = [
   explorerPlugin,
   intellijPlugin,
   vscodePlugin,
+  idesPlugin,
+  jvmPlugin,
   inspectorPlugin,
   execPlugin,
   agentsPlugin,

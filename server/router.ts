@@ -7,6 +7,7 @@ import type { ApprovalEvent, ApprovalTools } from "./plugins/approvals/plugin";
 import type { AuditEvent, AuditTools } from "./plugins/audit/plugin";
 import type { ExecEvent, ExecTools } from "./plugins/exec/plugin";
 import type { ExplorerTools, IdeEvent } from "./plugins/explorer/plugin";
+import type { IdeTools } from "./plugins/ides/plugin";
 import type { InspectorTools } from "./plugins/inspector/plugin";
 import type { FleetEvent, FleetTools } from "./plugins/fleet/plugin";
 import type { LoaderTools } from "./plugins/loader/plugin";
@@ -31,6 +32,7 @@ type BuiltInTools = ProcessTools &
   LoaderTools &
   MountTools &
   ExplorerTools &
+  IdeTools &
   InspectorTools &
   StackTools;
 

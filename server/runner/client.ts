@@ -1,20 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import {
-  closeSync,
-  mkdirSync,
-  mkdtempSync,
-  openSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-} from "node:fs";
-import { connect, type Socket } from "node:net";
-import { tmpdir } from "node:os";
+import { closeSync, mkdirSync, openSync, readFileSync, rmSync, statSync } from "node:fs";
+import type { Socket } from "node:net";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { RUN_TAG } from "../system/marks";
+import { connectSocket } from "../system/unix-socket";
 import {
   type Hello,
   type Method,
@@ -34,8 +25,6 @@ const START_TIMEOUT_MS = 15_000;
 const START_POLL_MS = 10;
 const CONNECT_ATTEMPTS = 3;
 const MAX_QUOTED_BYTES = 500;
-// The smallest limit among Unix systems is 104 bytes.
-const MAX_SOCKET_PATH_BYTES = 100;
 
 /** The runner understood a request and turned it down. The message says why. */
 export class RunnerRefusal extends Error {}
@@ -90,7 +79,7 @@ export class RunnerClient {
 
   static async #connect(home: string, runnerPath: string): Promise<RunnerClient> {
     const directory = runnerDirectory(home);
-    let socket = await connectSocket(directory);
+    let socket = await connectSocket(join(directory, SOCKET_NAME));
     if (socket) return new RunnerClient(socket);
 
     const logPath = join(home, "logs", "runner.log");
@@ -103,7 +92,7 @@ export class RunnerClient {
         throw new Error(`The runner did not start. See ${logPath}. ${said}`.trim());
       }
       await setTimeout(START_POLL_MS);
-      socket = await connectSocket(directory);
+      socket = await connectSocket(join(directory, SOCKET_NAME));
     }
     return new RunnerClient(socket);
   }
@@ -176,26 +165,4 @@ function startRunner(home: string, runnerPath: string, logPath: string): () => b
   // It exits with 0 when another runner was there first.
   runner.once("exit", (code) => (failed = code !== 0));
   return () => failed;
-}
-
-/** Undefined if nothing is listening. */
-async function connectSocket(directory: string): Promise<Socket | undefined> {
-  let path = join(directory, SOCKET_NAME);
-  let shortcut: string | undefined;
-  try {
-    if (Buffer.byteLength(path) > MAX_SOCKET_PATH_BYTES) {
-      shortcut = mkdtempSync(join(tmpdir(), "porthole-"));
-      symlinkSync(directory, join(shortcut, "to"));
-      path = join(shortcut, "to", SOCKET_NAME);
-    }
-    const socket = connect(path);
-    await once(socket, "connect");
-    return socket;
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (code === "ENOENT" || code === "ECONNREFUSED") return undefined;
-    throw error;
-  } finally {
-    if (shortcut) rmSync(shortcut, { recursive: true, force: true });
-  }
 }

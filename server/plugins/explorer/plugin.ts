@@ -12,7 +12,7 @@ import { pointTools } from "./tools/points";
 import { serviceTools } from "./tools/services";
 
 export type { IdeEvent } from "./catalogue";
-export type { Disk } from "./disk";
+export { Disk } from "./disk";
 export type * from "./model";
 export { type IdeLocation, type IdeReader, ideSourcesPoint, type Scan } from "./source";
 

@@ -53,7 +53,7 @@ export async function recognise(path: string, disk: Disk): Promise<IdeLocation |
   return holdsPlugins ? { path, name: basename(path) } : undefined;
 }
 
-async function installAt(path: string, disk: Disk): Promise<IdeLocation | undefined> {
+export async function installAt(path: string, disk: Disk): Promise<IdeLocation | undefined> {
   if (!(await disk.isDirectory(path))) return undefined;
   for (const root of [path, join(path, "Contents")]) {
     if (!(await isInstall(root, disk))) continue;

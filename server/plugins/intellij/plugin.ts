@@ -1,8 +1,11 @@
 import type { Plugin } from "../../kernel/plugin";
 import { bundlePath, VERSION } from "../../store/installation";
-import { explorerPlugin, ideSourcesPoint } from "../explorer/plugin";
+import { Disk, explorerPlugin, type IdeLocation, ideSourcesPoint } from "../explorer/plugin";
 import type { Services } from "../services";
-import { discover, recognise } from "./locate";
+import { discover, installAt, recognise } from "./locate";
+
+/** Undefined unless `path` is the root of an IntelliJ-based IDE. */
+export const findInstall = (path: string): Promise<IdeLocation | undefined> => installAt(path, new Disk());
 
 export const intellijPlugin: Plugin<Services> = {
   id: "porthole.intellij",

@@ -1,0 +1,15 @@
+package porthole.probe;
+
+import java.util.concurrent.Callable;
+
+/** Whether one thing works in this program. */
+public record Check(String name, boolean works, String detail) {
+  /** The trial returns what it found, or throws. */
+  public static Check of(String name, Callable<String> trial) {
+    try {
+      return new Check(name, true, trial.call());
+    } catch (Throwable failure) {
+      return new Check(name, false, Refusal.messageOf(failure));
+    }
+  }
+}
