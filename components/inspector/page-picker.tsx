@@ -15,7 +15,11 @@ export function PagePicker({ pageId }: { pageId: string }): ReactNode {
   const pages = data?.pages ?? [];
   const current = pages.find(({ page_id }) => page_id === pageId);
   const title = current ? titleOf(current) : "Pages";
-  const closeLabel = current?.kind === "cdp" ? "Detach, and leave the browser running" : "Close the page";
+  const closeLabel = current?.ide_id
+    ? "Detach, and leave the program running"
+    : current?.kind === "cdp"
+      ? "Detach, and leave the browser running"
+      : "Close the page";
 
   const close = (): void => {
     show(null);

@@ -84,6 +84,7 @@ function rereader({ cache, tools }: Client, page_id: string, signal: AbortSignal
     tools.ui_list_pages.pathFilter(),
     tools.ui_get_tree.queryFilter({ page_id }),
     tools.ui_get_properties.queryFilter({ page_id }),
+    tools.ui_list_items.queryFilter({ page_id }),
     tools.ui_find_by_name.queryFilter({ page_id }),
     tools.ui_find_by_xpath.queryFilter({ page_id }),
     tools.ui_get_console.queryFilter({ page_id }),

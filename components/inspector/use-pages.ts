@@ -16,6 +16,19 @@ export function titleOf({ kind, title, url }: PageInfo): string {
   return kind === "dashboard" ? "This dashboard" : title || url;
 }
 
+/** What only some kinds of page have. */
+export function has(page: PageInfo, capability: "navigate" | "console" | "color_scheme"): boolean {
+  return page.capabilities.includes(capability);
+}
+
+/** For a mutation that acts in a page. */
+export const reporting = {
+  onSuccess({ warnings }: { warnings: string[] }) {
+    for (const warning of warnings) toast.warning(warning);
+  },
+  onError: showError,
+};
+
 export function showError({ message }: { message: string }): void {
   toast.error(message, { id: "inspector" });
 }

@@ -14,6 +14,7 @@ import { ConsolePane } from "./console-pane";
 import { PicturePane } from "./picture/picture-pane";
 import { TABS, usePlace } from "./place";
 import { type LiveFrame, useLivePage } from "./use-live-page";
+import { has } from "./use-pages";
 
 export function Workbench({ pageId }: { pageId: string }): ReactNode {
   const { show } = usePlace();
@@ -40,17 +41,22 @@ function Panes({ pageId, frame, trouble }: { pageId: string; frame: LiveFrame; t
   const panes = {
     page: <PicturePane {...{ pageId, frame, trouble, components, hovered }} onHover={setHovered} />,
     tree: <ComponentsPane components={components} onHover={setHovered} />,
-    properties: <PropertiesPane pageId={pageId} component={components.selected} />,
+    properties: <PropertiesPane page={frame.page} component={components.selected} />,
     console: <ConsolePane pageId={pageId} />,
   };
+  const hasConsole = has(frame.page, "console");
 
   if (isWide) {
     return (
       <Split id="inspector" orientation="horizontal" secondSize="38%" label="Resize the page">
-        <Split id="inspector-page" orientation="vertical" secondSize="24%" label="Resize the console">
-          {panes.page}
-          {panes.console}
-        </Split>
+        {hasConsole ? (
+          <Split id="inspector-page" orientation="vertical" secondSize="24%" label="Resize the console">
+            {panes.page}
+            {panes.console}
+          </Split>
+        ) : (
+          panes.page
+        )}
         <Split
           id="inspector-components"
           orientation="vertical"
@@ -63,12 +69,15 @@ function Panes({ pageId, frame, trouble }: { pageId: string; frame: LiveFrame; t
       </Split>
     );
   }
+  const { console: _console, ...withoutConsole } = TABS;
+  const tab = place.tab === "console" && !hasConsole ? "page" : place.tab;
+  const tabs = (hasConsole ? TABS : withoutConsole) as typeof TABS;
   return (
     <div className="flex h-full flex-col">
       <div className="border-b p-1.5">
-        <Segmented label="Pane" value={place.tab} options={TABS} onChange={(tab) => set({ tab })} />
+        <Segmented label="Pane" value={tab} options={tabs} onChange={(next) => set({ tab: next })} />
       </div>
-      <div className="min-h-0 grow">{panes[place.tab]}</div>
+      <div className="min-h-0 grow">{panes[tab]}</div>
     </div>
   );
 }

@@ -3,6 +3,9 @@ import type { ReactNode } from "react";
 import type { ComponentInfo } from "@/server/plugins/inspector/schemas";
 import { Marked } from "../../ui/marked";
 
+/** A tag, or a Java class without its package. */
+export const shortClassOf = (component: ComponentInfo): string => component.class.replace(/.*\./, "");
+
 /** As in `button#save "Save"`, with the role where it says more than the tag. */
 export function ComponentLabel({
   component,
@@ -11,7 +14,8 @@ export function ComponentLabel({
   component: ComponentInfo;
   words?: string[];
 }): ReactNode {
-  const { class: tag, name, css_classes, accessible_role: role, visible, enabled } = component;
+  const tag = shortClassOf(component);
+  const { name, css_classes, accessible_role: role, visible, enabled } = component;
   const text = component.accessible_name ?? component.text ?? component.tool_tip_text;
   const qualifier = name ? `#${name}` : !text && css_classes ? `.${css_classes.split(/\s/)[0]}` : "";
   const notes = [role !== tag && role, !enabled && "disabled", !visible && "hidden"].filter(Boolean);

@@ -1,8 +1,8 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Copy, ImageDown, MousePointerClick, SquareDashedMousePointer } from "lucide-react";
+import Link from "next/link";
 import { type ReactNode, useState } from "react";
-import { toast } from "sonner";
-import type { ComponentInfo, Property } from "@/server/plugins/inspector/schemas";
+import type { ComponentInfo, PageInfo, Property } from "@/server/plugins/inspector/schemas";
 import type { ToolOutputs } from "../../api/client";
 import { useClient } from "../../api/provider";
 import { useCommands } from "../../shell/commands";
@@ -13,31 +13,31 @@ import { IconButton } from "../../ui/icon-button";
 import { EmptyState, ErrorState, LoadingState } from "../../ui/states";
 import { downloadScreenshot } from "../download";
 import { usePlace } from "../place";
-import { showError } from "../use-pages";
-import { ComponentLabel } from "./label";
+import { reporting } from "../use-pages";
+import { Items } from "./items";
+import { ComponentLabel, shortClassOf } from "./label";
 
-const GROUPS = { "": "State", accessible: "Accessibility", attribute: "Attributes", style: "Computed style" };
-const FIELD_ROLES = /^(textbox|searchbox|spinbutton)$/;
-
-const reporting = {
-  onSuccess({ warnings }: { warnings: string[] }) {
-    for (const warning of warnings) toast.warning(warning);
-  },
-  onError: showError,
+const GROUPS = {
+  "": "State",
+  accessible: "Accessibility",
+  attribute: "Attributes",
+  style: "Computed style",
+  client: "Client properties",
 };
+const FIELD_ROLES = /^(textbox|searchbox|spinbutton|text|password text)$/;
 
 export function PropertiesPane({
-  pageId,
+  page,
   component,
 }: {
-  pageId: string;
+  page: PageInfo;
   component?: ComponentInfo;
 }): ReactNode {
   const isGone = usePlace().place.node !== null;
   return (
     <section aria-label="Properties" className="flex h-full flex-col overflow-hidden">
       {component ? (
-        <Properties key={component.id} pageId={pageId} component={component} />
+        <Properties key={component.id} page={page} component={component} />
       ) : (
         <EmptyState
           icon={SquareDashedMousePointer}
@@ -49,13 +49,16 @@ export function PropertiesPane({
   );
 }
 
-function Properties({ pageId, component }: { pageId: string; component: ComponentInfo }): ReactNode {
-  const { tools, rpc } = useClient();
+function Properties({ page, component }: { page: PageInfo; component: ComponentInfo }): ReactNode {
+  const { tools, rpc, urls } = useClient();
+  const { page_id: pageId, ide_id } = page;
+  const { plugin_id } = component;
   const which = { page_id: pageId, component_id: component.id };
   const { data, error, refetch } = useQuery(tools.ui_get_properties.queryOptions(which, { staleTime: 0 }));
   const clicking = useMutation(tools.ui_click.mutationOptions(reporting));
   const click = (): void => clicking.mutate(which);
-  const download = (): void => downloadScreenshot(rpc.screenshot_capture.query(which), component.class);
+  const download = (): void =>
+    downloadScreenshot(rpc.screenshot_capture.query(which), shortClassOf(component));
   const copyXpath = (): void => void (data && copyText(data.selectors.xpath, "XPath"));
   const group = "Actions";
   useCommands([
@@ -80,9 +83,21 @@ function Properties({ pageId, component }: { pageId: string; component: Componen
         <IconButton icon={ImageDown} label="Download its picture" onClick={download} />
       </div>
       <section aria-label="Values" tabIndex={0} className="min-h-0 grow overflow-y-auto">
+        {ide_id && plugin_id && (
+          <p className="px-3 pt-2.5 text-xs text-muted">
+            A class of{" "}
+            <Link
+              href={urls.explorerPath(`?${new URLSearchParams({ ide: ide_id, plugin: plugin_id })}`)}
+              className="font-mono wrap-anywhere text-accent underline"
+            >
+              {plugin_id}
+            </Link>
+          </p>
+        )}
         {(FIELD_ROLES.test(component.accessible_role ?? "") || component.class === "textarea") && (
           <Typing pageId={pageId} componentId={component.id} />
         )}
+        <Items {...which} />
         {data && <Values {...data} />}
         {!data && error && (
           <ErrorState title="The properties could not be read" error={error} onRetry={refetch} />
@@ -128,7 +143,7 @@ function Values({ component_id, selectors, bounds, properties, warnings }: ToolO
     { name: "XPath", value: selectors.xpath },
     { name: "CSS selector", value: selectors.css },
     { name: "Component id", value: component_id },
-  ];
+  ].filter(({ value }) => value !== "");
   return (
     <div className="flex flex-col gap-3 px-3 py-2.5">
       <Group title="Selectors" rows={copyable} canCopy />

@@ -7,6 +7,7 @@ import type { TreeNode } from "../../ui/tree/rows";
 import { useTree } from "../../ui/tree/use-tree";
 import { useDebounced } from "../../ui/use-debounced";
 import { usePlace } from "../place";
+import { shortClassOf } from "./label";
 
 const MAX_MATCHES = 200;
 const OPEN_LEVELS = 2;
@@ -82,7 +83,7 @@ function useSearch(page_id: string, text: string, include_invisible: boolean) {
 
 function nodeOf(component: ComponentInfo, children: ComponentNode[] = [], startsOpen = false): ComponentNode {
   const { id, accessible_name, text, name } = component;
-  const label = [accessible_name ?? text, component.class, name].filter(Boolean).join(" ");
+  const label = [accessible_name ?? text, shortClassOf(component), name].filter(Boolean).join(" ");
   return { id, label, component, children: children.length > 0 ? children : undefined, startsOpen };
 }
 

@@ -1,6 +1,7 @@
 import { clsx } from "clsx";
 import type { CSSProperties, ReactNode } from "react";
-import type { Bounds, ComponentInfo, Size } from "@/server/plugins/inspector/schemas";
+import type { Bounds, ComponentInfo } from "@/server/plugins/inspector/schemas";
+import { shortClassOf } from "../components/label";
 
 // The page is not in the dashboard's colour scheme, so these are the same in both.
 const LOOKS = {
@@ -12,13 +13,21 @@ const LOOKS = {
 
 const percent = (part: number, whole: number): string => `${(100 * part) / whole}%`;
 
+/** From the picture's corner, which is not the corner of a program's screen. */
+const within = (viewport: Bounds, bounds: Bounds): Bounds => ({
+  ...bounds,
+  x: bounds.x - viewport.x,
+  y: bounds.y - viewport.y,
+});
+
 interface BoxProps {
   look: keyof typeof LOOKS;
   bounds: Bounds;
-  viewport: Size;
+  viewport: Bounds;
 }
 
-export function Box({ look, bounds: { x, y, width, height }, viewport }: BoxProps): ReactNode {
+export function Box({ look, bounds, viewport }: BoxProps): ReactNode {
+  const { x, y, width, height } = within(viewport, bounds);
   const style = {
     left: percent(x, viewport.width),
     top: percent(y, viewport.height),
@@ -29,8 +38,8 @@ export function Box({ look, bounds: { x, y, width, height }, viewport }: BoxProp
 }
 
 /** Names a component, on whichever side of it has room. */
-export function Tag({ component, viewport }: { component: ComponentInfo; viewport: Size }): ReactNode {
-  const { x, y, width, height } = component.bounds;
+export function Tag({ component, viewport }: { component: ComponentInfo; viewport: Bounds }): ReactNode {
+  const { x, y, width, height } = within(viewport, component.bounds);
   const isRoomAbove = y > viewport.height * 0.12;
   const isRoomBelow = y + height < viewport.height * 0.88;
   const style: CSSProperties = {
@@ -46,7 +55,7 @@ export function Tag({ component, viewport }: { component: ComponentInfo; viewpor
       style={style}
       className="absolute my-1 flex max-w-3/5 items-baseline gap-1.5 rounded-md border border-line-strong bg-raised px-1.5 py-0.5 text-xs whitespace-nowrap shadow-md"
     >
-      <span className="font-mono text-service-2">{component.class}</span>
+      <span className="font-mono text-service-2">{shortClassOf(component)}</span>
       <bdi className="truncate empty:hidden">{component.accessible_name ?? component.text}</bdi>
       <span className="text-muted tabular-nums">
         {width} × {height}

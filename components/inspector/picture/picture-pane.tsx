@@ -11,6 +11,7 @@ import type { Components } from "../components/use-components";
 import { downloadScreenshot } from "../download";
 import { usePlace } from "../place";
 import type { LiveFrame } from "../use-live-page";
+import { has } from "../use-pages";
 import { AddressBar } from "./address-bar";
 import { type Mode, Surface } from "./surface";
 import { ViewportMenu } from "./viewport-menu";
@@ -20,6 +21,12 @@ const MODES: { mode: Mode; label: string; icon: LucideIcon; key: string }[] = [
   { mode: "use", label: "Use the page", icon: Pointer, key: "u" },
   { mode: "crop", label: "Crop", icon: Crop, key: "c" },
 ];
+
+const HINTS: Record<Mode, string> = {
+  pick: "Click to pick a component.",
+  use: "Clicks and keys go to the program.",
+  crop: "Drag to choose an area.",
+};
 
 interface PicturePaneProps {
   pageId: string;
@@ -39,12 +46,18 @@ export function PicturePane({ trouble, ...shared }: PicturePaneProps): ReactNode
   const [crop, setCrop] = useState<Bounds>();
 
   const enter = (next: Mode): void => {
-    const whole = { x: 0, y: 0, width: Math.round(frame.width), height: Math.round(frame.height) };
+    const whole = {
+      x: frame.x,
+      y: frame.y,
+      width: Math.round(frame.width),
+      height: Math.round(frame.height),
+    };
     setMode(next);
     setCrop(next === "crop" ? (components.selected?.bounds ?? whole) : undefined);
     onHover(undefined);
   };
-  const download = (): void => downloadScreenshot(rpc.screenshot_capture.query({ page_id }), "page");
+  const download = (): void =>
+    downloadScreenshot(rpc.screenshot_capture.query({ page_id, target: "all_frames" }), "page");
   useCommands([
     ...MODES.map(({ mode: next, ...rest }): Command => ({
       id: `inspector.${next}`,
@@ -64,7 +77,11 @@ export function PicturePane({ trouble, ...shared }: PicturePaneProps): ReactNode
   return (
     <section aria-label="Page" className="flex h-full flex-col">
       <div className="flex min-h-10 shrink-0 flex-wrap items-center gap-x-2 gap-y-1 border-b px-1.5 py-1">
-        <AddressBar page={frame.page} />
+        {has(frame.page, "navigate") ? (
+          <AddressBar page={frame.page} />
+        ) : (
+          <span className="min-w-0 grow truncate px-1.5 text-xs text-muted max-md:hidden">{HINTS[mode]}</span>
+        )}
         <div className="flex items-center gap-0.5 max-md:grow">
           {MODES.map(({ mode: option, key, ...rest }) => (
             <IconButton
@@ -76,7 +93,7 @@ export function PicturePane({ trouble, ...shared }: PicturePaneProps): ReactNode
             />
           ))}
           <span className="mx-1 h-4 w-px bg-line max-md:mr-auto max-md:opacity-0" />
-          <ViewportMenu pageId={page_id} viewport={frame} />
+          <ViewportMenu frame={frame} />
           <IconButton icon={Camera} label="Download a screenshot" onClick={download} />
         </div>
       </div>
@@ -90,7 +107,12 @@ export function PicturePane({ trouble, ...shared }: PicturePaneProps): ReactNode
         <CropBar
           area={crop}
           onChange={setCrop}
-          onDownload={() => downloadScreenshot(rpc.screenshot_crop.query({ page_id, ...crop }), "crop")}
+          onDownload={() =>
+            downloadScreenshot(
+              rpc.screenshot_crop.query({ page_id, ...crop, coordinate_space: "screen" }),
+              "crop",
+            )
+          }
           onClose={() => enter("pick")}
         />
       )}

@@ -50,8 +50,8 @@ export function Surface(props: SurfaceProps): ReactNode {
     const { left, top, width, height } = currentTarget.getBoundingClientRect();
     const along = (share: number, side: number): number => Math.round(Math.min(Math.max(share, 0), 1) * side);
     return {
-      x: along((clientX - left) / width, frame.width),
-      y: along((clientY - top) / height, frame.height),
+      x: frame.x + along((clientX - left) / width, frame.width),
+      y: frame.y + along((clientY - top) / height, frame.height),
     };
   };
   const hover = (point?: Point): void =>

@@ -2,11 +2,11 @@ import { useMutation } from "@tanstack/react-query";
 import { ChevronDown, Laptop, Monitor, Moon, Smartphone, Sun, Tablet } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import type { ReactNode } from "react";
-import type { Size } from "@/server/plugins/inspector/schemas";
 import { useClient } from "../../api/provider";
 import { Button } from "../../ui/button";
 import { MENU } from "../../ui/menu-class";
-import { showError } from "../use-pages";
+import type { LiveFrame } from "../use-live-page";
+import { has, showError } from "../use-pages";
 
 const SIZES = [
   { label: "Phone", icon: Smartphone, width: 390, height: 844 },
@@ -19,7 +19,9 @@ const SCHEMES = [
   { label: "Dark", icon: Moon, color_scheme: "dark" },
 ] as const;
 
-export function ViewportMenu({ pageId: page_id, viewport }: { pageId: string; viewport: Size }): ReactNode {
+export function ViewportMenu({ frame: { page, ...viewport } }: { frame: LiveFrame }): ReactNode {
+  const { page_id } = page;
+  const schemes = has(page, "color_scheme") ? SCHEMES : [];
   const { mutate } = useMutation(useClient().tools.ui_resize.mutationOptions({ onError: showError }));
   const current = { width: Math.round(viewport.width), height: Math.round(viewport.height) };
   const size = `${current.width} × ${current.height}`;
@@ -46,8 +48,8 @@ export function ViewportMenu({ pageId: page_id, viewport }: { pageId: string; vi
               </span>
             </DropdownMenu.Item>
           ))}
-          <DropdownMenu.Separator className={MENU.separator} />
-          {SCHEMES.map(({ label, icon: Icon, color_scheme }) => (
+          {schemes.length > 0 && <DropdownMenu.Separator className={MENU.separator} />}
+          {schemes.map(({ label, icon: Icon, color_scheme }) => (
             <DropdownMenu.Item
               key={label}
               onSelect={() => mutate({ page_id, ...current, color_scheme })}

@@ -5,34 +5,12 @@ import { findAt, reveal } from "./components";
 import { reasonOf } from "./failures";
 import { pointInPage } from "./frames";
 import type { InspectedPage } from "./page";
-import type { Point } from "./schemas";
+import type { Item, Point } from "./schemas";
+import type { Aim, Click, ItemAction, Outcome, Typing } from "./target";
 
 /** Longer text is inserted at once, as a paste is. */
 const MAX_KEYSTROKES = 100;
 const MODIFIERS = ["Control", "Shift", "Alt", "Meta"];
-
-export interface Outcome {
-  success: boolean;
-  warnings: string[];
-}
-
-/** With a component, `x` and `y` count from its corner, and -1 is its middle. Without, from the viewport's. */
-export interface Aim extends Point {
-  component_id?: string;
-}
-
-export interface Click extends Aim {
-  click_count: number;
-  button: "left" | "middle" | "right";
-  accept_dialog: boolean;
-}
-
-export interface Typing {
-  component_id?: string;
-  text: string;
-  clear: boolean;
-  press?: string;
-}
 
 const refused = (warning: string): Outcome => ({ success: false, warnings: [warning] });
 
@@ -70,6 +48,31 @@ export async function type(inspected: InspectedPage, input: Typing): Promise<Out
   });
 }
 
+export async function actOnItem(
+  inspected: InspectedPage,
+  id: string,
+  { index, text }: Item,
+  action: ItemAction,
+): Promise<Outcome> {
+  const { frames } = inspected;
+  const frame = frames.frameOf(id);
+  const which = { id, index, text };
+  const found = await frames.ask(frame, "findItem", which);
+  if (!found) return refused("The items changed meanwhile. Call again.");
+  if (!found.item.enabled) return refused("The item is disabled.");
+  if (found.isNative)
+    return act(inspected, false, async () => void (await frames.ask(frame, "chooseOption", which)));
+  // In a list that takes several, a click would unselect it.
+  if (action === "select" && found.item.selected && !found.isInPopup) return { success: true, warnings: [] };
+
+  const click_count = action === "activate" && !found.isInPopup ? 2 : 1;
+  const outcome = await click(inspected, { ...found.aim, click_count, button: "left", accept_dialog: false });
+  if (action !== "expand" || !outcome.success) return outcome;
+  // Some trees expand at a click. The others follow ARIA's pattern, in which this key does it.
+  const isExpanded = (await frames.ask(frame, "findItem", which))?.item.expanded;
+  return isExpanded ? outcome : act(inspected, false, () => inspected.page.keyboard.press("ArrowRight"));
+}
+
 async function pressKey(keyboard: Keyboard, key: string): Promise<void> {
   try {
     await keyboard.press(key.replace(/\bCtrl\+/i, "Control+").replace(/\bCmd\+/i, "Meta+"));
@@ -100,10 +103,7 @@ async function act(inspected: InspectedPage, accept: boolean, action: () => Prom
 }
 
 async function aimAt({ frames }: InspectedPage, { component_id, x, y }: Aim): Promise<Point | Outcome> {
-  if (!component_id) {
-    if (x >= 0 && y >= 0) return { x, y };
-    throw new PortholeError("invalid_input", "Give a component_id, or both x and y.");
-  }
+  if (!component_id) return { x, y };
   const { place, bounds, middle, visible, enabled, standInIds, lineageIds } = await reveal(
     frames,
     component_id,

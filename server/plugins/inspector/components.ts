@@ -1,19 +1,7 @@
 /** Joins what the probes of a page's frames say into one tree, with one set of coordinates. */
 import { boundsInPage, type Frames, type Place, tolerating } from "./frames";
-import type { TreeQuery } from "./probe/main";
-import type { ComponentInfo, Matches, Point } from "./schemas";
-
-export interface Tree {
-  nodes: ComponentInfo[];
-  root_ids: string[];
-  truncated: boolean;
-  warnings: string[];
-}
-
-export interface Paging {
-  limit: number;
-  offset: number;
-}
+import type { ComponentInfo, ComponentProperties, Matches, Point } from "./schemas";
+import type { Paging, PropertyQuery, Tree, TreeQuery } from "./target";
 
 function placed(place: Place, component: ComponentInfo): ComponentInfo {
   const visible = component.visible && place.visible;
@@ -46,13 +34,8 @@ export async function readTree(frames: Frames, query: TreeQuery): Promise<Tree> 
   const root_ids = query.rootSelector
     ? (await frames.readAll(query.includeInvisible, warnings, (place) => read(place, query))).flat()
     : await read(start, query);
-  if (root_ids.length === 0) warnings.push("Nothing on the page matches root_selector.");
-
   const { nodes, isWhole } = breadthFirst(byId, root_ids, query);
-  truncated ||= !isWhole;
-  if (truncated)
-    warnings.push("There is more. Raise max_depth or max_nodes, or give a component id as root_selector.");
-  return { nodes, root_ids, truncated, warnings };
+  return { nodes, root_ids, truncated: truncated || !isWhole, warnings };
 }
 
 function breadthFirst(
@@ -100,6 +83,24 @@ export async function findAt(
   const child = (await frames.placesIn(place, false)).find(({ hostId }) => hostId === deepest.id);
   const inner = child && (await tolerating(child, warnings, findAt(frames, point, warnings, child)));
   return [...(inner ?? []), ...lineage];
+}
+
+export async function readProperties(
+  frames: Frames,
+  id: string,
+  query: PropertyQuery,
+): Promise<ComponentProperties> {
+  const frame = frames.frameOf(id);
+  const { component, properties, selectors } = await frames.ask(frame, "properties", { id, ...query });
+  const place = await frames.placeOf(frame);
+  return {
+    component_id: id,
+    class_name: component.class,
+    bounds: boundsInPage(place, component.bounds),
+    properties,
+    selectors,
+    warnings: place.hostId ? [`The selectors hold inside the frame ${place.hostId}.`] : [],
+  };
 }
 
 /** Scrolls a component into view. */

@@ -1,14 +1,34 @@
 import type { Request, Response } from "playwright-core";
 import { PortholeError } from "../../kernel/errors";
+import type { Services } from "../services";
 import { reasonOf } from "./failures";
-import { HOW_TO_ALLOW, REFUSED } from "./hosts";
+import { HOW_TO_ALLOW, parseAddress, REFUSED, requireAllowed } from "./hosts";
 import type { InspectedPage } from "./page";
+import { inspectorSettings } from "./settings";
 
 /** A dev server often compiles a page when it is first asked for. */
 const RESPONSE_SECONDS = 30;
 const LOAD_MS = 5000;
 
 export type Destination = URL | "back" | "forward" | "reload";
+
+export function allowedAddress(text: string, { config }: Services): URL {
+  const url = parseAddress(text);
+  requireAllowed(url, config.of(inspectorSettings).inspector.allowed_hosts);
+  return url;
+}
+
+/** `text` is an address, or a path from the page's own. */
+export async function destinationOf(page: InspectedPage, text: string, services: Services): Promise<URL> {
+  const isDashboard = page.origin.kind === "dashboard";
+  const base = isDashboard ? services.network.local_url : (await page.info()).url;
+  const absolute = /^[/?#]/.test(text) && URL.canParse(text, base) ? new URL(text, base).href : text;
+  if (!isDashboard) return allowedAddress(absolute, services);
+  const url = parseAddress(absolute);
+  if (url.origin === new URL(base).origin) return url;
+  const fix = "Give a path such as /tools, or open the other page with ui_attach.";
+  throw new PortholeError("forbidden", `The dashboard page stays on the dashboard. ${fix}`);
+}
 
 /** Returns warnings. A page that is slow to finish loading is still worth looking at. */
 export async function navigate(

@@ -9,6 +9,7 @@ import { Frames } from "./frames";
 import type { PageInfo, Size } from "./schemas";
 import { Secrets } from "./secrets";
 
+const CAPABILITIES = ["navigate", "console", "evaluate", "color_scheme"];
 const PING_MS = 300;
 // A crash or a closing is announced just after the calls that it broke have failed.
 const ANNOUNCEMENT_MS = 250;
@@ -114,7 +115,15 @@ export class InspectedPage {
     const url = this.page.url().startsWith("chrome-error:") ? (entry?.url ?? "") : this.page.url();
     const { page_id, kind, process_id, opener_id } = this.origin;
     const shown = { url: this.secrets.conceal(url), title: this.secrets.conceal(this.#title) };
-    return { page_id, kind, ...shown, process_id, opener_id, opened_time: this.#openedTime };
+    return {
+      page_id,
+      kind,
+      ...shown,
+      process_id,
+      opener_id,
+      opened_time: this.#openedTime,
+      capabilities: CAPABILITIES,
+    };
   }
 
   async resize(size: Size): Promise<void> {

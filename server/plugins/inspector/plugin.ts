@@ -5,15 +5,24 @@ import { VERSION } from "../../store/installation";
 import { type Processes, processesPlugin } from "../processes/plugin";
 import type { Services } from "../services";
 import { Chromium } from "./chromium";
-import { evaluate } from "./evaluate";
 import { Opener } from "./opener";
 import { Pages } from "./pages";
 import { Screenshots } from "./screenshots";
 import { inspectorSettings } from "./settings";
+import { uiTargetsPoint } from "./target";
+import { notAWebPage, Targets } from "./targets";
 import { actionTools } from "./tools/actions";
 import { componentTools } from "./tools/components";
+import { itemTools } from "./tools/items";
 import { pageTools } from "./tools/pages";
 import { screenshotTools } from "./tools/screenshots";
+
+export { bounded } from "./bounded";
+export { overlap, requireSize } from "./picture-size";
+export type * from "./schemas";
+export { bounds, item, property, widgetType } from "./schemas";
+export type * from "./target";
+export { uiTargetsPoint };
 
 export interface Inspector {
   /**
@@ -25,16 +34,18 @@ export interface Inspector {
 }
 
 const inspectorTools = (
+  targets: Targets,
   pages: Pages,
   opener: Opener,
   screenshots: Screenshots,
   processes: Processes,
   services: Services,
 ) => ({
-  ...pageTools(pages, opener, processes, services),
-  ...componentTools(pages),
-  ...actionTools(pages),
-  ...screenshotTools(pages, screenshots),
+  ...pageTools(targets, pages, opener, processes, services),
+  ...componentTools(targets),
+  ...itemTools(targets),
+  ...actionTools(targets),
+  ...screenshotTools(targets, screenshots),
 });
 
 export type InspectorTools = ReturnType<typeof inspectorTools>;
@@ -43,15 +54,18 @@ export const inspectorPlugin: Plugin<Services, Inspector> = {
   id: "porthole.inspector",
   name: "Inspector",
   version: VERSION,
-  description: "Reads, pictures and drives live pages in the box's Chromium.",
+  description:
+    "Reads, pictures and drives live pages in the box's Chromium, and the UIs that other plugins supply.",
   dependsOn: [processesPlugin.id],
+  points: [uiTargetsPoint],
   settings: inspectorSettings,
-  toolsets: [{ name: "ui", on_request: "read, click and picture a web page" }],
+  toolsets: [{ name: "ui", on_request: "read, click and picture a web page or a Swing UI" }],
   async activate(context) {
     const { services, dispatcher, log } = context;
     const chromium = new Chromium(services.config, log);
     const opener = new Opener(chromium, services);
     const pages = new Pages(context, opener);
+    const targets = new Targets(context, pages);
     const screenshots = new Screenshots(services);
 
     // What a server that was killed has left behind.
@@ -64,12 +78,16 @@ export const inspectorPlugin: Plugin<Services, Inspector> = {
 
     followAllowedHosts(context, pages);
     context.contributeTools(
-      inspectorTools(pages, opener, screenshots, context.use(processesPlugin), services),
+      inspectorTools(targets, pages, opener, screenshots, context.use(processesPlugin), services),
     );
     context.contribute(httpRoutesPoint, screenshots.route(dispatcher));
     return {
-      evaluate: async (pageId, source, argument, call) =>
-        evaluate(await pages.get(pageId, call), source, argument, call.signal),
+      async evaluate(pageId, source, argument, call) {
+        const target = await targets.get(pageId, call);
+        if (!target.evaluate)
+          throw notAWebPage(pageId, "runs no JavaScript. See exec_execute_kotlin_in_ide.");
+        return target.evaluate(source, argument);
+      },
       isOpen: (pageId, { caller }) => pages.find(pageId, caller) !== undefined,
     };
   },

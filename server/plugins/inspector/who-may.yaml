@@ -11,6 +11,9 @@ pages:
   - ui_find_by_xpath
   - ui_find_by_coordinates
   - ui_get_properties
+  - ui_list_items
+  - ui_select_item
+  - ui_activate
   - ui_click
   - ui_type
   - ui_scroll

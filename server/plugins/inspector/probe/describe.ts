@@ -1,13 +1,9 @@
 import type { ComponentInfo, Property } from "../schemas";
+import type { Detail } from "../target";
 import { boundsOf, isVisible } from "./dom";
 import { accessibleNameOf, isEnabled, nameOf, roleOf, textOf, toolTipOf } from "./facts";
 import { HIDDEN, isPassword } from "./passwords";
 import type { Registry } from "./registry";
-
-export interface Detail {
-  includeProperties: boolean;
-  maxLength: number;
-}
 
 export const BRIEF: Detail = { includeProperties: false, maxLength: 200 };
 

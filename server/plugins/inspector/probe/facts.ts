@@ -73,17 +73,22 @@ export function textOf(element: Element): string | undefined {
     return Array.from(selectedOptions, ({ label }) => label).join(", ") || undefined;
   }
   if (!hasOwnText(element) && !LABELLED_BY_CONTENT.has(roleOf(element) ?? "")) return undefined;
-  return shownText(element).replaceAll(/\s+/g, " ").trim() || undefined;
+  return shownText(element) || undefined;
 }
 
-function shownText(element: Element): string {
+/** All the text that is drawn inside it, but for the parts that are `leftOut`. */
+export function shownText(element: Element, leftOut?: (part: Element) => boolean): string {
+  return spacedText(element, leftOut).replaceAll(/\s+/g, " ").trim();
+}
+
+function spacedText(element: Element, leftOut?: (part: Element) => boolean): string {
   let text = "";
   for (const node of drawnNodes(element)) {
     if (text.length > MAX_TEXT_LENGTH) break;
     if (isText(node)) text += node.data;
-    if (!isElement(node) || NOT_TEXT.has(node.localName) || !isRendered(node)) continue;
+    if (!isElement(node) || NOT_TEXT.has(node.localName) || !isRendered(node) || leftOut?.(node)) continue;
     const flows = node.localName !== "br" && /^(inline|contents)$/.test(getComputedStyle(node).display);
-    text += flows ? shownText(node) : ` ${shownText(node)} `;
+    text += flows ? spacedText(node, leftOut) : ` ${spacedText(node, leftOut)} `;
   }
   return text;
 }

@@ -1,19 +1,25 @@
-/** The probe runs inside each inspected document. It is bundled by itself, and takes only types from the server. */
+/** The probe runs inside each inspected document. It is bundled by itself, and takes only types from the rest of the server. */
 import type { ErrorCode } from "../../../kernel/errors";
 import type { ComponentInfo, Point } from "../schemas";
+import type { NameQuery, Paging, PropertyQuery, TreeQuery } from "../target";
 import { BRIEF, describe } from "./describe";
 import { boundsOf, elementAt, focusedElement, isVisible, lineageOf } from "./dom";
 import { isEnabled } from "./facts";
 import { focus, middleOf, reveal, settle, standInsOf } from "./input";
+import { labelPointOf, Widget } from "./items";
 import { forgetPasswords, isPassword } from "./passwords";
-import { propertiesOf, type PropertyQuery } from "./properties";
+import { propertiesOf } from "./properties";
 import { Refusal, Registry } from "./registry";
-import { findByName, type NameQuery } from "./search";
+import { findByName } from "./search";
 import { cssSelectorOf, xpathOf } from "./selectors";
-import { foldedChildrenOf, readTree, type TreeQuery } from "./tree";
+import { foldedChildrenOf, readTree } from "./tree";
 import { findByXpath } from "./xpath";
 
-export type { NameQuery, PropertyQuery, TreeQuery };
+interface WhichItem {
+  id: string;
+  index: number;
+  text: string;
+}
 
 function methodsOf(registry: Registry) {
   const idsOf = (elements: Element[]): string[] => elements.map((element) => registry.idOf(element));
@@ -48,6 +54,20 @@ function methodsOf(registry: Registry) {
         selectors: { css: cssSelectorOf(element), xpath: xpathOf(element) },
       };
     },
+
+    items: ({ id, ...paging }: Paging & { id: string }) => new Widget(registry.get(id)).page(paging),
+
+    /** Undefined if the item at that index has another text by now. */
+    findItem({ id, index, text }: WhichItem) {
+      const widget = new Widget(registry.get(id));
+      const element = widget.elements[index];
+      const item = element && widget.itemAt(index);
+      if (!element || item?.text !== text) return undefined;
+      const aim = { component_id: registry.idOf(element), ...labelPointOf(element) };
+      return { item, aim, isNative: widget.isNative, isInPopup: widget.type === "comboBox" };
+    },
+
+    chooseOption: ({ id, index }: WhichItem) => new Widget(registry.get(id)).chooseOption(index),
 
     /** Scrolls it into view, and says where it then is. */
     reveal({ id }: { id: string }) {

@@ -1,5 +1,6 @@
 import { computeAccessibleDescription } from "dom-accessibility-api";
 import type { Property } from "../schemas";
+import type { PropertyQuery } from "../target";
 import { attributesOf, interfacesOf, shorten } from "./describe";
 import { focusedElement, is, isVisible } from "./dom";
 import { accessibleNameOf, isEnabled, nameOf, roleOf, textOf, toolTipOf } from "./facts";
@@ -19,11 +20,6 @@ const STATES = [
 ];
 const STYLES = `display position z-index margin border-width padding overflow color background-color opacity
   visibility font-family font-size font-weight line-height cursor pointer-events`.split(/\s+/);
-
-export interface PropertyQuery {
-  includeClientProperties: boolean;
-  includeAccessibleContext: boolean;
-}
 
 type Values = Record<string, string | number | boolean | null | undefined>;
 

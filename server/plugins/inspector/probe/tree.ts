@@ -1,5 +1,6 @@
 import type { ComponentInfo } from "../schemas";
-import { describe, type Detail } from "./describe";
+import type { TreeQuery } from "../target";
+import { describe } from "./describe";
 import { allElements, childrenOf, is, isRendered, isVisible, lineageOf, rootElement } from "./dom";
 import { hasOwnText, roleOf } from "./facts";
 import { Refusal, type Registry } from "./registry";
@@ -8,15 +9,6 @@ const NEVER_DRAWN = new Set(["script", "style", "link", "meta", "template", "nos
 const MEANINGFUL =
   "[id], [name], [data-testid], [title], [aria-label], [aria-labelledby], [tabindex], [contenteditable], [onclick]";
 const DIALOGS = 'dialog[open], [role="dialog"], [role="alertdialog"]';
-
-export interface TreeQuery extends Detail {
-  rootId?: string;
-  rootSelector?: string;
-  maxDepth: number;
-  maxNodes: number;
-  includeInvisible: boolean;
-  foldWrappers: boolean;
-}
 
 export interface DocumentTree {
   nodes: ComponentInfo[];

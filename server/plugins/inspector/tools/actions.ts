@@ -1,63 +1,56 @@
 import { z } from "zod";
+import { PortholeError } from "../../../kernel/errors";
 import { type CallContext, defineTool } from "../../../kernel/tool";
-import { click, type Outcome, scroll, type } from "../actions";
-import type { InspectedPage } from "../page";
-import type { Pages } from "../pages";
-import { componentId, coordinate, pageId, UI_TOOL, warnings } from "../schemas";
-
-const ACTION = { ...UI_TOOL, effect: "write", openWorld: true } as const;
+import { componentId, coordinate, interaction, pageId, UI_ACTION } from "../schemas";
+import type { Aim, Outcome, UiTarget } from "../target";
+import type { Targets } from "../targets";
 
 const offset = coordinate.min(-1).default(-1);
 const aim = {
   component_id: componentId.optional(),
-  x: offset.describe(
-    "From the component's corner, where -1 is its middle. Without one, from the viewport's.",
-  ),
+  x: offset.describe("From the component's corner, where -1 is its middle. Without one, as bounds are."),
   y: offset,
 };
 
-const interaction = z.object({
-  component_id: z.string().optional(),
-  action: z.string(),
-  success: z.boolean().describe("False if nothing was done. The warnings say why."),
-  warnings,
-});
+function aimOf({ component_id, x, y }: Aim): Aim {
+  if (component_id || (x >= 0 && y >= 0)) return { component_id, x, y };
+  throw new PortholeError("invalid_input", "Give a component_id, or both x and y.");
+}
 
-export function actionTools(pages: Pages) {
+export function actionTools(targets: Targets) {
   const perform = async (
     action: string,
     { page_id, component_id }: { page_id: string; component_id?: string },
     context: CallContext,
-    work: (page: InspectedPage) => Promise<Outcome>,
-  ): Promise<z.output<typeof interaction>> => {
-    const page = await pages.get(page_id, context);
-    try {
-      return { component_id, action, ...(await page.run(context.signal, () => work(page))) };
-    } catch (error) {
-      // As a popup does, when its last button is clicked.
-      if (!page.closedItself) throw error;
-      return { component_id, action, success: true, warnings: ["The page closed itself."] };
-    }
-  };
+    work: (target: UiTarget) => Promise<Outcome>,
+  ): Promise<z.output<typeof interaction>> => ({
+    component_id,
+    action,
+    ...(await work(await targets.get(page_id, context))),
+  });
 
   return {
     ui_click: defineTool({
-      ...ACTION,
+      ...UI_ACTION,
       name: "ui_click",
       description: "Click a component, scrolling it into view first, or a point of the page.",
       input: z.strictObject({
         ...aim,
         click_count: z.int().min(1).max(3).default(1),
         button: z.enum(["left", "middle", "right"]).default("left"),
-        accept_dialog: z.boolean().default(false).describe("Say yes if the click opens a confirm dialog."),
+        accept_dialog: z
+          .boolean()
+          .default(false)
+          .describe("Say yes if the click opens a web page's confirm dialog."),
         page_id: pageId,
       }),
       output: interaction,
-      run: (input, context) => perform("click", input, context, (page) => click(page, input)),
+      run: (input, context) =>
+        perform("click", input, context, (target) => target.click({ ...input, ...aimOf(input) })),
     }),
 
     ui_type: defineTool({
-      ...ACTION,
+      ...UI_ACTION,
       name: "ui_type",
       description: "Type into a component, or into whatever has the focus, and optionally press a key.",
       secretFields: ["text", "press"],
@@ -71,11 +64,11 @@ export function actionTools(pages: Pages) {
         })
         .refine(({ text, clear, press }) => text || clear || press, "Give text, clear or press"),
       output: interaction,
-      run: (input, context) => perform("type", input, context, (page) => type(page, input)),
+      run: (input, context) => perform("type", input, context, (target) => target.type(input)),
     }),
 
     ui_scroll: defineTool({
-      ...ACTION,
+      ...UI_ACTION,
       name: "ui_scroll",
       description: "Turn the mouse wheel over a component or a point of the page.",
       input: z.strictObject({
@@ -86,8 +79,8 @@ export function actionTools(pages: Pages) {
       }),
       output: interaction,
       run: (input, context) =>
-        perform("scroll", input, context, (page) =>
-          scroll(page, input, { x: input.delta_x, y: input.delta_y }),
+        perform("scroll", input, context, (target) =>
+          target.scroll(aimOf(input), { x: input.delta_x, y: input.delta_y }),
         ),
     }),
   };

@@ -1,26 +1,26 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { z } from "zod";
-import { messageOf } from "../../../kernel/errors";
 import { type CallContext, defineTool } from "../../../kernel/tool";
-import { findAt, findInFrames, readTree } from "../components";
 import { Navigated } from "../failures";
-import { boundsInPage, type Frames } from "../frames";
-import type { Pages } from "../pages";
 import {
   componentId,
   componentInfo,
+  componentProperties,
   coordinate,
   coordinateSpace,
   type Matches,
   matches,
   pageId,
-  property,
+  refinePattern,
   UI_TOOL,
   warnings,
 } from "../schemas";
+import type { UiTarget } from "../target";
+import type { Targets } from "../targets";
 
 const MAX_NODES = 5000;
 const SEARCH_AGAIN_MS = 100;
+const THERE_IS_MORE = "There is more. Raise max_depth or max_nodes, or give a component id as root_selector.";
 
 /** IDE Introspector's spellings are taken too. */
 const SEARCH_FIELDS = {
@@ -44,25 +44,24 @@ const searching = {
   page_id: pageId,
 };
 
-export function componentTools(pages: Pages) {
+export function componentTools(targets: Targets) {
   const search = async (
     { page_id, wait_seconds }: { page_id: string; wait_seconds: number },
     context: CallContext,
-    find: (frames: Frames) => Promise<Matches>,
-    mayLoop = false,
+    find: (target: UiTarget) => Promise<Matches>,
   ): Promise<Matches> => {
-    const page = await pages.get(page_id, context);
+    const target = await targets.get(page_id, context);
     const deadline = performance.now() + wait_seconds * 1000;
     while (performance.now() < deadline) {
       try {
-        const found = await page.run(context.signal, () => find(page.frames), { mayLoop });
+        const found = await find(target);
         if (found.total > 0) return found;
       } catch (error) {
         if (!(error instanceof Navigated)) throw error;
       }
       await delay(SEARCH_AGAIN_MS, undefined, { signal: context.signal });
     }
-    return page.run(context.signal, () => find(page.frames), { mayLoop });
+    return find(target);
   };
 
   return {
@@ -80,11 +79,14 @@ export function componentTools(pages: Pages) {
           .min(1)
           .max(1000)
           .optional()
-          .describe("frame, dialog, tool_window:ID, a component id or a CSS selector."),
+          .describe("frame, dialog, tool_window:ID, a component id or, in a web page, a CSS selector."),
         include_invisible: z.boolean().default(false),
         include_properties: z.boolean().default(false).describe("Add each component's attributes."),
         truncate_property_value_at: z.int().min(1).max(10_000).default(200),
-        fold_wrappers: z.boolean().default(true).describe("Leave out elements that are only for layout."),
+        fold_wrappers: z
+          .boolean()
+          .default(true)
+          .describe("Leave out a web page's elements that are only for layout."),
         max_nodes: z.int().min(1).max(MAX_NODES).default(MAX_NODES),
         page_id: pageId,
       }),
@@ -95,11 +97,11 @@ export function componentTools(pages: Pages) {
         warnings,
       }),
       async run({ page_id, root_selector: root, ...input }, context) {
-        const page = await pages.get(page_id, context);
+        const target = await targets.get(page_id, context);
         const rootId = componentId.safeParse(root).data;
         const query = {
           rootId,
-          rootSelector: rootId || root === "frame" ? undefined : root,
+          rootSelector: rootId ? undefined : root,
           maxDepth: input.max_depth,
           maxNodes: input.max_nodes,
           maxLength: input.truncate_property_value_at,
@@ -107,7 +109,10 @@ export function componentTools(pages: Pages) {
           includeProperties: input.include_properties,
           foldWrappers: input.fold_wrappers,
         };
-        return page.run(context.signal, () => readTree(page.frames, query));
+        const tree = await target.tree(query);
+        if (tree.root_ids.length === 0) tree.warnings.push("Nothing on the page matches root_selector.");
+        if (tree.truncated) tree.warnings.push(THERE_IS_MORE);
+        return tree;
       },
     }),
 
@@ -128,8 +133,7 @@ export function componentTools(pages: Pages) {
           ...searching,
         })
         .superRefine(({ query, match_mode }, refinement) => {
-          const message = match_mode === "regex" ? faultOfPattern(query) : undefined;
-          if (message) refinement.addIssue({ code: "custom", path: ["query"], message });
+          if (match_mode === "regex") refinePattern(query, "query", refinement);
         }),
       output: matches,
       run(input, context) {
@@ -139,12 +143,10 @@ export function componentTools(pages: Pages) {
           caseSensitive: input.case_sensitive,
           searchIn: input.search_in.map((field) => SEARCH_FIELDS[field]),
           includeInvisible: input.include_invisible,
+          limit: input.limit,
+          offset: input.offset,
         };
-        const find = (frames: Frames): Promise<Matches> =>
-          findInFrames(frames, { ...input, ...query }, ({ frame }, limit) =>
-            frames.ask(frame, "findByName", { ...query, limit }),
-          );
-        return search(input, context, find, input.match_mode === "regex");
+        return search(input, context, (target) => target.findByName(query));
       },
     }),
 
@@ -153,16 +155,15 @@ export function componentTools(pages: Pages) {
       name: "ui_find_by_xpath",
       description:
         "Find a page's components by XPath 1.0, in every frame. Besides the real attributes there are @text, " +
-        "@accessibleName, @accessibleRole and @toolTipText, as in //button[@text='Run'].",
+        "@accessibleName, @accessibleRole and @toolTipText, as in //button[@text='Run']. In a JVM a step is a class " +
+        "or a superclass, and div is any component, as in //div[@class='ActionButton' and @text='Run'].",
       effect: "read",
       input: z.strictObject({ xpath: z.string().min(1).max(4000), ...searching }),
       output: matches,
       run(input, context) {
-        const query = { xpath: input.xpath, includeInvisible: input.include_invisible };
-        return search(input, context, (frames) =>
-          findInFrames(frames, { ...input, ...query }, ({ frame }, limit) =>
-            frames.ask(frame, "findByXpath", { ...query, limit }),
-          ),
+        const { xpath, include_invisible: includeInvisible, limit, offset } = input;
+        return search(input, context, (target) =>
+          target.findByXpath({ xpath, includeInvisible, limit, offset }),
         );
       },
     }),
@@ -180,11 +181,9 @@ export function componentTools(pages: Pages) {
         page_id: pageId,
       }),
       output: matches,
-      async run({ page_id, x, y, return_ancestors }, context) {
-        const page = await pages.get(page_id, context);
-        const noted: string[] = [];
-        const lineage = await page.run(context.signal, () => findAt(page.frames, { x, y }, noted));
-        if (lineage.length === 0) noted.push("That point is outside the viewport.");
+      async run({ page_id, x, y, coordinate_space, return_ancestors }, context) {
+        const target = await targets.get(page_id, context);
+        const { matches: lineage, warnings: noted } = await target.findAt({ x, y }, coordinate_space);
         const found = return_ancestors ? lineage : lineage.slice(0, 1);
         return { matches: found, total: found.length, warnings: noted };
       },
@@ -198,46 +197,21 @@ export function componentTools(pages: Pages) {
       effect: "read",
       input: z.strictObject({
         component_id: componentId,
-        include_client_properties: z.boolean().default(true).describe("Its attributes and computed styles."),
+        include_client_properties: z
+          .boolean()
+          .default(true)
+          .describe("Its attributes and computed styles, or Swing's client properties."),
         include_accessible_context: z.boolean().default(true),
         page_id: pageId,
       }),
-      output: z.object({
-        component_id: z.string(),
-        class_name: z.string(),
-        bounds: componentInfo.shape.bounds,
-        properties: z.array(property),
-        selectors: z.object({ css: z.string(), xpath: z.string() }),
-        warnings,
-      }),
+      output: componentProperties,
       async run({ page_id, component_id, include_client_properties, include_accessible_context }, context) {
-        const page = await pages.get(page_id, context);
-        return page.run(context.signal, async () => {
-          const frame = page.frames.frameOf(component_id);
-          const { component, properties, selectors } = await page.frames.ask(frame, "properties", {
-            id: component_id,
-            includeClientProperties: include_client_properties,
-            includeAccessibleContext: include_accessible_context,
-          });
-          const place = await page.frames.placeOf(frame);
-          return {
-            component_id,
-            class_name: component.class,
-            bounds: boundsInPage(place, component.bounds),
-            properties,
-            selectors,
-            warnings: place.hostId ? [`The selectors hold inside the frame ${place.hostId}.`] : [],
-          };
+        const target = await targets.get(page_id, context);
+        return target.properties(component_id, {
+          includeClientProperties: include_client_properties,
+          includeAccessibleContext: include_accessible_context,
         });
       },
     }),
   };
-}
-
-function faultOfPattern(source: string): string | undefined {
-  try {
-    return void new RegExp(source);
-  } catch (error) {
-    return messageOf(error);
-  }
 }

@@ -1,12 +1,9 @@
 import { z } from "zod";
-import { PortholeError } from "../../../kernel/errors";
 import { defineTool } from "../../../kernel/tool";
 import { type Processes, processId } from "../../processes/plugin";
 import type { Services } from "../../services";
-import { parseAddress, requireAllowed } from "../hosts";
-import { navigate } from "../navigation";
+import { allowedAddress } from "../navigation";
 import { DEFAULT_VIEWPORT, type Opened, type Opener } from "../opener";
-import type { InspectedPage } from "../page";
 import type { Pages } from "../pages";
 import { addressOfProcess } from "../process-address";
 import {
@@ -19,7 +16,7 @@ import {
   viewportSide,
   warnings,
 } from "../schemas";
-import { inspectorSettings } from "../settings";
+import { notAWebPage, type Targets } from "../targets";
 
 const address = z.string().trim().min(1).max(8192);
 const pageResult = pageInfo.extend({ warnings });
@@ -41,12 +38,14 @@ const attachment = z
   .refine(({ port, process_id }) => !port || process_id, "port goes with process_id")
   .refine(({ target, cdp_url }) => !target || cdp_url, "target goes with cdp_url");
 
-export function pageTools(pages: Pages, opener: Opener, processes: Processes, { config, network }: Services) {
-  const allowed = (text: string): URL => {
-    const url = parseAddress(text);
-    requireAllowed(url, config.of(inspectorSettings).inspector.allowed_hosts);
-    return url;
-  };
+export function pageTools(
+  targets: Targets,
+  pages: Pages,
+  opener: Opener,
+  processes: Processes,
+  services: Services,
+) {
+  const allowed = (text: string): URL => allowedAddress(text, services);
 
   const open = async (input: z.output<typeof attachment>, signal: AbortSignal): Promise<Opened> => {
     const { url = "", process_id, port, cdp_url, target, ...viewport } = input;
@@ -55,17 +54,6 @@ export function pageTools(pages: Pages, opener: Opener, processes: Processes, { 
     const found = await addressOfProcess(processes, process_id, port);
     const opened = await opener.url({ url: allowed(found.address), viewport, processId: process_id }, signal);
     return { ...opened, warnings: [...found.warnings, ...opened.warnings] };
-  };
-
-  const destinationOf = async (page: InspectedPage, text: string): Promise<URL> => {
-    const isDashboard = page.origin.kind === "dashboard";
-    const base = isDashboard ? network.local_url : (await page.info()).url;
-    const absolute = /^[/?#]/.test(text) && URL.canParse(text, base) ? new URL(text, base).href : text;
-    if (!isDashboard) return allowed(absolute);
-    const url = parseAddress(absolute);
-    if (url.origin === new URL(base).origin) return url;
-    const fix = "Give a path such as /tools, or open the other page with ui_attach.";
-    throw new PortholeError("forbidden", `The dashboard page stays on the dashboard. ${fix}`);
   };
 
   return {
@@ -91,28 +79,26 @@ export function pageTools(pages: Pages, opener: Opener, processes: Processes, { 
     ui_list_pages: defineTool({
       ...UI_TOOL,
       name: "ui_list_pages",
-      description: "List the caller's open pages, with any popups that they have opened.",
+      description:
+        "List the caller's open pages, with any popups that they have opened, and the attached JVMs that have windows.",
       effect: "read",
       input: z.strictObject({}),
       output: z.object({ pages: z.array(pageInfo) }),
-      run: async (_input, { caller }) => ({
-        pages: await Promise.all(pages.list(caller).map((page) => page.info())),
-      }),
+      run: async (_input, context) => ({ pages: await targets.list(context) }),
     }),
 
     ui_detach: defineTool({
       ...UI_TOOL,
       name: "ui_detach",
-      description: "Close a page. A browser that was attached over CDP keeps running, with its tabs.",
+      description:
+        "Close a page. A browser that was attached over CDP keeps running, with its tabs. For a JVM it is ide_detach.",
       effect: "write",
       input: z.strictObject({ page_id: pageId }),
       output: z.object({}),
       async run({ page_id }, context) {
-        const page =
-          page_id === DASHBOARD_PAGE
-            ? pages.find(page_id, context.caller)
-            : await pages.get(page_id, context);
-        await page?.close("was detached");
+        // Asking for the dashboard would open it.
+        const isClosed = page_id === DASHBOARD_PAGE && !pages.find(page_id, context.caller);
+        if (!isClosed) await (await targets.get(page_id, context)).detach();
         return {};
       },
     }),
@@ -133,16 +119,18 @@ export function pageTools(pages: Pages, opener: Opener, processes: Processes, { 
         .refine(({ url, action }) => !url !== !action, "Give either url or action"),
       output: pageResult,
       async run({ page_id, url = "", action }, context) {
-        const page = await pages.get(page_id, context);
-        const noted = await navigate(page, action ?? (await destinationOf(page, url)), context.signal);
-        return { ...(await page.info()), warnings: noted };
+        const target = await targets.get(page_id, context);
+        if (!target.navigate) throw notAWebPage(page_id, "has no address. Use its menus, with ui_click.");
+        const noted = await target.navigate(action ?? { url });
+        return { ...(await target.info()), warnings: noted };
       },
     }),
 
     ui_resize: defineTool({
       ...UI_TOOL,
       name: "ui_resize",
-      description: "Set the size of a page's viewport, and optionally its colour scheme.",
+      description:
+        "Set the size of a page's viewport or of a JVM's active frame, and optionally a web page's colour scheme.",
       effect: "write",
       input: z.strictObject({
         page_id: pageId,
@@ -152,12 +140,12 @@ export function pageTools(pages: Pages, opener: Opener, processes: Processes, { 
       }),
       output: z.object({}),
       async run({ page_id, color_scheme, ...size }, context) {
-        const page = await pages.get(page_id, context);
-        await page.run(context.signal, async () => {
-          await page.resize(size);
-          if (color_scheme) await page.page.emulateMedia({ colorScheme: color_scheme });
-          await page.settle(50, 500);
-        });
+        const target = await targets.get(page_id, context);
+        if (color_scheme) {
+          if (!target.setColorScheme) throw notAWebPage(page_id, "has no colour scheme. Leave that out.");
+          await target.setColorScheme(color_scheme);
+        }
+        await target.resize(size);
         return {};
       },
     }),
@@ -176,19 +164,12 @@ export function pageTools(pages: Pages, opener: Opener, processes: Processes, { 
       }),
       output: z.object({ entries: z.array(consoleEntry), total: z.int(), last_sequence: z.int() }),
       async run({ page_id, level, after, limit }, context) {
-        const page = await pages.get(page_id, context);
+        const target = await targets.get(page_id, context);
+        if (!target.console) throw notAWebPage(page_id, "has no console. See ide_get_health.");
         const levels = CONSOLE_LEVELS.slice(CONSOLE_LEVELS.indexOf(level));
-        return page.run(context.signal, async () => {
-          const all = page.console.entries.filter(
-            (one) => one.sequence > after && levels.includes(one.level),
-          );
-          const entries = all.slice(-limit).map(({ text, source, ...rest }) => ({
-            ...rest,
-            text: page.secrets.conceal(text),
-            source: source && page.secrets.conceal(source),
-          }));
-          return { entries, total: all.length, last_sequence: page.console.latest };
-        });
+        const { entries, latest } = await target.console();
+        const all = entries.filter((one) => one.sequence > after && levels.includes(one.level));
+        return { entries: all.slice(-limit), total: all.length, last_sequence: latest };
       },
     }),
   };

@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { type CallContext, defineTool } from "../../../kernel/tool";
-import { photograph, type Subject } from "../camera";
-import { type LiveFrame, livePictureOf } from "../live-picture";
-import type { Pages } from "../pages";
 import { componentId, coordinate, coordinateSpace, pageId, pageInfo, UI_TOOL, warnings } from "../schemas";
 import type { Screenshots } from "../screenshots";
+import type { Subject } from "../target";
+import type { Targets } from "../targets";
 
 const image = z.object({ type: z.literal("image"), data: z.string(), mimeType: z.string() });
 
@@ -27,14 +26,14 @@ const screenshot = z.object({
   content: z.array(image).describe("The picture in base64. Over MCP it is an image block."),
 });
 
-export function screenshotTools(pages: Pages, screenshots: Screenshots) {
+export function screenshotTools(targets: Targets, screenshots: Screenshots) {
   const take = async (
     subject: Subject,
     { page_id, scale }: { page_id: string; scale: number },
     context: CallContext,
   ): Promise<z.output<typeof screenshot>> => {
-    const page = await pages.get(page_id, context);
-    const { png, ...picture } = await page.run(context.signal, () => photograph(page, subject, scale));
+    const target = await targets.get(page_id, context);
+    const { png, ...picture } = await target.capture(subject, scale);
     return {
       mime_type: "image/png",
       ...picture,
@@ -48,14 +47,17 @@ export function screenshotTools(pages: Pages, screenshots: Screenshots) {
     screenshot_capture: defineTool({
       ...UI_TOOL,
       name: "screenshot_capture",
-      description: "Take a picture of a page's viewport, of its whole length, or of one component.",
+      description:
+        "Take a picture of a page's viewport, of its whole length, of a JVM's windows, or of one component.",
       effect: "read",
       input: z
         .strictObject({
           target: z
             .enum(["component", "active_frame", "all_frames", "screen", "full_page"])
             .optional()
-            .describe("The middle three all mean the viewport, which is the default without a component_id."),
+            .describe(
+              "Without a component_id the default is active_frame. In a web page the middle three are the viewport.",
+            ),
           component_id: componentId.optional(),
           ...rendering,
         })
@@ -65,16 +67,15 @@ export function screenshotTools(pages: Pages, screenshots: Screenshots) {
         ),
       output: screenshot,
       run({ target = "component", component_id, ...input }, context) {
-        if (target === "component" && component_id)
-          return take({ componentId: component_id }, input, context);
-        return take(target === "full_page" ? target : "viewport", input, context);
+        if (target !== "component") return take(target, input, context);
+        return take(component_id ? { componentId: component_id } : "active_frame", input, context);
       },
     }),
 
     screenshot_crop: defineTool({
       ...UI_TOOL,
       name: "screenshot_crop",
-      description: "Take a picture of a rectangle of a page's viewport.",
+      description: "Take a picture of a rectangle of a page's viewport, or of a JVM's windows.",
       effect: "read",
       input: z.strictObject({
         x: coordinate,
@@ -85,15 +86,15 @@ export function screenshotTools(pages: Pages, screenshots: Screenshots) {
         ...rendering,
       }),
       output: screenshot,
-      run: ({ x, y, width, height, ...input }, context) =>
-        take({ area: { x, y, width, height } }, input, context),
+      run: ({ x, y, width, height, coordinate_space: space, ...input }, context) =>
+        take({ area: { x, y, width, height }, space }, input, context),
     }),
 
     screenshot_watch: defineTool({
       ...UI_TOOL,
       name: "screenshot_watch",
       description:
-        "Wait until a page's picture, address or console changes, and get the picture as a JPEG. Nothing is kept.",
+        "Wait until a page's picture, address or console changes, and get the picture. Nothing is kept.",
       effect: "read",
       input: z.strictObject({
         after: z.string().max(64).optional().describe("The version last seen. Without it, there is no wait."),
@@ -103,27 +104,20 @@ export function screenshotTools(pages: Pages, screenshots: Screenshots) {
       output: z.object({
         version: z.string(),
         page: pageInfo,
-        width: z.number().describe("Of the viewport, in CSS pixels."),
+        x: z.number().describe("With y, width and height: what the picture covers, measured as bounds are."),
+        y: z.number(),
+        width: z.number(),
         height: z.number(),
         console_sequence: z.int(),
-        content: z.array(image).describe("Empty if the picture is the same."),
+        content: z
+          .array(image)
+          .describe("A JPEG of a web page, or a PNG of a JVM. Empty if the picture is the same."),
       }),
       async run({ page_id, after = "", max_wait_seconds }, context) {
-        const page = await pages.get(page_id, context);
-        const versionOf = ({ digest }: LiveFrame): string => `${digest}.${page.revision}`;
-        const isNews = (frame: LiveFrame): boolean => versionOf(frame) !== after;
-        const next = (): Promise<LiveFrame> =>
-          livePictureOf(page).next(isNews, max_wait_seconds * 1000, context.signal);
-        const frame = await page.run(context.signal, next, { timeoutSeconds: Infinity });
-        const picture = { type: "image", data: frame.jpeg, mimeType: "image/jpeg" } as const;
-        return {
-          version: versionOf(frame),
-          console_sequence: page.console.latest,
-          page: await page.info(),
-          width: frame.width,
-          height: frame.height,
-          content: after.startsWith(frame.digest) ? [] : [picture],
-        };
+        const target = await targets.get(page_id, context);
+        const { picture, ...view } = await target.watch(after, max_wait_seconds * 1000);
+        const content = picture ? [{ type: "image", ...picture } as const] : [];
+        return { ...view, page: await target.info(), content };
       },
     }),
   };
