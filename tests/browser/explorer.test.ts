@@ -130,6 +130,27 @@ test("the filter marks matches, and links and URLs lead to rows and source", asy
   await expect(details(page).locator("img, script")).toHaveCount(0);
 });
 
+test("By Extension Point is filtered by a plugin's id, and Compare names extensions", async ({
+  page,
+  porthole,
+}) => {
+  const plugins = (anchor: string, actions: string) => ({
+    core: PLUGINS.core,
+    "org.acme.vcs": `<name>Git</name><actions>${actions}</actions><extensions defaultExtensionNs="core">
+      <panel implementation="a.LogPanel" anchor="${anchor}"/></extensions>`,
+    other: `<extensions defaultExtensionNs="core"><panel implementation="b.Panel"/></extensions>`,
+  });
+  const before = await addIde(porthole, "before", plugins("bottom", `<action id="Push"/>`));
+  const after = await addIde(porthole, "after", plugins("left", ""));
+  await page.goto(`/explorer?ide=${before}&mode=points&q=org.acme.vcs`);
+  await expect(rows(page)).toHaveText([/^core.panel/, /^LogPanel/]);
+
+  await page.goto(`/explorer?ide=${before}&view=compare&against=${after}`);
+  const differences = page.getByRole("region", { name: "Differences" });
+  await expect(differences).toContainText(/Extensions that differ 1.*a\.LogPanel.*anchor: bottom → left/);
+  await expect(differences).toContainText(/Actions only in “before” 1Push/);
+});
+
 test("dependencies are a tree and a graph, and a cycle ends", async ({ page, porthole }) => {
   const ide = await addIde(porthole, "cyclic", { ...PLUGINS, core: `${PLUGINS.core}<depends>git</depends>` });
   await page.goto(`/explorer?ide=${ide}&mode=dependencies&plugin=core`);

@@ -16,7 +16,7 @@ const WARNING = { icon: TriangleAlert, tone: "text-warning" };
 const KINDS: Record<Problem["kind"], Omit<ReportSection, "findings">> = {
   failed_plugin: { title: "Failed plugins", ...ERROR },
   missing_dependency: { title: "Missing dependencies", ...ERROR },
-  disabled_dependency: { title: "Disabled dependencies", ...ERROR },
+  disabled_dependency: { title: "Dependencies that are disabled or cannot load", ...ERROR },
   dependency_cycle: { title: "Dependency cycles", ...ERROR },
   incompatible_plugin: { title: "Incompatible plugins", ...ERROR },
   duplicate_plugin: { title: "Duplicate plugins", ...WARNING },

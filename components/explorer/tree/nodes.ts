@@ -81,8 +81,9 @@ function pointNode(parentId: string, point: Point, count: number): Node {
   };
 }
 
-function extensionNode(id: string, extension: Extension, provider = ""): Node {
+function extensionNode(id: string, extension: Extension, { namesPlugin = false } = {}): Node {
   const { name, className, plugin } = extension;
+  const provider = namesPlugin ? plugin.info.name : "";
   // A class shows once: whole beside the extension's own id, or else as a name and its package.
   const rest = name ? className : className.slice(0, Math.max(0, className.lastIndexOf(".")));
   return {
@@ -90,7 +91,7 @@ function extensionNode(id: string, extension: Extension, provider = ""): Node {
     look: "extension",
     label: titleOf(extension),
     note: provider && rest ? `${provider} · ${rest}` : provider || rest,
-    text: `${name} ${className} ${provider}`.toLowerCase(),
+    text: `${name} ${className} ${provider} ${namesPlugin ? plugin.info.id : ""}`.toLowerCase(),
     target: targetOf(extension),
     pluginId: plugin.info.id,
     className,
@@ -100,11 +101,12 @@ function extensionNode(id: string, extension: Extension, provider = ""): Node {
 function pointWithExtensions(point: Point): Node {
   const { interface_or_bean_class, implements: properties = [] } = point.declarations[0] ?? {};
   const note = [...properties.map(({ type }) => type), interface_or_bean_class].filter(Boolean).join(", ");
-  const text = `${point.name} ${note}`.toLowerCase();
+  const declarers = point.declarations.map(({ declared_by_plugin_id: id }) => id);
+  const text = `${point.name} ${note} ${declarers.join(" ")}`.toLowerCase();
   const node = { ...pointNode("", point, point.extensions.length), note, text };
   const children = point.extensions.map((extension) => {
-    const { id, name } = extension.plugin.info;
-    return extensionNode(idUnder(node.id, idUnder(id, extension.key)), extension, name);
+    const id = idUnder(node.id, idUnder(extension.plugin.info.id, extension.key));
+    return extensionNode(id, extension, { namesPlugin: true });
   });
   return children.length > 0 ? { ...node, children } : node;
 }

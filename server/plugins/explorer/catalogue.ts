@@ -48,6 +48,10 @@ export class Catalogue {
     return [...[...this.#liveIdes().values()].map((ide) => ide.info()), ...onDisk];
   }
 
+  async info(ideId: string): Promise<IdeInfo> {
+    return (await this.#ide(ideId)).info();
+  }
+
   async index(ideId: string): Promise<IdeIndex> {
     return (await this.#ide(ideId)).index();
   }

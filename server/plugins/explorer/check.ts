@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { findCycles } from "./cycles";
 import { append, type IdeIndex, type IndexedPlugin } from "./ide-index";
+import { lossesWithout } from "./losses";
 import type { ExtensionInfo } from "./schemas";
 
 const MAX_NAMED_IN_CYCLE = 10;
@@ -22,11 +23,21 @@ export const problem = z.object({
   plugin_id: z.string(),
   message: z.string(),
   related_plugin_id: z.string().optional(),
+  part: z.string().optional().describe("The optional descriptor or module that would be lost."),
   extension_point_name: z.string().optional(),
   extensions_count: z.int().optional(),
 });
 
 export type Problem = z.infer<typeof problem>;
+
+/** The kinds that keep a plugin from loading. */
+const FATAL = new Set<Problem["kind"]>([
+  "failed_plugin",
+  "missing_dependency",
+  "disabled_dependency",
+  "dependency_cycle",
+  "incompatible_plugin",
+]);
 
 const known = new WeakMap<IdeIndex, Problem[]>();
 
@@ -39,13 +50,56 @@ export function checkIde(index: IdeIndex): Problem[] {
 
 function findProblems(index: IdeIndex): Problem[] {
   const enabled = index.plugins.filter(({ info }) => info.is_enabled);
-  const problems = [
+  const own = [
     ...enabled.flatMap((plugin) => [...problemsOf(plugin, index)]),
     ...cyclesAmong(enabled, index),
-    ...duplicatePoints(index),
+    ...enabled.filter(({ info }) => !info.is_bundled).flatMap(buildProblems),
   ];
+  // A plugin that does not load is in nobody's way. In a folder of plugins, none would seem to load.
+  const absent = index.isInstall ? lossesAfter(own, index).plugins : new Set<IndexedPlugin>();
+  const direct = [...own, ...enabled.flatMap((plugin) => [...incompatibilitiesOf(plugin, absent, index)])];
+  const indirect = lossesAfter(direct, index)
+    // A running IDE has said for itself what loaded.
+    .broken.filter(({ plugin }) => plugin.info.state === "declared")
+    .map(({ plugin: { info }, need }): Problem => ({
+      kind: "disabled_dependency",
+      plugin_id: info.id,
+      message: `${info.id} requires ${need.name}, which cannot load.`,
+      related_plugin_id: need.provider.info.id,
+    }));
+  const tolerated = enabled.filter(({ info }) => info.is_bundled).flatMap(buildProblems);
+  const problems = [...direct, ...indirect, ...tolerated, ...duplicatePoints(index)];
   const kinds = problem.shape.kind.options;
   return problems.toSorted((a, b) => kinds.indexOf(a.kind) - kinds.indexOf(b.kind));
+}
+
+function lossesAfter(problems: Problem[], index: IdeIndex) {
+  const stopped = problems
+    .filter(({ kind }) => FATAL.has(kind))
+    .map(({ plugin_id }) => index.plugin(plugin_id));
+  return lossesWithout([...stopped, ...index.plugins.filter(({ info }) => !info.is_enabled)], index);
+}
+
+function buildProblems({ model: { id, build_conflict, is_bundled } }: IndexedPlugin): Problem[] {
+  if (!build_conflict) return [];
+  const outcome = is_bundled ? " The IDE does not check that of a plugin in its own folder." : "";
+  return [{ kind: "incompatible_plugin", plugin_id: id, message: `${id} ${build_conflict}.${outcome}` }];
+}
+
+function* incompatibilitiesOf(
+  plugin: IndexedPlugin,
+  absent: Set<IndexedPlugin>,
+  index: IdeIndex,
+): Generator<Problem> {
+  const plugin_id = plugin.info.id;
+  for (const name of plugin.model.incompatible_with ?? []) {
+    const other = index.providerOf(name);
+    if (index.statusOf(name) !== "ok" || other === plugin || (other && absent.has(other))) continue;
+    const related_plugin_id = other?.info.id;
+    const why = related_plugin_id === name ? "is enabled" : `${related_plugin_id ?? "the IDE"} provides`;
+    const message = `${plugin_id} is incompatible with ${name}, which ${why}.`;
+    yield { kind: "incompatible_plugin", plugin_id, message, related_plugin_id };
+  }
 }
 
 function* problemsOf({ model, relations, extensions }: IndexedPlugin, index: IdeIndex): Generator<Problem> {
@@ -55,11 +109,6 @@ function* problemsOf({ model, relations, extensions }: IndexedPlugin, index: Ide
     if (optional || status === "ok") continue;
     const message = `${plugin_id} requires ${target}, which is ${status}.`;
     yield { kind: `${status}_dependency`, plugin_id, message, related_plugin_id: resolved_plugin_id };
-  }
-  for (const other of model.incompatible_with ?? []) {
-    if (!index.find(other)?.info.is_enabled) continue;
-    const message = `${plugin_id} is incompatible with ${other}, which is enabled.`;
-    yield { kind: "incompatible_plugin", plugin_id, message, related_plugin_id: other };
   }
   for (const path of model.duplicates ?? []) {
     const message = `${plugin_id} is also in ${path}. The copy in ${model.path} is the one shown.`;
@@ -107,55 +156,6 @@ function* duplicatePoints(index: IdeIndex): Generator<Problem> {
       };
     }
   }
-}
-
-/** What disabling a plugin would do. `degraded` is the plugins that would go on without an optional part. */
-export function checkWithout(
-  index: IdeIndex,
-  pluginId: string,
-): { problems: Problem[]; degraded: Problem[] } {
-  const root = index.plugin(pluginId);
-  const lost = new Set([root.info.id]);
-  const problems: Problem[] = [];
-  const degraded = new Map<string, Problem>();
-  for (const related_plugin_id of lost) {
-    for (const { plugin_id, optional } of index.plugin(related_plugin_id).dependents) {
-      if (lost.has(plugin_id) || !index.plugin(plugin_id).info.is_enabled) continue;
-      if (optional) {
-        const message = `${plugin_id} would lose the part that uses ${related_plugin_id}.`;
-        degraded.set(plugin_id, {
-          kind: "would_lose_optional_dependency",
-          plugin_id,
-          message,
-          related_plugin_id,
-        });
-        continue;
-      }
-      lost.add(plugin_id);
-      degraded.delete(plugin_id);
-      const message = `${plugin_id} would not load, since it requires ${related_plugin_id}.`;
-      problems.push({ kind: "would_break", plugin_id, message, related_plugin_id });
-    }
-  }
-
-  for (const [name, declarations] of index.pointsByName) {
-    if (!declarations.every(({ declared_by_plugin_id: id }) => id && lost.has(id))) continue;
-    const stranded = new Map<string, ExtensionInfo[]>();
-    for (const extension of index.extensionsByPoint.get(name) ?? []) {
-      const id = extension.provided_by_plugin_id;
-      if (!extension.is_disabled && !lost.has(id) && !degraded.has(id)) append(stranded, id, extension);
-    }
-    for (const [plugin_id, { length }] of stranded) {
-      problems.push({
-        kind: "would_lose_extension_point",
-        plugin_id,
-        message: `${plugin_id} extends ${name}, which would be gone.`,
-        extension_point_name: name,
-        extensions_count: length,
-      });
-    }
-  }
-  return { problems, degraded: [...degraded.values()] };
 }
 
 function byPoint(extensions: ExtensionInfo[]): Map<string, ExtensionInfo[]> {

@@ -40,8 +40,12 @@ export class IdeIndex {
   /** By the class that an extension is, and by each type that its point asks it to be. */
   readonly extensionsByClass = new Map<string, ExtensionInfo[]>();
   readonly #byId = new Map<string, IndexedPlugin>();
+  readonly #byOtherName = new Map<string, IndexedPlugin>();
+  readonly #providedNames: Set<string>;
 
-  private constructor(private readonly model: IdeModel) {}
+  private constructor(private readonly model: IdeModel) {
+    this.#providedNames = new Set(model.provided_names);
+  }
 
   /** Lets other work in between plugins, since a large IDE takes a noticeable time. */
   static async build(model: IdeModel): Promise<IdeIndex> {
@@ -69,6 +73,22 @@ export class IdeIndex {
     if (plugin) return plugin;
     const message = `This IDE has no plugin ${JSON.stringify(pluginId)}. arch_list_plugins lists them.`;
     throw new PortholeError("not_found", message);
+  }
+
+  /** The plugin that goes by an id, an alias or a module's name. */
+  providerOf(name: string): IndexedPlugin | undefined {
+    return this.find(name) ?? this.#byOtherName.get(name);
+  }
+
+  statusOf(name: string): Relation["status"] {
+    const provider = this.providerOf(name);
+    if (provider) return provider.info.is_enabled ? "ok" : "disabled";
+    return this.#providedNames.has(name) ? "ok" : "missing";
+  }
+
+  /** False for a folder of plugins, whose needs an IDE that is not in view would meet. */
+  get isInstall(): boolean {
+    return this.model.provided_names !== undefined;
   }
 
   #keyOf(id: string): string {
@@ -140,21 +160,19 @@ export class IdeIndex {
   }
 
   #resolveDependencies(): void {
-    const byOtherName = new Map<string, IndexedPlugin>();
     for (const plugin of this.plugins) {
       for (const name of [...(plugin.model.aliases ?? []), ...(plugin.model.content_modules ?? [])]) {
-        if (!byOtherName.get(name)?.info.is_enabled) byOtherName.set(name, plugin);
+        if (!this.#byOtherName.get(name)?.info.is_enabled) this.#byOtherName.set(name, plugin);
       }
     }
-    const provided = new Set(this.model.provided_names);
 
     for (const plugin of this.plugins) {
       const isOptionalByTarget = new Map<IndexedPlugin, boolean>();
       plugin.relations = plugin.model.dependencies.map((dependency): Relation => {
-        const target = this.find(dependency.plugin_id) ?? byOtherName.get(dependency.plugin_id);
-        if (!target) return { ...dependency, status: provided.has(dependency.plugin_id) ? "ok" : "missing" };
+        const target = this.providerOf(dependency.plugin_id);
+        const status = this.statusOf(dependency.plugin_id);
+        if (!target) return { ...dependency, status };
         isOptionalByTarget.set(target, dependency.optional && (isOptionalByTarget.get(target) ?? true));
-        const status = target.info.is_enabled ? "ok" : "disabled";
         return { ...dependency, status, resolved_plugin_id: target.info.id };
       });
       for (const [target, optional] of isOptionalByTarget) {

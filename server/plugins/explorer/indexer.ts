@@ -73,12 +73,16 @@ export class Indexer {
     }
   }
 
-  /** Variables say where users' plugins are, so an index holds only for the values that it was made with. */
+  /**
+   * Variables say where users' plugins are, so an index holds only for the values that it was made with. Nor does
+   * it hold for a Porthole installed elsewhere, whose readers the index's stamps do not cover.
+   */
   #fileOf(ideId: string): string {
     const places = Object.entries(process.env).filter(([name]) =>
       /^(HOME|XDG_\w+_HOME|VSCODE_(EXTENSIONS|PORTABLE))$/.test(name),
     );
-    const digest = createHash("sha256").update(places.map(String).toSorted().join("\0")).digest("hex");
+    const key = [bundlePath("explorer-worker"), ...places.map(String).toSorted()];
+    const digest = createHash("sha256").update(key.join("\0")).digest("hex");
     return join(this.directory, ideId, `${digest.slice(0, 16)}.jsonl`);
   }
 }

@@ -15,6 +15,16 @@ export interface DescriptorModel {
   packed: string;
 }
 
+/** A descriptor or module that its plugin can load without. */
+export interface OptionalPartModel {
+  name: string;
+  /** The optional part that names it, without which it does not load. */
+  parent?: string;
+  /** As written: ids, aliases and modules' names. */
+  requires: string[];
+  aliases: string[];
+}
+
 export interface PluginModel extends Pick<
   PluginInfo,
   "id" | "name" | "version" | "vendor" | "is_bundled" | "state" | "since_build" | "until_build"
@@ -31,7 +41,10 @@ export interface PluginModel extends Pick<
   /** Other names by which dependencies reach it. */
   aliases?: string[];
   content_modules?: string[];
+  optional_parts?: OptionalPartModel[];
   incompatible_with?: string[];
+  /** Why its range of builds excludes the IDE, in words that follow its id. */
+  build_conflict?: string;
   descriptors?: DescriptorModel[];
   missing_files?: string[];
   /** The paths of copies with the same id, which this one was chosen over. */
@@ -45,7 +58,7 @@ export interface IdeModel {
   warnings: string[];
   /** Points that the IDE registers in code. */
   implied_points?: PointModel[];
-  /** Names that satisfy a dependency though no plugin declares them. */
+  /** Names that satisfy a dependency though no plugin declares them. Only an install has the list. */
   provided_names?: string[];
   ids_ignore_case?: boolean;
 }

@@ -3,7 +3,7 @@ import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Stamps } from "./disk";
 import type { DescriptorModel, IdeModel, PluginModel } from "./model";
 
-const FORMAT = 1;
+const FORMAT = 2;
 const MAX_SNAPSHOT_MB = 256;
 
 interface Header {

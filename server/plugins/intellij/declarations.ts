@@ -1,13 +1,13 @@
 import type {
-  DependencyModel,
   ExtensionModel,
   ListenerModel,
   PluginModel,
   PointModel,
   ServiceModel,
 } from "../explorer/plugin";
+import { aliasesIn, dependenciesOf, optionalPartsOf } from "./dependencies";
 import { contentModules, type Part } from "./descriptors";
-import { childrenNamed, type XmlElement } from "./xml";
+import { childrenNamed, distinct, type XmlElement } from "./xml";
 
 /** For names that are repeated on many rows, where a huge one would be multiplied. */
 const MAX_NAME_LENGTH = 256;
@@ -51,14 +51,16 @@ export function identityOf(main: XmlElement): Identity {
       .find(Boolean);
   const shortTextOf = (name: string): string | undefined => textOf(name)?.slice(0, MAX_NAME_LENGTH);
   const builds = childrenNamed(main, "idea-version")[0]?.attributes;
+  const build = (name: string): string | undefined =>
+    builds?.[name]?.trim().slice(0, MAX_NAME_LENGTH) || undefined;
   return {
     id: shortTextOf("id") ?? shortTextOf("name"),
     name: shortTextOf("name") ?? shortTextOf("id"),
     version: shortTextOf("version"),
     vendor: shortTextOf("vendor"),
     description: textOf("description"),
-    since_build: builds?.["since-build"],
-    until_build: builds?.["until-build"],
+    since_build: build("since-build"),
+    until_build: build("strict-until-build") ?? build("until-build"),
   };
 }
 
@@ -71,13 +73,14 @@ export function declarationsOf(pluginId: string, parts: Part[]) {
   return {
     content_modules,
     extensions,
-    aliases: distinct(sections("module").map(({ attributes }) => attributes.value)),
+    aliases: distinct(parts.flatMap(({ root }) => aliasesIn(root))),
     incompatible_with: distinct(
       parts
         .slice(0, 1)
         .flatMap(({ root }) => childrenNamed(root, "incompatible-with").map(({ text }) => text.trim())),
     ),
     dependencies: dependenciesOf(parts, new Set(content_modules)),
+    optional_parts: optionalPartsOf(parts),
     points: sections("extensionPoints")
       .flatMap((section) => childrenNamed(section, "extensionPoint"))
       .map((element) => pointOf(element, pluginId)),
@@ -88,36 +91,6 @@ export function declarationsOf(pluginId: string, parts: Part[]) {
     ],
     actions: distinct(sections("actions").flatMap(actionsIn)),
   } satisfies Partial<PluginModel>;
-}
-
-function distinct(names: (string | undefined)[]): string[] {
-  return [...new Set(names)].filter((name): name is string => Boolean(name));
-}
-
-function dependenciesOf(parts: Part[], ownModules: Set<string>): DependencyModel[] {
-  const ofMain = new Map<string, DependencyModel>();
-  const nested = new Map<string, DependencyModel>();
-  for (const { root, name: declared_in, isRequired } of parts) {
-    const add = (kind: "plugin" | "module", plugin_id: string | undefined, isOptional: boolean): void => {
-      if (!plugin_id || (declared_in && kind === "module" && ownModules.has(plugin_id))) return;
-      const key = `${kind} ${plugin_id}`;
-      const optional = isOptional || !isRequired;
-      const known = nested.get(key) ?? ofMain.get(key);
-      // A second mention adds something only if it makes the dependency required.
-      if (known && (optional || !known.optional)) return;
-      (declared_in ? nested : ofMain).set(key, { plugin_id, kind, optional, declared_in });
-    };
-    for (const { text, attributes } of childrenNamed(root, "depends")) {
-      add("plugin", text.trim(), attributes.optional?.toLowerCase() === "true");
-    }
-    for (const { name, attributes } of childrenNamed(root, "dependencies").flatMap(
-      ({ children }) => children,
-    )) {
-      if (name === "plugin") add("plugin", attributes.id, false);
-      if (name === "module") add("module", attributes.name, false);
-    }
-  }
-  return [...ofMain.values(), ...nested.values()];
 }
 
 function pointOf(element: XmlElement, pluginId: string): PointModel {

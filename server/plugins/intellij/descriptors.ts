@@ -24,6 +24,10 @@ export interface Part {
   name?: string;
   /** Whether the plugin cannot load without it. */
   isRequired: boolean;
+  /** The part that names it. */
+  parent?: Part;
+  /** For a config file, the plugin that its `<depends>` names. */
+  condition?: string;
 }
 
 /** Follows one plugin's includes, config files and content modules. It reads each file once. */
@@ -55,20 +59,23 @@ export class Descriptors {
     this.warnings.add(this.warnings.size < MAX_WARNINGS ? problem : "There are more warnings than these.");
   };
 
-  async *#partsNamedBy({ root: parent, isRequired }: Part): AsyncGenerator<Part> {
-    for (const { attributes, file } of childrenNamed(parent, "depends")) {
+  async *#partsNamedBy(parent: Part): AsyncGenerator<Part> {
+    for (const depends of childrenNamed(parent.root, "depends")) {
+      const { attributes, file, text } = depends;
       if (!attributes["config-file"]) continue;
       const name = resolvePath(attributes["config-file"], "META-INF");
       const root = await this.#descriptor(name, file);
-      if (root) yield { root, name, isRequired: isRequired && attributes.optional !== "true" };
+      const isRequired = parent.isRequired && !isOptional(depends);
+      if (root) yield { root, name, isRequired, parent, condition: text.trim() };
     }
-    for (const module of contentModules(parent)) {
+    for (const module of contentModules(parent.root)) {
       const { name = "", loading, os } = module.attributes;
       const root = module.text.trim()
         ? await this.#inline(module)
         : await this.#descriptor(`${name.replaceAll("/", ".")}.xml`, module.file);
       const loadsAlways = (loading === "required" || loading === "embedded") && !os;
-      if (root) yield { root, name: name.slice(0, MAX_PATH_LENGTH), isRequired: isRequired && loadsAlways };
+      const isRequired = parent.isRequired && loadsAlways;
+      if (root) yield { root, name: name.slice(0, MAX_PATH_LENGTH), isRequired, parent };
     }
   }
 
@@ -181,6 +188,10 @@ export class Descriptors {
     this.missingFiles.add(file);
     this.warn(`${file} is missing, though ${referrer} names it.`);
   }
+}
+
+export function isOptional(depends: XmlElement): boolean {
+  return depends.attributes.optional?.toLowerCase() === "true";
 }
 
 export function contentModules(root: XmlElement): XmlElement[] {

@@ -54,7 +54,8 @@ export async function readProduct(root: string, disk: Disk, warnings: string[]):
     warnings.push(`product-info.json cannot be read, so the user's plugins are left out: ${problem}.`);
   }
   const build = await firstFile(root, "build.txt", disk);
-  const buildNumber = build && (await disk.readText(build).catch(() => ""))?.match(/\d+(\.\d+)+/)?.[0];
+  const buildNumber =
+    build && (await disk.readText(build).catch(() => ""))?.match(/\d+(\.(\d+|SNAPSHOT))+/)?.[0];
   return productInfo.parse({ buildNumber, version: buildNumber });
 }
 

@@ -7,7 +7,7 @@ import { declarationsOf, identityOf } from "./declarations";
 import { Descriptors, type Platform } from "./descriptors";
 import { isPlugin, MAIN_DESCRIPTOR, pluginsIn } from "./locate";
 import { isInstall, readProduct, readSetup } from "./product";
-import { isNewer, suitsBuild } from "./versions";
+import { buildConflict, isNewer } from "./versions";
 
 const CORE_ID = "com.intellij";
 
@@ -36,7 +36,13 @@ async function readInstall(root: string, scan: Scan): Promise<IdeModel> {
   const paths = new Set([root, ...bundled, ...(userPlugins ? await listed(userPlugins) : [])]);
 
   const core = new ClassPath(scan);
-  const collection = new Collection(scan, { classPath: core, properties }, product.buildNumber);
+  const build = properties.get("idea.plugins.compatible.build") ?? product.buildNumber;
+  const ignoresBuilds = properties.get("idea.ignore.plugin.compatibility") === "true";
+  const conflictOf = (plugin: PluginModel): string | undefined => {
+    const isShipped = plugin.is_bundled && product.bundledPlugins.includes(plugin.id);
+    return ignoresBuilds || isShipped ? undefined : buildConflict(plugin, build);
+  };
+  const collection = new Collection(scan, { classPath: core, properties }, conflictOf);
   try {
     await scan.each([...paths], (path) =>
       path === root
@@ -70,7 +76,7 @@ class Collection {
   constructor(
     private readonly scan: Scan,
     private readonly platform: Platform,
-    private readonly build?: string,
+    private readonly conflictOf?: (plugin: PluginModel) => string | undefined,
   ) {}
 
   async readCore(root: string, classPath: ClassPath): Promise<void> {
@@ -120,7 +126,8 @@ class Collection {
       descriptors.warn(`It cannot be read: ${messageOf(error)}.`);
     }
     for (const warning of classPath.warnings) descriptors.warn(warning);
-    if (!suitsBuild(plugin, this.build)) descriptors.warn(`It is not made for build ${this.build}.`);
+    plugin.build_conflict = this.conflictOf?.(plugin);
+    if (plugin.build_conflict) descriptors.warn(`It ${plugin.build_conflict}.`);
     this.#add({
       ...plugin,
       warnings: [...descriptors.warnings],
@@ -131,7 +138,7 @@ class Collection {
 
   #add(plugin: PluginModel): void {
     const rival = this.plugins.get(plugin.id);
-    const wins = !rival || (isNewer(plugin, rival) && suitsBuild(plugin, this.build));
+    const wins = !rival || isPreferred(plugin, rival);
     const [winner, loser] = wins ? [plugin, rival] : [rival, plugin];
     this.plugins.set(plugin.id, winner);
     // Replacing a bundled plugin is how it is updated, and no fault.
@@ -139,6 +146,12 @@ class Collection {
     winner.duplicates = [...(winner.duplicates ?? []), ...(loser.duplicates ?? []), loser.path];
     winner.warnings.push(`Another copy, in ${loser.path}, is left out.`);
   }
+}
+
+/** A copy that the IDE accepts beats one that it refuses. Otherwise the newer wins. */
+function isPreferred(plugin: PluginModel, rival: PluginModel): boolean {
+  const isRefused = ({ build_conflict, is_bundled }: PluginModel): boolean => !!build_conflict && !is_bundled;
+  return isRefused(plugin) === isRefused(rival) ? isNewer(plugin, rival) : isRefused(rival);
 }
 
 async function findMain(classPath: ClassPath, candidates: string[]): Promise<string | undefined> {

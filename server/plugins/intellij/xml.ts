@@ -87,3 +87,8 @@ export function declaredEncoding(bytes: Buffer): string | undefined {
 export function childrenNamed(parent: XmlElement, name: string): XmlElement[] {
   return parent.children.filter((child) => child.name === name);
 }
+
+/** Each once, without those that were absent or empty. */
+export function distinct(values: (string | undefined)[]): string[] {
+  return [...new Set(values)].filter((value): value is string => Boolean(value));
+}

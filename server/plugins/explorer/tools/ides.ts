@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { defineTool } from "../../../kernel/tool";
 import type { Catalogue } from "../catalogue";
-import { checkIde, checkWithout, problem } from "../check";
+import { checkIde, problem } from "../check";
+import { checkWithout } from "../check-without";
 import { type Difference, difference, diffIdes } from "../diff";
 import { ideInfo } from "../schemas";
 import { ideId, optionalPaging, optionalText, page, QUERY, total } from "./common";
@@ -54,15 +55,32 @@ export const ideTools = (catalogue: Catalogue) => ({
   arch_diff: defineTool({
     ...QUERY,
     name: "arch_diff",
-    description: "Compare two IDEs' plugins and extension points. Added means that only other_ide_id has it.",
-    input: z.strictObject({ ide_id: ideId, other_ide_id: z.string(), ...optionalPaging }),
+    description:
+      "Compare two IDEs' plugins, what each contributes, and extension points. Added means that only " +
+      "other_ide_id has it. From an install to its running IDE, removed is what did not load.",
+    input: z.strictObject({
+      ide_id: ideId,
+      other_ide_id: z.string(),
+      ...optionalPaging,
+      members_limit: z.int().min(0).default(50),
+    }),
     output: z.object({ plugins: pagedDifference, extension_points: pagedDifference }),
     async run(input) {
-      const whole = diffIdes(await catalogue.index(input.ide_id), await catalogue.index(input.other_ide_id));
+      const side = async (id: string) => ({
+        index: await catalogue.index(id),
+        info: await catalogue.info(id),
+      });
+      const whole = diffIdes(await side(input.ide_id), await side(input.other_ide_id));
       const paged = ({ added, removed, changed }: Difference) => ({
         added: page(added, input),
         removed: page(removed, input),
-        changed: page(changed, input),
+        changed: page(changed, input).map((entry) => ({
+          ...entry,
+          changes: entry.changes.map((change) => ({
+            ...change,
+            members: change.members?.slice(0, input.members_limit),
+          })),
+        })),
         totals: { added: added.length, removed: removed.length, changed: changed.length },
       });
       return { plugins: paged(whole.plugins), extension_points: paged(whole.extension_points) };
@@ -72,7 +90,7 @@ export const ideTools = (catalogue: Catalogue) => ({
     ...QUERY,
     name: "arch_check",
     description:
-      "Find missing or disabled dependencies, cycles, duplicates and extensions of undeclared points. " +
+      "Find plugins that cannot load and why, duplicates, and extensions of undeclared points. " +
       "With without_plugin_id, find instead what would break if that plugin were disabled.",
     input: z.strictObject({ ide_id: ideId, without_plugin_id: optionalText, ...optionalPaging }),
     output: z.object({
@@ -80,7 +98,7 @@ export const ideTools = (catalogue: Catalogue) => ({
       total,
       degraded: z
         .array(problem)
-        .describe("With without_plugin_id: plugins that would lose an optional part."),
+        .describe("With without_plugin_id: each optional part that a plugin would lose."),
     }),
     async run(input) {
       const index = await catalogue.index(input.ide_id);
