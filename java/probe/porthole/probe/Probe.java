@@ -10,6 +10,8 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import porthole.probe.health.Health;
+import porthole.probe.intellij.Editors;
+import porthole.probe.intellij.Structure;
 
 /** All that Porthole puts into a JVM, from the attach to the detach. */
 public final class Probe {
@@ -35,6 +37,8 @@ public final class Probe {
 
   private void run() {
     add("Health", () -> new Health(host));
+    add("What IntelliJ has loaded", () -> new Structure(host));
+    add("IntelliJ's editors", () -> new Editors(host));
 
     methods.put("status", params -> status());
     methods.put("checks", params -> checks());
