@@ -1,4 +1,4 @@
-import { existsSync, realpathSync, unwatchFile, watchFile } from "node:fs";
+import { existsSync, realpathSync, type Stats, statSync, unwatchFile, watchFile } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { type Document, isAlias, isMap, isScalar, isSeq, visit, type YAMLMap, type YAMLSeq } from "yaml";
 import { messageOf } from "../kernel/errors";
@@ -11,6 +11,8 @@ import { readTextFile } from "./text-file";
 
 const FILE_NAME = "config.yaml";
 const WATCH_INTERVAL_MS = 500;
+/** A file that is saved in place is empty, or half written, for a moment. */
+const SETTLE_MS = 200;
 
 /** A key's path, and its new value. Undefined removes the key. */
 export type ConfigEdit = [path: ConfigPath, value: unknown];
@@ -60,17 +62,25 @@ export class ConfigFile {
 
   /** Follows edits by hand. After a mistake, the last good settings stay in force. */
   watch(log: Logger): Release {
-    const reload = (): void => {
+    let settling: NodeJS.Timeout | undefined;
+    const reload = (seen: Stats): void => {
       try {
-        this.#adopt(this.#read(), undefined);
+        const text = readTextFile(this.path) ?? "";
+        // If it has changed again, the next poll will say so.
+        if ((statSync(this.path, { throwIfNoEntry: false })?.ctimeMs ?? 0) !== seen.ctimeMs) return;
+        this.#adopt(parseConfig(text, this.path, this.settings), undefined);
       } catch (error) {
         log.warn({ error: messageOf(error) }, "The edited config is not used");
         this.#adopt(this.#parsed, messageOf(error));
       }
     };
+    const onChange = (seen: Stats): void => void (settling = setTimeout(reload, SETTLE_MS, seen).unref());
     // Polling sees through a symlink, and survives editors that replace the file.
-    watchFile(this.path, { interval: WATCH_INTERVAL_MS, persistent: false }, reload);
-    return () => unwatchFile(this.path, reload);
+    watchFile(this.path, { interval: WATCH_INTERVAL_MS, persistent: false }, onChange);
+    return () => {
+      clearTimeout(settling);
+      unwatchFile(this.path, onChange);
+    };
   }
 
   /** Makes all the edits or none. Comments, other keys and line ends stay as they are. */
