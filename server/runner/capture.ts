@@ -13,9 +13,6 @@ import { ReaderHold } from "./reader-hold";
 
 // A key's echo is announced at once, and further output at this interval.
 const ANNOUNCE_INTERVAL_MS = 4;
-// Each announcement costs the server a look at the log, and a display shows a flood no oftener than this.
-const FLOOD_INTERVAL_MS = 16;
-const FLOOD_BYTES = 16 * 1024;
 
 // A segment and its index.
 const LOG_DESCRIPTORS = 2;
@@ -39,7 +36,6 @@ export class Capture {
   #screen?: LazyScreen;
   #quietPeriod?: NodeJS.Timeout;
   #unannounced = false;
-  #announcedEnd = 0;
 
   constructor(
     private readonly spec: LaunchSpec,
@@ -112,14 +108,11 @@ export class Capture {
   #announce(): void {
     this.#unannounced = this.#quietPeriod !== undefined;
     if (this.#unannounced) return;
-    const interval =
-      this.log.end - this.#announcedEnd < FLOOD_BYTES ? ANNOUNCE_INTERVAL_MS : FLOOD_INTERVAL_MS;
-    this.#announcedEnd = this.log.end;
     this.events.onProgress();
     this.#quietPeriod = setTimeout(() => {
       this.#quietPeriod = undefined;
       if (this.#unannounced) this.#announce();
-    }, interval);
+    }, ANNOUNCE_INTERVAL_MS);
   }
 
   #answerQuery(reply: string): void {
