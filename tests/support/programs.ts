@@ -16,6 +16,9 @@ const PACKAGES = {
   "nats-server": "nats-server",
 };
 
+/** For the tests of running IDEs. */
+export const JAVA_PACKAGES = { javac: "default-jdk", Xvfb: "xvfb", jedit: "jedit" };
+
 export const canInstall = existsSync("/usr/bin/apt-get") && process.getuid?.() === 0;
 
 export function findProgram(name: string) {
@@ -23,9 +26,9 @@ export function findProgram(name: string) {
   return directories.map((directory) => join(directory, name)).find((path) => existsSync(path));
 }
 
-export function ensurePrograms() {
+export function ensurePrograms(packages: Record<string, string> = { ...PACKAGES, ...JAVA_PACKAGES }) {
   const missing = () =>
-    Object.entries(PACKAGES).flatMap(([program, name]) => (findProgram(program) ? [] : name));
+    Object.entries(packages).flatMap(([program, name]) => (findProgram(program) ? [] : name));
   if (missing().length === 0) return;
   const command = `apt-get install -y ${missing().join(" ")}`;
   if (!canInstall) return console.warn(`Some tests need more programs. On Debian: sudo ${command}`);
