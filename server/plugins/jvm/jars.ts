@@ -10,6 +10,7 @@ import { promisify } from "node:util";
 import pLimit from "p-limit";
 import { ZipFile } from "yazl";
 import { messageOf, PortholeError } from "../../kernel/errors";
+import type { Home } from "../../store/home";
 import { PACKAGE_ROOT } from "../../store/installation";
 import { findProgram } from "../../system/find-program";
 import { loginEnvironmentIn } from "../processes/plugin";
@@ -37,13 +38,16 @@ const sources = (): string[] =>
   });
 
 export class Jars {
+  /** It also has the sockets of the attached JVMs. */
+  readonly folder: string;
   /** Users put this path in their IDE's options, so it never changes. */
   readonly agent: string;
   readonly #oneAtATime = pLimit(1);
   #build?: string;
 
-  constructor(readonly folder: string) {
-    this.agent = join(folder, "agent.jar");
+  constructor(home: Home) {
+    this.folder = home.path("jvm");
+    this.agent = join(this.folder, "agent.jar");
   }
 
   /** Differs whenever the source does. */

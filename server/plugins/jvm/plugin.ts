@@ -16,7 +16,7 @@ export const jvmPlugin: Plugin<Services, Jvms> = {
   description: "Finds running JVMs, and loads Porthole's agent into them.",
   dependsOn: [idesPlugin.id],
   async activate(context) {
-    const jvms = new AttachedJvms(new Jars(context.services.home.path("jvm")), context.log);
+    const jvms = new AttachedJvms(new Jars(context.services.home), context.log);
     context.onRelease(() => jvms.close());
     await jvms.resume();
     context.contribute(ideFamiliesPoint, jvms);

@@ -87,7 +87,8 @@ final class Listener {
     } catch (Throwable failure) {
       Refusal.Code code = failure instanceof Refusal refusal ? refusal.code() : Refusal.Code.UNAVAILABLE;
       String name = code.name().toLowerCase(Locale.ROOT);
-      return Json.write(Json.object("error", Json.object("code", name, "message", Refusal.messageOf(failure))));
+      Object error = Json.object("code", name, "message", Refusal.messageOf(failure));
+      return Json.write(Json.object("error", error));
     }
   }
 }

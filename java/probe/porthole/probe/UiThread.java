@@ -35,7 +35,7 @@ public final class UiThread {
     return threadNamed("AWT-EventQueue");
   }
 
-  /** Runs work there, also while a modal dialog is open. Work that is given up before it begins never runs. */
+  /** Runs work there, also while a modal dialog is open. Work given up before it begins never runs. */
   public <T> T call(Callable<T> work) throws Exception {
     Future<T> outcome = start(work);
     try {

@@ -38,7 +38,8 @@ final class LoggedErrors {
     List<List<Object>> frames = stacks.framesOf(logged.stream().map(Logged::stack).toList());
     List<Object> report = new ArrayList<>();
     for (Logged error : logged) {
-      report.add(Json.object("time", error.time, "message", error.message, "frames", frames.get(report.size())));
+      List<Object> stack = frames.get(report.size());
+      report.add(Json.object("time", error.time, "message", error.message, "frames", stack));
     }
     return report;
   }

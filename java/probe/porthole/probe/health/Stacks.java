@@ -32,7 +32,9 @@ record Stacks(Host host) {
   /** A frame has only its class's name, so the classes of all the stacks are looked up in one pass. */
   List<List<Object>> framesOf(List<StackTraceElement[]> stacks) {
     Map<String, List<Class<?>>> classes = new HashMap<>();
-    stacks.stream().flatMap(Arrays::stream).forEach(frame -> classes.put(frame.getClassName(), new ArrayList<>()));
+    stacks.stream()
+        .flatMap(Arrays::stream)
+        .forEach(frame -> classes.put(frame.getClassName(), new ArrayList<>()));
     if (!classes.isEmpty()) {
       for (Class<?> loaded : host.instrumentation().getAllLoadedClasses()) {
         List<Class<?>> namesakes = classes.get(loaded.getName());

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import porthole.probe.Json;
 
-/** Heap, collections, threads and CPU over time. The counters are totals, and the server takes differences. */
+/** Heap, collections, threads and CPU over time. The server turns these totals into rates. */
 final class Usage {
   private static final long INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(2);
   /** CPU time is counted in steps of 10 ms, so a shorter span says little. */

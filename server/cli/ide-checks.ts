@@ -1,0 +1,30 @@
+/** What `porthole doctor --ide` checks. It needs no server. */
+import { messageOf } from "../kernel/errors";
+import { Jars } from "../plugins/jvm/jars";
+import { recogniseJvm } from "../plugins/jvm/recognise";
+import { tryProbe } from "../plugins/jvm/try-probe";
+import type { Home } from "../store/home";
+import { processTable } from "../system/process-table";
+import type { Finding } from "./checks";
+
+export async function* runIdeChecks(home: Home, pid: number): AsyncGenerator<Finding> {
+  const entry = processTable.find(pid);
+  const jvm = entry && (await recogniseJvm(entry));
+  if (!jvm) {
+    const detail = entry
+      ? `The process ${pid} is not a JVM of your account.`
+      : `No process has the pid ${pid}.`;
+    yield { name: "JVM", status: "failed", detail, fix: "`porthole call ide_list_running` lists the JVMs." };
+    return;
+  }
+  const detail = [jvm.name, jvm.version, jvm.path && `in ${jvm.path}`].filter(Boolean).join(" ");
+  yield { name: "JVM", status: "ok", detail };
+
+  try {
+    home.create();
+    for await (const { works, ...check } of tryProbe(jvm, new Jars(home)))
+      yield { ...check, status: works ? "ok" : "failed" };
+  } catch (error) {
+    yield { name: "Agent", status: "failed", detail: messageOf(error) };
+  }
+}
