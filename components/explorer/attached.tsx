@@ -1,0 +1,37 @@
+import { ScanSearch, Unplug } from "lucide-react";
+import type { ReactNode } from "react";
+import type { IdeInfo } from "@/server/plugins/explorer/schemas";
+import { useMay } from "../api/caller";
+import { useClient } from "../api/provider";
+import { Health } from "../ides/health";
+import { useDetachIde } from "../ides/use-running-ides";
+import { useNavigate } from "../shell/navigation";
+import { Button } from "../ui/button";
+import type { Outline } from "./outline";
+import { OWN_IDE, TargetLink, toIde, usePlace } from "./place";
+
+/** What can be done with a running IDE, beyond exploring it. */
+export function AttachedActions({ ide }: { ide: IdeInfo }): ReactNode {
+  const { urls } = useClient();
+  const { go } = usePlace();
+  const navigate = useNavigate();
+  const detach = useDetachIde(() => go(toIde(OWN_IDE)));
+  if (!useMay()("ide_detach")) return null;
+  return (
+    <div className="flex gap-1.5 sm:ml-auto">
+      <Button icon={ScanSearch} onClick={() => navigate(urls.inspectorPath({ page: ide.ide_id }))}>
+        Inspect
+      </Button>
+      <Button icon={Unplug} onClick={() => detach(ide.ide_id)}>
+        Detach
+      </Button>
+    </div>
+  );
+}
+
+/** It does not wait for the outline, which a frozen IDE may be slow to give. */
+export function AttachedHealth({ ide, outline }: { ide: IdeInfo; outline?: Outline }): ReactNode {
+  const pluginName = (plugin: string): ReactNode =>
+    outline?.plugins.has(plugin) ? <TargetLink to={{ plugin }}>{plugin}</TargetLink> : plugin;
+  return <Health ideId={ide.ide_id} pluginName={pluginName} />;
+}

@@ -1,0 +1,64 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { toast } from "sonner";
+import type { RunningIdeInfo } from "@/server/plugins/ides/schemas";
+import type { Client, ToolOutputs } from "../api/client";
+import { useClient } from "../api/provider";
+import { copyText } from "../ui/clipboard";
+
+/** Programs start and end with no event to say so. */
+const LOOK_AGAIN_MS = 5000;
+const TOAST = { id: "ide.attach" };
+
+export function useRunningIdes() {
+  const options = { staleTime: 0, refetchInterval: LOOK_AGAIN_MS };
+  return useQuery(useClient().tools.ide_list_running.queryOptions({}, options));
+}
+
+export function detailOf({ version, pid }: RunningIdeInfo): string {
+  return [version, `pid ${pid}`].filter(Boolean).join(" · ");
+}
+
+function refreshLists({ cache, tools }: Client): Promise<unknown> {
+  const lists = [tools.ide_list_running, tools.arch_list_ides, tools.ui_list_pages];
+  return Promise.all(lists.map((list) => cache.invalidateQueries(list.pathFilter())));
+}
+
+/** `onAttached` is not called if the user has moved on meanwhile. */
+export function useAttachIde(
+  onAttached: (attached: ToolOutputs["ide_attach"]) => void,
+): (ide: RunningIdeInfo) => void {
+  const client = useClient();
+  const { mutate } = useMutation(
+    client.tools.ide_attach.mutationOptions({
+      async onSuccess({ name, warnings }) {
+        await refreshLists(client);
+        toast.success(`Attached to ${name}`, { ...TOAST, description: warnings.join(" ") });
+      },
+      onError({ message }) {
+        toast.dismiss(TOAST.id);
+        const option = /-javaagent:.*/.exec(message)?.[0];
+        const action = option && { label: "Copy", onClick: () => void copyText(option, "Option") };
+        toast.error(message, { action, duration: Infinity, closeButton: true, className: "wrap-anywhere" });
+      },
+    }),
+  );
+  return ({ pid, name }) => {
+    toast.loading(`Attaching to ${name}…`, { ...TOAST, description: "" });
+    mutate({ pid }, { onSuccess: onAttached });
+  };
+}
+
+export function useDetachIde(onDetached: () => void): (ideId: string) => void {
+  const client = useClient();
+  const { mutate } = useMutation(
+    client.tools.ide_detach.mutationOptions({
+      onSuccess({ warnings }) {
+        onDetached();
+        toast.success("Detached. It keeps running.", { ...TOAST, description: warnings.join(" ") });
+      },
+      onError: ({ message }) => void toast.error(message),
+      onSettled: () => refreshLists(client),
+    }),
+  );
+  return (ide_id) => mutate({ ide_id });
+}
