@@ -83,6 +83,7 @@ export class SignIn {
     findShareElsewhere: (token: string) => Promise<string | undefined>,
   ): Promise<void> {
     const { code, token, next = "" } = Object.fromEntries(url.searchParams);
+    if (code === undefined && token === undefined) return redirect(response, HOME_PAGE);
     const isUnknown = token && !this.access.credentials.identify(token, "bearer");
     const foreignShare = isUnknown && (await findShareElsewhere(token));
     if (foreignShare) {

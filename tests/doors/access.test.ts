@@ -98,6 +98,7 @@ test("the printed link signs in once, and never leads off the site", async () =>
     page: "/signin?error=link",
     session: { cookie: "" },
   });
+  expect((await porthole.fetch("/login")).headers.get("location")).toBe("/processes");
   // Its cookie, shown with the used link, is not traded for a key.
   expect(await followLink(porthole.signInUrl, { cookie: session.cookie })).toMatchObject({
     fragment: undefined,
