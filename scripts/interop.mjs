@@ -33,6 +33,10 @@ runProgram("node_modules/.bin/tsx", [
   "--eval",
   'import { newestNode } from "./tests/support/conda"; newestNode();',
 ]);
+runProgram("node_modules/.bin/tsx", [
+  "--eval",
+  'import { jdk25, kotlinc } from "./tests/support/java"; jdk25(); kotlinc();',
+]);
 
 const isolation = ["--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"];
 const command = ["run", "--config", "tests/interop/vitest.config.ts"];
