@@ -1,4 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
+import { AppWindow, Coffee, type LucideIcon } from "lucide-react";
 import { toast } from "sonner";
 import type { RunningIdeInfo } from "@/server/plugins/ides/schemas";
 import type { Client, ToolOutputs } from "../api/client";
@@ -14,8 +15,12 @@ export function useRunningIdes() {
   return useQuery(useClient().tools.ide_list_running.queryOptions({}, options));
 }
 
-export function detailOf({ version, pid }: RunningIdeInfo): string {
-  return [version, `pid ${pid}`].filter(Boolean).join(" · ");
+export function iconOf({ kind }: RunningIdeInfo): LucideIcon {
+  return kind === "jvm" ? Coffee : AppWindow;
+}
+
+export function detailOf({ version, pid, attached }: RunningIdeInfo): string {
+  return [version, `pid ${pid}`, attached && "attached"].filter(Boolean).join(" · ");
 }
 
 function refreshLists({ cache, tools }: Client): Promise<unknown> {

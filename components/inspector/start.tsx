@@ -1,8 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import { Globe, LayoutDashboard, type LucideIcon, SquareTerminal, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
 import type { ToolInputs, ToolOutputs } from "../api/client";
 import { useClient } from "../api/provider";
+import { detailOf, iconOf, useAttachIde, useRunningIdes } from "../ides/use-running-ides";
 import { Button, PlainButton } from "../ui/button";
 import { FormError, Input } from "../ui/field";
 import { IconButton } from "../ui/icon-button";
@@ -83,6 +85,7 @@ export function Start(): ReactNode {
           </form>
         </Section>
         <OpenPages />
+        <RunningIdes />
         <Ports onOpen={openPort} />
       </div>
     </div>
@@ -114,6 +117,31 @@ function OpenPages(): ReactNode {
         >
           <IconButton icon={X} label={`Close ${titleOf(page)}`} onClick={() => detach(page.page_id)} />
         </Row>
+      ))}
+    </List>
+  );
+}
+
+/** Those that are attached and have a window are among the pages. */
+function RunningIdes(): ReactNode {
+  const { show } = usePlace();
+  const pageIds = usePages().data?.pages.map(({ page_id }) => page_id) ?? [];
+  const ides = useRunningIdes().data?.ides.filter(({ ide_id = "" }) => !pageIds.includes(ide_id)) ?? [];
+  const attach = useAttachIde(({ page_id, name }) =>
+    page_id ? show(page_id) : toast.info(`${name} has no window. The Explorer shows its health.`),
+  );
+  if (ides.length === 0) return null;
+  return (
+    <List title="Running IDEs and JVMs">
+      {ides.map((ide) => (
+        <Row
+          key={ide.pid}
+          icon={iconOf(ide)}
+          title={ide.name}
+          detail={detailOf(ide)}
+          onOpen={() => attach(ide)}
+          verb={ide.attached ? undefined : "Attach"}
+        />
       ))}
     </List>
   );
@@ -159,11 +187,13 @@ interface RowProps {
   icon: LucideIcon;
   title: string;
   detail: string;
+  /** What opening it does, where that is more than to show it. */
+  verb?: string;
   onOpen: () => void;
   children?: ReactNode;
 }
 
-function Row({ icon: Icon, title, detail, onOpen, children }: RowProps): ReactNode {
+function Row({ icon: Icon, title, detail, verb, onOpen, children }: RowProps): ReactNode {
   return (
     <li className="flex items-center pr-1 hover:bg-panel">
       <PlainButton
@@ -172,7 +202,8 @@ function Row({ icon: Icon, title, detail, onOpen, children }: RowProps): ReactNo
       >
         <Icon className="size-3.5 shrink-0 text-muted" />
         <span className="max-w-2/3 shrink-0 truncate font-medium">{title}</span>{" "}
-        <span className="truncate text-xs text-muted">{detail}</span>
+        <span className="truncate text-xs text-muted">{detail}</span>{" "}
+        {verb && <span className="ml-auto shrink-0 text-xs text-accent">{verb}</span>}
       </PlainButton>
       {children}
     </li>

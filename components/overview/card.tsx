@@ -10,8 +10,8 @@ const ROW =
 
 export type Row = { id: string; icon: LucideIcon; tone?: string; label: string; detail?: string } & (
   | { href: string }
-  /** Starts what the row names. */
-  | { run: () => void }
+  /** Starts what the row names, unless it has a verb of its own. */
+  | { run: () => void; verb?: string }
 );
 
 interface CardProps {
@@ -55,6 +55,7 @@ export function Card({ title, aside, rows, note }: CardProps): ReactNode {
 
 function CardRow({ row }: { row: Row }): ReactNode {
   const Action = "href" in row ? ChevronRight : Play;
+  const verb = "run" in row ? row.verb : undefined;
   const content = (
     <>
       <row.icon className={clsx("size-3.5 shrink-0", row.tone ?? "text-muted")} />
@@ -62,7 +63,11 @@ function CardRow({ row }: { row: Row }): ReactNode {
       <span title={row.detail} className="flex-1 truncate text-xs text-muted">
         {row.detail}
       </span>
-      <Action className="size-3 shrink-0 text-muted group-hover:text-accent" />
+      {verb ? (
+        <span className="shrink-0 text-xs text-accent">{verb}</span>
+      ) : (
+        <Action className="size-3 shrink-0 text-muted group-hover:text-accent" />
+      )}
     </>
   );
   return "href" in row ? (
@@ -70,7 +75,7 @@ function CardRow({ row }: { row: Row }): ReactNode {
       {content}
     </Link>
   ) : (
-    <PlainButton aria-label={`Start ${row.label}`} onClick={row.run} className={ROW}>
+    <PlainButton aria-label={`${verb ?? "Start"} ${row.label}`} onClick={row.run} className={ROW}>
       {content}
     </PlainButton>
   );

@@ -3,6 +3,8 @@ import { AppWindow, Bot, Globe, Plug, SquareTerminal } from "lucide-react";
 import type { ReactNode } from "react";
 import { useMay } from "../api/caller";
 import { useClient } from "../api/provider";
+import { detailOf, iconOf, useAttachIde, useRunningIdes } from "../ides/use-running-ides";
+import { useNavigate } from "../shell/navigation";
 import { useStacks } from "../stacks/selection";
 import { stackLook, stackSummary } from "../stacks/status";
 import { useStarts } from "../stacks/use-starts";
@@ -55,11 +57,24 @@ export function Ports(): ReactNode {
   return <Card title="Listening ports" rows={rows} note={error?.message} />;
 }
 
+export function RunningIdes(): ReactNode {
+  const { urls } = useClient();
+  const may = useMay();
+  const navigate = useNavigate();
+  const attach = useAttachIde(({ ide_id }) => ide_id && navigate(urls.idePath(ide_id)));
+  const rows = useRunningIdes().data?.ides.flatMap((ide): Row[] => {
+    const row = { id: String(ide.pid), icon: iconOf(ide), label: ide.name, detail: detailOf(ide) };
+    if (ide.ide_id) return [{ ...row, tone: "text-success", href: urls.idePath(ide.ide_id) }];
+    return may("ide_attach") ? [{ ...row, verb: "Attach", run: () => attach(ide) }] : [];
+  });
+  return rows?.length ? <Card title="Running IDEs and JVMs" rows={rows} /> : null;
+}
+
 export function Ides(): ReactNode {
   const { tools, urls } = useClient();
   const { data, error } = useQuery(tools.arch_list_ides.queryOptions({}));
   const rows = data?.ides
-    .filter(({ origin }) => origin !== "built_in")
+    .filter(({ counts }) => counts === "declared")
     .map(({ ide_id, name, version }): Row => ({
       id: ide_id,
       icon: AppWindow,

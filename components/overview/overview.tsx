@@ -5,7 +5,7 @@ import { useClient } from "../api/provider";
 import { isChosen, useHosts } from "../hosts/use-hosts";
 import { BackButton } from "../ui/back-button";
 import { formatDuration } from "../ui/format";
-import { Agents, Ides, Ports, Project, Stacks } from "./cards";
+import { Agents, Ides, Ports, Project, RunningIdes, Stacks } from "./cards";
 import { NextStep } from "./next-step";
 import { Vitals } from "./vitals";
 
@@ -29,6 +29,7 @@ export function Overview({ onBack }: { onBack?: () => void }): ReactNode {
           <div className="flex min-w-0 flex-col gap-4 empty:hidden @xl:gap-5">
             <Stacks />
             <Project />
+            <RunningIdes />
             <Ides />
           </div>
           <div className="flex min-w-0 flex-col gap-4 @xl:gap-5">
