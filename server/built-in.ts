@@ -18,6 +18,7 @@ import { processesPlugin } from "./plugins/processes/plugin";
 import { searchPlugin } from "./plugins/search/plugin";
 import { sharingPlugin } from "./plugins/sharing/plugin";
 import { stacksPlugin } from "./plugins/stacks/plugin";
+import { swingPlugin } from "./plugins/swing/plugin";
 import { teamPlugin } from "./plugins/team/plugin";
 import { vscodePlugin } from "./plugins/vscode/plugin";
 
@@ -36,6 +37,7 @@ export const BUILT_IN_PLUGINS = [
   idesPlugin,
   jvmPlugin,
   inspectorPlugin,
+  swingPlugin,
   execPlugin,
   agentsPlugin,
   acpPlugin,

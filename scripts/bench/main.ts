@@ -27,6 +27,7 @@ import { script } from "./workloads/script";
 import { search } from "./workloads/search";
 import { stalledViewer } from "./workloads/stalled-viewer";
 import { startup } from "./workloads/startup";
+import { swing } from "./workloads/swing";
 import { fanOut, throughput } from "./workloads/throughput";
 
 const WORKLOADS = [
@@ -53,6 +54,7 @@ const WORKLOADS = [
   explorer,
   explorerFilter,
   inspector,
+  swing,
   fleetRelay,
   fleetHosts,
 ];

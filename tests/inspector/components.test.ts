@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
-import { inflateSync } from "node:zlib";
 import { beforeAll, describe, expect, test } from "vitest";
 import { connectOverHttp } from "../support/mcp";
+import { firstPixel } from "../support/png";
 import { sharedPorthole } from "../support/system";
 import { attach, errorWith, sharedSite } from "./support";
 
@@ -53,17 +53,6 @@ const site = sharedSite({
     <button style="margin-top:3000px" onclick="this.textContent = 'Reached'">Far</button>`,
   "/popup": `<button onclick="window.close()">Finish</button>`,
 });
-
-/** No PNG filter changes the first pixel of the first row. */
-function firstPixel({ content: [{ data }] }) {
-  const png = Buffer.from(data, "base64");
-  const chunks: Buffer[] = [];
-  for (let at = 8; at < png.length; at += png.readUInt32BE(at) + 12) {
-    if (png.toString("latin1", at + 4, at + 8) === "IDAT")
-      chunks.push(png.subarray(at + 8, at + 8 + png.readUInt32BE(at)));
-  }
-  return inflateSync(Buffer.concat(chunks)).toString("hex", 1, 4);
-}
 
 describe("reading a page", () => {
   let page: Awaited<ReturnType<typeof attach>>;

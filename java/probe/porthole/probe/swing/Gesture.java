@@ -1,0 +1,138 @@
+package porthole.probe.swing;
+
+import java.awt.ActiveEvent;
+import java.awt.Dialog;
+import java.awt.EventQueue;
+import java.awt.Toolkit;
+import java.awt.Window;
+import java.awt.event.ActionEvent;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import porthole.probe.Json;
+import porthole.probe.Refusal;
+import porthole.probe.UiThread;
+
+/** One action of a user, as a row of steps on the UI thread. */
+final class Gesture {
+  private static final int LIMIT_SECONDS = 10;
+
+  private final UiThread ui;
+  private final Set<String> warnings = new CopyOnWriteArraySet<>();
+  private volatile Declined declined;
+
+  interface Steps {
+    void take(Gesture gesture) throws Exception;
+  }
+
+  /** A person could not have done it either. */
+  static final class Declined extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    Declined(String why) {
+      super(why, null, false, false);
+    }
+  }
+
+  /** A step has begun, and the program is still at it. */
+  private static final class Busy extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    Busy() {
+      super("The program is still busy with it after %d seconds. ide_get_health says why."
+          .formatted(LIMIT_SECONDS));
+    }
+  }
+
+  /**
+   * IntelliJ lets listeners change its model only while it handles a user's event, and never in work that was
+   * queued for any modality. It counts an ActionEvent as a user's, and AWT lets an ActiveEvent run itself.
+   */
+  private static final class Step extends ActionEvent implements ActiveEvent {
+    private static final long serialVersionUID = 1;
+
+    private final transient Runnable work;
+
+    Step(Runnable work) {
+      super(new Object(), ACTION_PERFORMED, "porthole", System.currentTimeMillis(), 0);
+      this.work = work;
+    }
+
+    @Override
+    public void dispatch() {
+      work.run();
+    }
+  }
+
+  Gesture(UiThread ui) {
+    this.ui = ui;
+  }
+
+  Object perform(Steps steps) throws Exception {
+    List<Window> before = look(Windows::showing);
+    try {
+      steps.take(this);
+    } catch (Declined refusal) {
+      warn(refusal.getMessage());
+      return Json.object("success", false, "warnings", warnings);
+    } catch (Busy busy) {
+      warn(busy.getMessage());
+    }
+    for (Window window : Windows.showing()) {
+      if (window instanceof Dialog dialog && !before.contains(dialog)) {
+        warn("A dialog opened: " + Guarded.or("", dialog::getTitle));
+      }
+    }
+    return Json.object("success", true, "warnings", warnings);
+  }
+
+  <T> T look(Callable<T> reading) throws Exception {
+    return ui.call(reading);
+  }
+
+  void warn(String warning) {
+    warnings.add(warning);
+  }
+
+  /** Returns once the step is done, or has opened a modal dialog, whose own loop takes the next event. */
+  void send(Runnable work) throws InterruptedException {
+    AtomicBoolean isTaken = new AtomicBoolean();
+    CountDownLatch passed = new CountDownLatch(1);
+    EventQueue queue = Toolkit.getDefaultToolkit().getSystemEventQueue();
+    queue.postEvent(new Step(() -> {
+      if (!isTaken.getAndSet(true)) {
+        attempt(work);
+      }
+    }));
+    queue.postEvent(new Step(passed::countDown));
+    boolean hasPassed;
+    boolean hasBegun;
+    try {
+      hasPassed = passed.await(LIMIT_SECONDS, TimeUnit.SECONDS);
+    } finally {
+      // A click must not land long after its caller was told that it failed.
+      hasBegun = isTaken.getAndSet(true);
+    }
+    if (declined != null) {
+      throw declined;
+    }
+    if (!hasPassed) {
+      String message = "The program's UI thread has not answered for %d seconds. ide_get_health says why.";
+      throw hasBegun ? new Busy() : new Refusal(Refusal.Code.UNAVAILABLE, message.formatted(LIMIT_SECONDS));
+    }
+  }
+
+  private void attempt(Runnable work) {
+    try {
+      work.run();
+    } catch (Declined refusal) {
+      declined = refusal;
+    } catch (Throwable failure) {
+      warn("The program's listener threw " + Guarded.or("an exception", () -> Guarded.describe(failure)));
+    }
+  }
+}

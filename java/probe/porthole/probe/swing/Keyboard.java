@@ -1,0 +1,161 @@
+package porthole.probe.swing;
+
+import java.awt.AWTEvent;
+import java.awt.Component;
+import java.awt.EventQueue;
+import java.awt.KeyboardFocusManager;
+import java.awt.Toolkit;
+import java.awt.Window;
+import java.awt.event.InputEvent;
+import java.awt.event.KeyEvent;
+import java.lang.reflect.Method;
+import java.util.Objects;
+import java.util.Optional;
+import javax.swing.JComboBox;
+import javax.swing.JLabel;
+import javax.swing.JSpinner;
+import javax.swing.text.JTextComponent;
+import porthole.probe.Host;
+import porthole.probe.Params;
+import porthole.probe.Refusal;
+
+/** Sends the events that a keyboard would, also while another program has the focus. */
+final class Keyboard {
+  /** Longer text goes into a text field at once, as a paste does. */
+  private static final int MAX_KEYS_IN_A_FIELD = 100;
+  private static final int MAX_KEYS = 2000;
+
+  private final Host host;
+  private final Ids ids;
+  private final Windows windows;
+
+  private record Key(int code, char character, int held) {}
+
+  Keyboard(Host host, Ids ids, Windows windows) {
+    this.host = host;
+    this.ids = ids;
+    this.windows = windows;
+  }
+
+  void type(Gesture gesture, Params params) throws Exception {
+    String text = params.string("text");
+    Key press = params.has("press") ? keyOf(params.object("press")) : null;
+    Component target =
+        gesture.look(() -> params.has("id") ? fieldOf(ids.get(params.string("id"))) : focused());
+    gesture.look(() -> requireFit(target, text, params.bool("clear")));
+    if (params.has("id")) {
+      gesture.send(() -> focus(target));
+    }
+    if (params.bool("clear")) {
+      strike(gesture, target, new Key(KeyEvent.VK_A, KeyEvent.CHAR_UNDEFINED, InputEvent.CTRL_DOWN_MASK));
+      strike(gesture, target, new Key(KeyEvent.VK_BACK_SPACE, '\b', 0));
+    }
+    if (text.length() > MAX_KEYS_IN_A_FIELD && target instanceof JTextComponent field) {
+      gesture.send(() -> field.replaceSelection(text));
+    } else {
+      for (char character : text.toCharArray()) {
+        int held = Character.isUpperCase(character) ? InputEvent.SHIFT_DOWN_MASK : 0;
+        strike(gesture, target, new Key(KeyEvent.getExtendedKeyCodeForChar(character), character, held));
+      }
+    }
+    if (press != null) {
+      if (!target.isFocusOwner() && host.intelliJ().isPresent()) {
+        gesture.warn("The IDE's keymap did not see the key, since its window does not have the focus.");
+      }
+      strike(gesture, target, press);
+    }
+  }
+
+  private static Key keyOf(Params press) {
+    char character = press.has("character") ? press.string("character").charAt(0) : KeyEvent.CHAR_UNDEFINED;
+    int code = press.has("code") ? press.integer("code") : KeyEvent.getExtendedKeyCodeForChar(character);
+    return new Key(code, character, press.integer("held"));
+  }
+
+  private Component requireFit(Component target, String text, boolean clear) {
+    windows.requireUsable(target);
+    if (target instanceof JTextComponent field && !field.isEditable() && (clear || !text.isEmpty())) {
+      throw new Gesture.Declined("The field is read-only.");
+    }
+    // There the keys that clear a field would select every item and delete it.
+    if (clear && Widgets.of(target, Optional.empty()) != null) {
+      throw new Gesture.Declined("The component is not a field, so it cannot be cleared.");
+    }
+    if (text.length() > MAX_KEYS && !(target instanceof JTextComponent)) {
+      String message = "This component is typed into a key at a time, so give at most %d characters a call.";
+      throw new Refusal(Refusal.Code.TOO_LARGE, message.formatted(MAX_KEYS));
+    }
+    return target;
+  }
+
+  private static Component fieldOf(Component component) {
+    if (component instanceof JComboBox<?> box && box.isEditable()) {
+      return box.getEditor().getEditorComponent();
+    }
+    if (component instanceof JSpinner spinner
+        && spinner.getEditor() instanceof JSpinner.DefaultEditor editor) {
+      return editor.getTextField();
+    }
+    if (!component.isFocusable() || component instanceof JLabel) {
+      throw new Gesture.Declined("The component cannot take the focus.");
+    }
+    return component;
+  }
+
+  /** What has the focus, or would have it if the program were in front. */
+  private Component focused() {
+    Component owner = KeyboardFocusManager.getCurrentKeyboardFocusManager().getFocusOwner();
+    if (owner != null && windows.takesInput(owner)) {
+      return owner;
+    }
+    Window front = windows.stack().stream()
+        .filter(Window::isFocusableWindow)
+        .reduce(windows.activeFrame(), (back, next) -> next);
+    return Objects.requireNonNullElse(front.getMostRecentFocusOwner(), front);
+  }
+
+  private static void focus(Component target) {
+    if (Windows.of(target).getMostRecentFocusOwner() != target) {
+      target.requestFocusInWindow();
+      if (target instanceof JTextComponent field) {
+        field.setCaretPosition(field.getDocument().getLength());
+      }
+    }
+  }
+
+  private void strike(Gesture gesture, Component target, Key key) throws Exception {
+    boolean isCommand = (key.held() & ~InputEvent.SHIFT_DOWN_MASK) != 0;
+    send(gesture, target, KeyEvent.KEY_PRESSED, key);
+    if (key.character() != KeyEvent.CHAR_UNDEFINED && !isCommand) {
+      send(gesture, target, KeyEvent.KEY_TYPED, new Key(KeyEvent.VK_UNDEFINED, key.character(), key.held()));
+    }
+    send(gesture, target, KeyEvent.KEY_RELEASED, key);
+  }
+
+  private void send(Gesture gesture, Component target, int kind, Key key) throws Exception {
+    gesture.send(() -> {
+      if (windows.takesInput(target)) {
+        long now = System.currentTimeMillis();
+        dispatch(new KeyEvent(target, kind, now, key.held(), key.code(), key.character()));
+      }
+    });
+  }
+
+  /**
+   * IntelliJ's keymap, which has even the editor's Enter, is in its own event queue. A queue passes a key
+   * only to what really has the focus.
+   */
+  private static void dispatch(KeyEvent event) {
+    EventQueue queue = Toolkit.getDefaultToolkit().getSystemEventQueue();
+    Method throughQueue = Guarded.orNull(() -> queue.getClass().getMethod("dispatchEvent", AWTEvent.class));
+    if (throughQueue == null || !event.getComponent().isFocusOwner() || !throughQueue.trySetAccessible()) {
+      event.getComponent().dispatchEvent(event);
+      return;
+    }
+    try {
+      throughQueue.invoke(queue, event);
+    } catch (ReflectiveOperationException failure) {
+      throw new IllegalStateException(failure.getCause());
+    }
+  }
+}

@@ -1,0 +1,348 @@
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { errorWith, onPage } from "../inspector/support";
+import { startJava, startXvfb } from "../support/java";
+import { firstPixel } from "../support/png";
+import { sharedPorthole } from "../support/system";
+import { addAgent } from "../support/team";
+
+const porthole = sharedPorthole();
+const RUN = "//div[@class='ActionButton' and @text='Run']";
+const FRAME = { x: 100, y: 50, width: 900, height: 500 };
+
+/** Each has a screen of its own, since two would take the focus from each other. */
+async function openShowroom() {
+  const screen = await startXvfb();
+  const program = await startJava("Showroom", screen);
+  const page = onPage(porthole, (await porthole.call("ide_attach", { pid: program.pid })).page_id);
+  return {
+    ...page,
+    program,
+    on: async (xpath: string, tool: string, input = {}) =>
+      page.call(tool, { component_id: (await page.one(xpath)).id, ...input }),
+    async [Symbol.asyncDispose]() {
+      await program.end();
+      await screen[Symbol.asyncDispose]();
+      expect(program.printed).not.toMatch(/uncaught|Exception/);
+    },
+  };
+}
+
+function sharedShowroom() {
+  const shared = {} as Awaited<ReturnType<typeof openShowroom>>;
+  beforeAll(async () => void Object.assign(shared, await openShowroom()));
+  afterAll(() => shared[Symbol.asyncDispose]());
+  return shared;
+}
+
+const middleOf = ({ bounds: { x, y, width, height } }) => ({ x: x + width / 2, y: y + height / 2 });
+const declined = (why: RegExp) => ({ success: false, warnings: [expect.stringMatching(why)] });
+
+describe("reading", () => {
+  const app = sharedShowroom();
+  const textsOf = async (xpath: string, input = {}) => (await app.find(xpath, input)).map(({ text }) => text);
+
+  test("the JVM is a page, which refuses what only a web page has", async () => {
+    expect((await porthole.call("ui_list_pages")).pages).toMatchObject([
+      { page_id: app.page_id, ide_id: app.page_id, title: "Showroom", capabilities: [] },
+    ]);
+    for (const [tool, input] of [
+      ["ui_navigate", { action: "reload" }],
+      ["ui_get_console", {}],
+      ["ui_resize", { width: 300, height: 300, color_scheme: "dark" }],
+    ] as const)
+      expect(await app.errorOf(tool, input)).toEqual(errorWith("invalid_input", /is not a web page/));
+  });
+
+  test("the tree has classes, plain texts and bounds on the screen, whatever the getters do", async () => {
+    const { nodes, root_ids, truncated } = await app.call("ui_get_tree");
+    expect([root_ids, truncated]).toEqual([[nodes[0].id], false]);
+    expect(nodes[0]).toMatchObject({ class: "javax.swing.JFrame", text: "Showroom", bounds: FRAME });
+    expect(nodes.flatMap(({ children }) => children)).toEqual(nodes.slice(1).map(({ id }) => id));
+    expect(nodes.find(({ text }) => text === "Run")).toMatchObject({
+      class: "Showroom$1",
+      class_hierarchy: ["ActionButton", "JButton", "AbstractButton", "JComponent", "Container", "Component"],
+      accessible_role: "push button",
+      tool_tip_text: "Run it & see",
+    });
+    expect(nodes).toContainEqual(expect.objectContaining({ text: "Two lines <A>" }));
+    expect(nodes.find(({ name }) => name === "grumpy").accessible_role).toBeUndefined();
+    expect(nodes.flatMap(({ plugin_id }) => plugin_id ?? [])).toEqual(["com.example.badges"]);
+  });
+
+  test("the tree takes a root, a depth and a count", async () => {
+    const tree = (input: object) => app.call("ui_get_tree", input);
+    expect(await tree({ root_selector: "frame", max_depth: 1 })).toMatchObject({
+      nodes: [{}, {}],
+      truncated: true,
+    });
+    expect(await tree({ max_nodes: 3 })).toMatchObject({ nodes: [{}, {}, {}], truncated: true });
+    expect((await tree({ root_selector: "dialog" })).warnings).toEqual([expect.stringContaining("Nothing")]);
+    const run = await app.one(RUN);
+    expect((await tree({ root_selector: run.id, include_properties: true })).nodes).toMatchObject([
+      {
+        bounds: run.bounds,
+        properties: expect.arrayContaining([{ name: "client.place", value: "MainToolbar" }]),
+      },
+    ]);
+    expect(await app.errorOf("ui_get_tree", { root_selector: "tool_window:Project" })).toEqual(
+      errorWith("not_found", /Only an IntelliJ/),
+    );
+    expect(await app.errorOf("ui_get_tree", { root_selector: "#css" })).toEqual(
+      errorWith("invalid_input", /In a JVM/),
+    );
+  });
+
+  test("XPath knows classes, superclasses and div, and says what is wrong", async () => {
+    for (const xpath of [
+      RUN,
+      "//ActionButton",
+      "AbstractButton[contains(@toolTipText, 'it &')]",
+      "//*[@fqClass='Showroom$1']",
+    ])
+      expect(await textsOf(xpath)).toEqual(["Run"]);
+    expect(await textsOf("//JButton[@enabled='false']/preceding-sibling::div[1]")).toEqual(["Fail"]);
+    expect(await textsOf("//div[@text='Unseen']", { include_invisible: true })).toEqual(["Unseen"]);
+    expect((await app.call("ui_find_by_xpath", { xpath: "//div[@text='Unseen']" })).warnings).toEqual([
+      expect.stringContaining("Only invisible"),
+    ]);
+    for (const [xpath, why] of [
+      ["//div[@txt='Run']", /no @txt/],
+      ["//div[", /ends too soon/],
+      ["count(//div)", /gives a number/],
+      ["//*[//*[//*[//*[//*[//*]]]]]", /took over/],
+    ] as const)
+      expect(await app.errorOf("ui_find_by_xpath", { xpath })).toEqual(errorWith("invalid_input", why));
+  });
+
+  test("a search by name has modes and fields, and a pattern that never ends is stopped", async () => {
+    const total = async (input: object) => (await app.call("ui_find_by_name", input)).total;
+    expect(await total({ query: "it & SEE" })).toBe(1);
+    expect(await total({ query: "run", case_sensitive: true })).toBe(0);
+    expect(await total({ query: "JTable", match_mode: "exact", search_in: ["className"] })).toBe(1);
+    expect(await app.errorOf("ui_find_by_name", { query: "(a+)+$", match_mode: "regex" })).toEqual(
+      errorWith("invalid_input", /took over/),
+    );
+  });
+
+  test("a point is looked up in both spaces, through the glass pane", async () => {
+    const run = await app.one(RUN);
+    const { x, y } = middleOf(run);
+    const { matches } = await app.call("ui_find_by_coordinates", { x, y });
+    expect([matches[0].id, matches.at(-1).text]).toEqual([run.id, "Showroom"]);
+    const inFrame = { x: x - FRAME.x, y: y - FRAME.y, coordinate_space: "frame", return_ancestors: false };
+    expect((await app.call("ui_find_by_coordinates", inFrame)).matches).toMatchObject([{ id: run.id }]);
+    expect((await app.call("ui_find_by_coordinates", { x: 5, y: 5 })).total).toBe(0);
+  });
+
+  test("every component has properties and an XPath that finds it, and none tells a password", async () => {
+    const tree = await app.call("ui_get_tree", { include_invisible: true, include_properties: true });
+    const told = [tree];
+    for (const { id, visible } of tree.nodes) {
+      const properties = await app.call("ui_get_properties", { component_id: id });
+      expect(await app.find(properties.selectors.xpath, { include_invisible: !visible })).toMatchObject([
+        { id },
+      ]);
+      told.push(properties, await app.call("ui_list_items", { component_id: id, limit: 5 }));
+    }
+    expect(JSON.stringify(told)).not.toContain("hunter");
+    expect(await textsOf("//JPasswordField")).toEqual(["[hidden]"]);
+    expect(await app.find("//*[@*[contains(., 'hunter')] or contains(., 'hunter')]")).toEqual([]);
+    expect((await app.call("ui_find_by_name", { query: "hunter" })).total).toBe(0);
+
+    const namesOf = async (input = {}) =>
+      (await app.on(RUN, "ui_get_properties", input)).properties.map(({ name }) => name);
+    expect(await namesOf()).toEqual(expect.arrayContaining(["font", "accessible.states", "client.place"]));
+    const plain = await namesOf({ include_client_properties: false, include_accessible_context: false });
+    expect(plain.filter((name) => name.includes("."))).toEqual([]);
+  });
+
+  test("a picture is of what was asked for", async () => {
+    const badge = await app.one("//div[@name='badge']");
+    const picture = await app.call("screenshot_capture", { component_id: badge.id, scale: 2 });
+    expect([picture.width, picture.height, firstPixel(picture)]).toEqual([120, 60, "ff0000"]);
+    for (const [target, width] of [
+      ["active_frame", 900],
+      ["all_frames", 900],
+      ["screen", 1280],
+    ])
+      expect(await app.call("screenshot_capture", { target })).toMatchObject({ width, warnings: [] });
+
+    const { x, y } = badge.bounds;
+    const crop = async (input: object) =>
+      firstPixel(await app.call("screenshot_crop", { width: 9, height: 9, ...input }));
+    expect(await crop({ x, y, coordinate_space: "screen" })).toBe("ff0000");
+    expect(await crop({ x: x - FRAME.x, y: y - FRAME.y })).toBe("ff0000");
+    expect(await crop({ x: x - FRAME.x - 1, y: y - FRAME.y })).not.toBe("ff0000");
+    expect(await app.errorOf("screenshot_crop", { x: 900, y: 0, width: 9, height: 9 })).toEqual(
+      errorWith("invalid_input", /outside the active frame/),
+    );
+    expect(
+      (await app.errorOf("screenshot_capture", { component_id: (await app.one("//JList")).id })).code,
+    ).toBe("too_large");
+  });
+
+  test("an agent that did not start it must ask first", async () => {
+    const agent = await addAgent(porthole, "bot");
+    const reading = agent.statusOf("ui_get_tree", { page_id: app.page_id });
+    const { approval_id } = await vi.waitUntil(
+      async () => (await porthole.call("approval_list")).approvals[0],
+      15_000,
+    );
+    await porthole.call("approval_decide", { approval_id, option_id: "reject_once" });
+    expect(await reading).toBe(403);
+  });
+});
+
+describe("acting", () => {
+  const app = sharedShowroom();
+  const said = (what: string) => expect.poll(() => app.program.printed).toContain(`\n${what}.\n`);
+
+  test("a click is a user's event, and says when it cannot land or its listener throws", async () => {
+    expect(await app.click(RUN)).toMatchObject({ success: true, warnings: [] });
+    await said("ran");
+    expect(await app.click("//div[@text='Locked']")).toMatchObject(declined(/disabled/));
+    expect(await app.call("ui_click", { x: 5, y: 5 })).toMatchObject(declined(/no window/));
+    expect((await app.click("//div[@text='Fail']")).warnings).toEqual([
+      expect.stringMatching(/on purpose at Showroom/),
+    ]);
+  });
+
+  test("a click that opens a modal dialog returns, and the dialog is read, pictured and answered", async () => {
+    const before = await app.call("screenshot_watch");
+    expect((await app.click("//div[@text='Ask']")).warnings).toEqual(["A dialog opened: Question"]);
+    const [dialog] = (await app.call("ui_get_tree", { root_selector: "dialog" })).nodes;
+    expect((await app.call("ui_find_by_coordinates", middleOf(dialog))).matches.at(-1).id).toBe(dialog.id);
+    expect((await app.call("screenshot_watch", { after: before.version })).content).toHaveLength(1);
+    expect(await app.click(RUN)).toMatchObject(declined(/modal dialog "Question"/));
+    const no = await app.one("//JDialog//JButton[@text='No']");
+    await app.call("ui_click", middleOf(no));
+    await said("answer 1");
+    expect(await app.errorOf("ui_click", { component_id: no.id })).toEqual(errorWith("not_found", /stale/));
+  });
+
+  test("menus and context menus open", async () => {
+    await app.click("//JMenu");
+    await app.click("//JMenuItem[@text='Save']");
+    await said("saved");
+    await app.click("//div[@name='user']", { button: "right" });
+    await app.click("//JMenuItem[@text='Shout']");
+    await said("shouted");
+  });
+
+  test("typing appends, clears and presses keys, and a shortcut goes through the program's own queue", async () => {
+    await app.on("//JPasswordField", "ui_type", { text: "S3 é!", clear: true, press: "Enter" });
+    await said("password S3 é!");
+    await app.on("//div[@name='user']", "ui_type", { text: "er", press: "Enter" });
+    await said("user older");
+    await app.call("ui_type", { text: "x".repeat(500), clear: true, press: "Backspace" });
+    await app.call("ui_type", { press: "Enter" });
+    await said(`user ${"x".repeat(499)}`);
+    await app.call("ui_type", { press: "F9" });
+    await app.program.until("keymap: F9");
+    expect(await app.on("//JTree", "ui_type", { clear: true })).toMatchObject(declined(/not a field/));
+    expect(await app.errorOf("ui_type", { press: "Hyper+Q" })).toEqual(
+      errorWith("invalid_input", /Unknown key/),
+    );
+  });
+
+  test("a long list is paged, searched and scrolled, with the text of its renderer", async () => {
+    const top = async () => (await app.one("//JList")).bounds.y;
+    const before = await top();
+    await app.on("//JList", "ui_scroll", { delta_y: 100 });
+    expect(await top()).toBe(before - 2 * 3 * 24);
+    expect(await app.on("//JList", "ui_list_items", { offset: 49_999 })).toMatchObject({
+      widget_type: "list",
+      total: 50_000,
+      items: [{ index: 49_999, text: "Line 49999" }],
+    });
+    expect((await app.on("//JList", "ui_activate", { text: "Line 1234" })).selection_after).toMatchObject([
+      { index: 1234 },
+    ]);
+    await said("line 1234");
+    await said("opened line 1234");
+  });
+
+  test("a tree's path is expanded on the way, and waited for", async () => {
+    const { matched_item } = await app.on("//JTree", "ui_activate", { path: ["src", "Main.java"] });
+    expect(matched_item).toMatchObject({
+      index: 2,
+      path: ["src", "Main.java"],
+      depth: 1,
+      selected: true,
+      leaf: true,
+    });
+    await said("opened [root, src, Main.java]");
+  });
+
+  test("a table's row, a tab and a combo box's item are selected", async () => {
+    expect((await app.on("//JTable", "ui_select_item", { index: 1 })).selection_after).toMatchObject([
+      { text: "Bob | [hidden]" },
+    ]);
+    await app.click("//JTable", { x: 200, y: 5, click_count: 2 });
+    expect((await app.one("//JTable/JPasswordField")).text).toBe("[hidden]");
+    await app.on("//JTabbedPane", "ui_select_item", { text: "Two" });
+    await app.one("//JLabel[@text='Page Two']");
+    expect(await app.on("//JTabbedPane", "ui_select_item", { text: "Off" })).toMatchObject(
+      declined(/disabled/),
+    );
+    await app.on("//JComboBox", "ui_activate", { text: "Large" });
+    await said("size Large");
+    await app.one("//JComboBox[@text='Large']");
+  });
+
+  test("the id of a removed component is stale, and does not keep it alive", async () => {
+    const component_id = (await app.one("//div[@text='Doomed']")).id;
+    await app.click("//div[@text='Remove']");
+    expect(await app.errorOf("ui_get_properties", { component_id })).toEqual(
+      errorWith("not_found", /removed/),
+    );
+    await expect
+      .poll(() => app.program.tell("collect", ".").then(() => app.program.printed))
+      .toContain("collected.");
+  });
+
+  test("the frame is resized", async () => {
+    await app.call("ui_resize", { width: 700, height: 600 });
+    await expect
+      .poll(() => app.call("screenshot_watch"))
+      .toMatchObject({ ...FRAME, width: 700, height: 600 });
+  });
+});
+
+test("a frozen UI thread is an error that points to the health, and the click never lands", async () => {
+  await using app = await openShowroom();
+  const component_id = (await app.one(RUN)).id;
+  await app.program.tell("freeze", "frozen");
+  const errors = await Promise.all([
+    app.errorOf("ui_get_tree"),
+    app.errorOf("ui_click", { component_id }),
+    app.errorOf("screenshot_watch"),
+  ]);
+  expect(errors).toEqual(Array.from({ length: 3 }, () => errorWith("unavailable", /ide_get_health/)));
+  expect((await porthole.call("ui_list_pages")).pages).toHaveLength(1);
+  await app.program.tell("thaw", "thawed");
+  await app.one(RUN);
+  expect(app.program.printed).not.toContain("ran");
+
+  await app.program.tell("freeze", "frozen");
+  const waiting = app.errorOf("ui_get_tree");
+  await app.program.end();
+  expect((await waiting).message).toMatch(/has ended|no page/);
+});
+
+test("a watcher is told when the last window closes, the page leaves the list, and ui_detach detaches", async () => {
+  await using app = await openShowroom();
+  const watchToTheEnd = async (after?: string) => {
+    const { body } = await porthole.tryCall("screenshot_watch", { page_id: app.page_id, after });
+    return body.error ?? watchToTheEnd(body.version);
+  };
+  const watching = watchToTheEnd();
+  await app.program.tell("close", "closed");
+  expect(await watching).toEqual(errorWith("conflict", /no window/));
+  expect((await porthole.call("ui_list_pages")).pages).toEqual([]);
+  await app.call("ui_detach");
+  expect([
+    await porthole.tryCall("ide_get_health", { ide_id: app.page_id }),
+    app.program.isAlive,
+  ]).toMatchObject([{ status: 404 }, true]);
+});
