@@ -10,6 +10,7 @@ import { idesPlugin } from "./plugins/ides/plugin";
 import { inspectorPlugin } from "./plugins/inspector/plugin";
 import { intellijPlugin } from "./plugins/intellij/plugin";
 import { jvmPlugin } from "./plugins/jvm/plugin";
+import { kotlinPlugin } from "./plugins/kotlin/plugin";
 import { llmPlugin } from "./plugins/llm/plugin";
 import { loaderPlugin } from "./plugins/loader/plugin";
 import { monitorPlugin } from "./plugins/monitor/plugin";
@@ -39,6 +40,7 @@ export const BUILT_IN_PLUGINS = [
   inspectorPlugin,
   swingPlugin,
   execPlugin,
+  kotlinPlugin,
   agentsPlugin,
   acpPlugin,
   llmPlugin,

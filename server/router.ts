@@ -10,6 +10,7 @@ import type { ExplorerTools, IdeEvent } from "./plugins/explorer/plugin";
 import type { IdeTools } from "./plugins/ides/plugin";
 import type { InspectorTools } from "./plugins/inspector/plugin";
 import type { FleetEvent, FleetTools } from "./plugins/fleet/plugin";
+import type { KotlinTools } from "./plugins/kotlin/plugin";
 import type { LoaderTools } from "./plugins/loader/plugin";
 import type { MonitorEvent, MonitorTools } from "./plugins/monitor/plugin";
 import type { MountEvent, MountTools } from "./plugins/mounts/plugin";
@@ -28,6 +29,7 @@ type BuiltInTools = ProcessTools &
   AuditTools &
   MonitorTools &
   ExecTools &
+  KotlinTools &
   FleetTools &
   LoaderTools &
   MountTools &

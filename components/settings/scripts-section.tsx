@@ -24,11 +24,19 @@ export function ScriptsSection(): ReactNode {
   return (
     <Section
       title="Scripts"
-      description="Operators and agents can run JavaScript in a sandbox, for what no tool covers. A script has its caller's rights, a person approves it first, and its code goes in the audit trail."
+      description="Operators and agents can run JavaScript in a sandbox, and Kotlin inside an attached IDE, where there is no sandbox. A person approves each script first, and its code goes in the audit trail."
       actions={
-        <Link href={urls.toolsPath({ tool: "exec_execute_script" })} className={buttonClass("secondary")}>
-          Open the editor
-        </Link>
+        <>
+          <Link href={urls.toolsPath({ tool: "exec_execute_script" })} className={buttonClass("secondary")}>
+            Open the editor
+          </Link>
+          <Link
+            href={urls.toolsPath({ tool: "exec_execute_kotlin_in_ide" })}
+            className={buttonClass("secondary")}
+          >
+            Write Kotlin
+          </Link>
+        </>
       }
     >
       <div className="flex items-center gap-4 rounded-lg border p-3">
@@ -42,7 +50,10 @@ export function ScriptsSection(): ReactNode {
           onChange={(enabled) => toggle.mutate({ enabled })}
         />
       </div>
-      <Limits key={JSON.stringify([settings.max_timeout_ms, settings.deny])} settings={settings} />
+      <Limits
+        key={JSON.stringify([settings.max_timeout_ms, settings.deny, settings.deny_kotlin])}
+        settings={settings}
+      />
     </Section>
   );
 }
@@ -51,13 +62,17 @@ function Limits({ settings }: { settings: ToolOutputs["exec_get_settings"] }): R
   const { tools } = useClient();
   const [seconds, setSeconds] = useState(String(settings.max_timeout_ms / 1000));
   const [denied, setDenied] = useState(settings.deny.join("\n"));
+  const [deniedInKotlin, setDeniedInKotlin] = useState(settings.deny_kotlin.join("\n"));
   const save = useMutation(
     tools.exec_save_settings.mutationOptions({ onSuccess: () => void toast.success("Limits saved") }),
   );
   const submit = (event: SubmitEvent): void => {
     event.preventDefault();
-    const deny = denied.split("\n").filter((line) => line.trim() !== "");
-    save.mutate({ max_timeout_ms: Math.round(Number(seconds) * 1000), deny });
+    save.mutate({
+      max_timeout_ms: Math.round(Number(seconds) * 1000),
+      deny: linesOf(denied),
+      deny_kotlin: linesOf(deniedInKotlin),
+    });
   };
 
   return (
@@ -77,23 +92,48 @@ function Limits({ settings }: { settings: ToolOutputs["exec_get_settings"] }): R
           />
         )}
       </Field>
-      <Field
+      <DenyList
         label="Deny-list"
         hint="One piece of text a line, in any letter case. A script that has one, or passes one to a tool, is refused."
-      >
-        {(control) => (
-          <TextArea
-            {...control}
-            value={denied}
-            onChange={({ target }) => setDenied(target.value)}
-            className="font-mono"
-          />
-        )}
-      </Field>
+        value={denied}
+        onChange={setDenied}
+      />
+      <DenyList
+        label="Also denied in Kotlin"
+        hint="Here, spaces around punctuation make no difference."
+        value={deniedInKotlin}
+        onChange={setDeniedInKotlin}
+      />
       {save.error && <FormError>{save.error.message}</FormError>}
       <Button type="submit" disabled={save.isPending} className="self-start">
         Save limits
       </Button>
     </form>
   );
+}
+
+interface DenyListProps {
+  label: string;
+  hint: string;
+  value: string;
+  onChange: (value: string) => void;
+}
+
+function DenyList({ label, hint, value, onChange }: DenyListProps): ReactNode {
+  return (
+    <Field label={label} hint={hint}>
+      {(control) => (
+        <TextArea
+          {...control}
+          value={value}
+          onChange={({ target }) => onChange(target.value)}
+          className="font-mono"
+        />
+      )}
+    </Field>
+  );
+}
+
+function linesOf(text: string): string[] {
+  return text.split("\n").filter((line) => line.trim() !== "");
 }

@@ -3,7 +3,7 @@ import { FormError } from "../ui/field";
 import { Segmented } from "../ui/segmented";
 import { CallIcon, callLook, CallTime } from "./call-status";
 import { ContentBlock, splitContent, TextBlock } from "./content-block";
-import { formatJson } from "./json";
+import { formatJson, isObject } from "./json";
 import type { Call } from "./workbench";
 
 export const RESULT_ID = "tool-result";
@@ -57,9 +57,21 @@ export const CallResult = memo(function CallResult({ call }: { call?: Call }): R
         </>
       ) : (
         outcome?.state === "succeeded" && (
-          <TextBlock label="Output" text={formatJson(outcome.output ?? null)} />
+          <>
+            <ScriptTexts output={outcome.output} />
+            <TextBlock label="Output" text={formatJson(outcome.output ?? null)} />
+          </>
         )
       )}
     </section>
   );
 });
+
+/** A script's error and what it printed have many lines, which JSON would run together. */
+function ScriptTexts({ output }: { output: unknown }): ReactNode {
+  if (!isObject(output) || typeof output.ok !== "boolean") return null;
+  return Object.entries({ Error: output.error, Printed: output.stdout }).map(
+    ([label, text]) =>
+      typeof text === "string" && text !== "" && <TextBlock key={label} label={label} text={text} />,
+  );
+}

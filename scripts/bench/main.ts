@@ -23,7 +23,7 @@ import { memory } from "./workloads/memory";
 import { monitoring } from "./workloads/monitoring";
 import { pastRuns } from "./workloads/past-runs";
 import { scaling } from "./workloads/scaling";
-import { script } from "./workloads/script";
+import { kotlin, script } from "./workloads/script";
 import { search } from "./workloads/search";
 import { stalledViewer } from "./workloads/stalled-viewer";
 import { startup } from "./workloads/startup";
@@ -51,6 +51,7 @@ const WORKLOADS = [
   search,
   chat,
   script,
+  kotlin,
   explorer,
   explorerFilter,
   inspector,

@@ -1,5 +1,6 @@
 import { expectPresentable } from "../support/appearance";
 import { button, expect, test } from "../support/browser";
+import { startJava } from "../support/java";
 
 test("an admin turns scripts on, writes one in the editor, approves it and sees its result", async ({
   page,
@@ -31,4 +32,25 @@ test("an admin turns scripts on, writes one in the editor, approves it and sees 
   await button(page, "Run").click();
   await button(approvals, "Allow once").click();
   await expect(result).toContainText("Reported a failure");
+});
+
+test("Kotlin has the editor, and a choice of IDE that attaches it", async ({ page, porthole }) => {
+  await using jvm = await startJava("Patient");
+  await porthole.call("exec_save_settings", { enabled: true });
+  await page.goto("/settings?section=scripts");
+  await expect(page.getByLabel("Also denied in Kotlin")).toHaveValue(/ProcessBuilder/);
+  await page.getByRole("link", { name: "Write Kotlin" }).click();
+  const ide = page.getByRole("combobox", { name: "ide_id" });
+  await ide.selectOption({ label: `Attach to Patient (pid ${jvm.pid})` });
+  await expect(ide).toHaveValue(/^jvm-/, { timeout: 60_000 });
+
+  const editor = page.getByRole("textbox", { name: "code" });
+  await editor.fill('/* a /* nested */ note */ val text = """fun"""');
+  await expect(editor.locator("span")).toHaveText(["/* a /* nested */ note */", "val", '"""fun"""']);
+  await expectPresentable(page);
+  await button(page, "Run").click();
+  const approvals = page.getByRole("region", { name: "Approvals" });
+  await expect(approvals).toContainText(`run Kotlin inside Patient (pid ${jvm.pid})`);
+  await button(approvals, "Reject").click();
+  await expect(page.getByRole("region", { name: "Result" })).toContainText("rejected it");
 });

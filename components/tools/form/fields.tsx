@@ -6,6 +6,7 @@ import { deferred } from "../../ui/deferred";
 import { Button } from "../../ui/button";
 import { type ControlProps, Field, Input, Select, TextArea } from "../../ui/field";
 import { childPath, type Draft, isContainer, newRow, type Problems, type Row } from "./draft";
+import { JvmChoice } from "./jvm-choice";
 import type { Shape } from "./shape";
 
 const ScriptEditor = deferred(
@@ -186,9 +187,10 @@ function Control({ label, shape, draft, onChange, control, blankText }: ControlO
   }
   if (shape.kind === "json") return <TextArea {...bound} placeholder={placeholder} className="font-mono" />;
   if (shape.kind !== "text") return <Input {...bound} placeholder={placeholder} className="font-mono" />;
-  if (shape.isScript) {
-    return <ScriptEditor label={label} value={text} onChange={(next) => onChange({ text: next })} />;
-  }
+  const setText = (next: string): void => onChange({ text: next });
+  if (shape.isJvmId) return <JvmChoice control={control} value={text} onChange={setText} />;
+  if (shape.language)
+    return <ScriptEditor label={label} language={shape.language} value={text} onChange={setText} />;
   // Not an input, which would drop the line breaks of pasted code.
   return (
     <TextArea

@@ -1,23 +1,11 @@
-import {
-  autocompletion,
-  closeBrackets,
-  closeBracketsKeymap,
-  snippetCompletion,
-} from "@codemirror/autocomplete";
+import { autocompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import { javascript, typescriptLanguage } from "@codemirror/lang-javascript";
 import { bracketMatching, HighlightStyle, indentOnInput, syntaxHighlighting } from "@codemirror/language";
-import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
+import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { type ReactNode, useEffectEvent, useLayoutEffect, useRef } from "react";
-
-const EXAMPLE = 'read("list_processes").processes.map(({ command }) => command)';
-
-const HELPERS = [
-  snippetCompletion('read("${tool}", {${}})', { label: "read", detail: "a tool that only reads" }),
-  snippetCompletion('write("${tool}", {${}})', { label: "write", detail: "any other tool" }),
-  snippetCompletion("onUi(() => ${document.title})", { label: "onUi", detail: "a function, in the page" }),
-];
+import { LANGUAGE_SUPPORT } from "./languages";
+import type { Language } from "./shape";
 
 const COLOURS = HighlightStyle.define([
   { tag: [tags.keyword, tags.bool, tags.null], color: "var(--color-accent)" },
@@ -45,8 +33,6 @@ const KEYS = [
 ];
 
 const EXTENSIONS = [
-  javascript({ typescript: true }),
-  typescriptLanguage.data.of({ autocomplete: HELPERS }),
   autocompletion({ icons: false }),
   bracketMatching(),
   closeBrackets(),
@@ -54,7 +40,6 @@ const EXTENSIONS = [
   indentOnInput(),
   keymap.of(KEYS),
   lineNumbers(),
-  placeholder(EXAMPLE),
   syntaxHighlighting(COLOURS),
   EditorView.lineWrapping,
   THEME,
@@ -62,11 +47,12 @@ const EXTENSIONS = [
 
 interface ScriptEditorProps {
   label: string;
+  language: Language;
   value: string;
   onChange: (value: string) => void;
 }
 
-export function ScriptEditor({ label, value, onChange }: ScriptEditorProps): ReactNode {
+export function ScriptEditor({ label, language, value, onChange }: ScriptEditorProps): ReactNode {
   const container = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView>(null);
   const reportChange = useEffectEvent((text: string) => text !== value && onChange(text));
@@ -75,6 +61,7 @@ export function ScriptEditor({ label, value, onChange }: ScriptEditorProps): Rea
     const view = new EditorView({
       parent: container.current ?? undefined,
       extensions: [
+        LANGUAGE_SUPPORT[language],
         EXTENSIONS,
         EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
         EditorView.updateListener.of(
@@ -84,7 +71,7 @@ export function ScriptEditor({ label, value, onChange }: ScriptEditorProps): Rea
     });
     editor.current = view;
     return () => view.destroy();
-  }, [label]);
+  }, [label, language]);
 
   // The value also changes from outside, as when a recent call is brought back. A later effect could
   // run after the next key, and undo it.
@@ -92,7 +79,7 @@ export function ScriptEditor({ label, value, onChange }: ScriptEditorProps): Rea
     const view = editor.current;
     if (view && view.state.doc.toString() !== value)
       view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: value } });
-  }, [label, value]);
+  }, [label, language, value]);
 
   return (
     <div

@@ -6,14 +6,23 @@ const MAX_DEPTH = 4;
 const MAX_SHAPES = 500;
 const MAX_INDIRECTIONS = 16;
 
+export type Language = "javascript" | "kotlin";
+
+const LANGUAGES = new Map<unknown, Language>([
+  ["text/javascript", "javascript"],
+  ["text/x-kotlin", "kotlin"],
+]);
+
 interface Notes {
   /** Its type and range in words, such as "integer, 1 to 20". */
   summary: string;
   description?: string;
   /** The schema's default. It is shown, and never sent. */
   fallback?: unknown;
-  /** Text that is JavaScript. */
-  isScript: boolean;
+  /** For text that is code. */
+  language?: Language;
+  /** Text that is the id of an attached JVM. */
+  isJvmId: boolean;
 }
 
 export interface Property {
@@ -41,7 +50,8 @@ export function shapeOf(root: JsonObject): Shape {
       summary: summarise(schema, root),
       description: typeof description === "string" ? description : undefined,
       fallback: schema.default,
-      isScript: schema.contentMediaType === "text/javascript",
+      language: LANGUAGES.get(schema.contentMediaType),
+      isJvmId: schema["x-choices"] === "attached-jvms",
       ...structureOf(schema, depth),
     };
   };

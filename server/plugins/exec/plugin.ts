@@ -8,9 +8,12 @@ import { approvalsPlugin } from "../approvals/plugin";
 import { inspectorPlugin } from "../inspector/plugin";
 import type { Services } from "../services";
 import { executeScript } from "./execute-script";
-import { SCRIPT_TOOL } from "./helpers";
+import { Guards } from "./guarded";
 import { Sandboxes } from "./sandbox";
 import { deniedText, execSettings, scriptTimeout } from "./settings";
+
+export { CODE_TOOL, codeIn, type Outcome, timeoutMs } from "./guarded";
+export { MAX_JSON_LENGTH, MAX_STDOUT_LENGTH } from "./protocol";
 
 const ADMINS = { role: "admin", peopleOnly: true } as const;
 
@@ -18,12 +21,13 @@ const settings = z.strictObject({
   enabled: z.boolean(),
   max_timeout_ms: scriptTimeout,
   deny: z.array(deniedText).describe("Text that no script, and no call from one, may have."),
+  deny_kotlin: z.array(deniedText).describe("More text that no Kotlin may have."),
 });
 
-function execTools(context: PluginContext<Services>, sandboxes: Sandboxes) {
+function execTools(context: PluginContext<Services>, guards: Guards, sandboxes: Sandboxes) {
   const { config } = context.services;
   return {
-    exec_execute_script: executeScript(context, sandboxes),
+    exec_execute_script: executeScript(context, guards, sandboxes),
 
     exec_get_settings: defineTool({
       ...ADMINS,
@@ -57,10 +61,11 @@ function execTools(context: PluginContext<Services>, sandboxes: Sandboxes) {
   };
 }
 
+export type Exec = Pick<Guards, "run">;
 export type ExecTools = ReturnType<typeof execTools>;
 export type ExecEvent = BusEvent<"exec.changed", null>;
 
-export const execPlugin: Plugin<Services> = {
+export const execPlugin: Plugin<Services, Exec> = {
   id: "porthole.exec",
   name: "Scripts",
   version: VERSION,
@@ -70,12 +75,13 @@ export const execPlugin: Plugin<Services> = {
   toolsets: [{ name: "exec", on_request: "run a script" }],
   activate(context) {
     const { config } = context.services;
+    const guards = new Guards(context);
     const sandboxes = new Sandboxes();
     context.onRelease(() => sandboxes.close());
-    context.contributeTools(execTools(context, sandboxes));
+    context.contributeTools(execTools(context, guards, sandboxes));
     context.onRelease(
       config.onChange(() => {
-        if (!config.of(execSettings).exec.enabled) context.use(approvalsPlugin).forgetAlways(SCRIPT_TOOL);
+        guards.onSettingsChanged();
         context.publish({
           type: "exec.changed",
           resource: { type: "settings", id: "exec" },
@@ -84,5 +90,6 @@ export const execPlugin: Plugin<Services> = {
         } satisfies ExecEvent);
       }),
     );
+    return guards;
   },
 };

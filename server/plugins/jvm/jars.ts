@@ -19,7 +19,7 @@ const COMPILE_TIMEOUT_MS = 120_000;
 // Not --release, which needs a file that an IDE's runtime may lack.
 const COMPILER_FLAGS = ["-source", "17", "-target", "17", "-proc:none", "-nowarn", "-encoding", "UTF-8"];
 /** These could put a debugger or another agent into a compiler. */
-const WITHOUT_JAVA_OPTIONS = {
+export const WITHOUT_JAVA_OPTIONS = {
   JAVA_TOOL_OPTIONS: undefined,
   JDK_JAVA_OPTIONS: undefined,
   _JAVA_OPTIONS: undefined,

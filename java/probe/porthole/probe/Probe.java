@@ -12,6 +12,7 @@ import java.util.function.Supplier;
 import porthole.probe.health.Health;
 import porthole.probe.intellij.Editors;
 import porthole.probe.intellij.Structure;
+import porthole.probe.kotlin.Kotlin;
 import porthole.probe.swing.Swing;
 
 /** All that Porthole puts into a JVM, from the attach to the detach. */
@@ -39,6 +40,7 @@ public final class Probe {
   private void run() {
     add("Health", () -> new Health(host));
     add("Swing", () -> new Swing(host));
+    add("Kotlin", () -> new Kotlin(host));
     add("What IntelliJ has loaded", () -> new Structure(host));
     add("IntelliJ's editors", () -> new Editors(host));
 
