@@ -3,11 +3,13 @@ import { acpPlugin } from "./plugins/acp/plugin";
 import { agentsPlugin } from "./plugins/agents/plugin";
 import { approvalsPlugin } from "./plugins/approvals/plugin";
 import { auditPlugin } from "./plugins/audit/plugin";
+import { editorsPlugin } from "./plugins/editors/plugin";
 import { execPlugin } from "./plugins/exec/plugin";
 import { explorerPlugin } from "./plugins/explorer/plugin";
 import { fleetPlugin } from "./plugins/fleet/plugin";
 import { idesPlugin } from "./plugins/ides/plugin";
 import { inspectorPlugin } from "./plugins/inspector/plugin";
+import { intellijLivePlugin } from "./plugins/intellij-live/plugin";
 import { intellijPlugin } from "./plugins/intellij/plugin";
 import { jvmPlugin } from "./plugins/jvm/plugin";
 import { kotlinPlugin } from "./plugins/kotlin/plugin";
@@ -37,6 +39,8 @@ export const BUILT_IN_PLUGINS = [
   vscodePlugin,
   idesPlugin,
   jvmPlugin,
+  editorsPlugin,
+  intellijLivePlugin,
   inspectorPlugin,
   swingPlugin,
   execPlugin,

@@ -20,6 +20,7 @@ import { crossReference } from "./outline";
 import { OWN_IDE, PlaceProvider, toIde, usePlace, VIEWS } from "./place";
 import { Check } from "./reports/check";
 import { Compare } from "./reports/compare";
+import { useFollow } from "./use-follow";
 
 export function ExplorerView(): ReactNode {
   return (
@@ -40,6 +41,7 @@ function Explorer(): ReactNode {
     tools.arch_list_ides.queryOptions({}, { refetchOnMount: "always" }),
   );
   const ide = data?.ides.find(({ ide_id }) => ide_id === place.ide);
+  useFollow(ide);
 
   const content = (): ReactNode => {
     if (ide && data) return <IdeContent key={ide.ide_id} ide={ide} ides={data.ides} />;

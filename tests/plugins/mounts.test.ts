@@ -1,21 +1,13 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { lstatSync, readFileSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { EVERYTHING, serveEverything } from "../support/everything";
 import { connectOverHttp } from "../support/mcp";
 import { ROOT, startPorthole } from "../support/porthole";
 import { freePort, isAlive, pidsIn, sharedPorthole } from "../support/system";
 
-const EVERYTHING = join(
-  ROOT,
-  "node_modules",
-  "@modelcontextprotocol",
-  "server-everything",
-  "dist",
-  "index.js",
-);
 const MOCK = join(ROOT, "tests", "fixtures", "mcp-server.mjs");
 
 const porthole = sharedPorthole();
@@ -36,20 +28,6 @@ async function mount(name: string, settings: object, state = "connected") {
 
 const mountMock = (name: string, settings = {}) =>
   mount(name, { command: process.execPath, args: [MOCK], ...settings });
-
-/** The reference server has no setting for its address, so it is made to listen on loopback alone. */
-function serveEverything(transport: string, port: number) {
-  const onLoopback = `import { Server } from "node:net";
-    const { listen } = Server.prototype;
-    Server.prototype.listen = function (port, ready) { return listen.call(this, port, "127.0.0.1", ready); };`;
-  const preload = `--import=data:text/javascript,${encodeURIComponent(onLoopback)}`;
-  const server = spawn(process.execPath, [preload, EVERYTHING, transport], {
-    env: { PORT: `${port}` },
-    stdio: "ignore",
-  });
-  onTestFinished(() => server.kill("SIGKILL"));
-  return server;
-}
 
 test("the reference server's text, images and structured results reach MCP clients unchanged", async () => {
   await mount("all", { command: process.execPath, args: [EVERYTHING] });

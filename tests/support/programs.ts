@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { delimiter, resolve } from "node:path";
 
 /** The programs that tests run, with their Debian packages. */
 const PACKAGES = {
@@ -21,9 +21,10 @@ export const JAVA_PACKAGES = { javac: "default-jdk", Xvfb: "xvfb", jedit: "jedit
 
 export const canInstall = existsSync("/usr/bin/apt-get") && process.getuid?.() === 0;
 
+/** An absolute path stands for itself, so that a library can be asked for too. */
 export function findProgram(name: string) {
   const directories = [...(process.env.PATH ?? "").split(delimiter), "/usr/sbin"];
-  return directories.map((directory) => join(directory, name)).find((path) => existsSync(path));
+  return directories.map((directory) => resolve(directory, name)).find((path) => existsSync(path));
 }
 
 export function ensurePrograms(packages: Record<string, string> = { ...PACKAGES, ...JAVA_PACKAGES }) {

@@ -47,6 +47,8 @@ export function ExtensionDetails({ extension }: { extension: Extension }): React
               </TargetLink>,
             ],
             ["State", !is_enabled && "Its plugin is disabled"],
+            ["Registered", data?.registered_in_code && "In code"],
+            ["Projects", data?.projects?.join(", ")],
             ["Class", className !== "" && <ClassLink key="class" name={className} />],
             ["Bean class", bean && <ClassLink key="bean" name={bean} />],
           ]}

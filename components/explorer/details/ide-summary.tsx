@@ -6,12 +6,13 @@ import type { Outline } from "../outline";
 import { TargetLink } from "../place";
 import { formatCount } from "../../ui/format";
 import { Body, Entry, List, Mono, Warnings } from "./parts";
+import { RunningIdeOffers } from "./running-ide";
 
 const MOST_EXTENDED = 10;
 
 export const COUNTS_MEANING: Record<IdeInfo["counts"], string> = {
   declared: "These counts are declared: they are read from disk, and the IDE need not load all of it.",
-  loaded: "These counts are loaded: they come from the running server, and follow it as it changes.",
+  loaded: "These counts are loaded: they come from the running program, and follow it as it changes.",
 };
 
 /** What the details pane shows while nothing is selected. */
@@ -29,7 +30,7 @@ export function IdeSummary({ ide, outline }: { ide: IdeInfo; outline: Outline })
           {ide.name} <span className="ml-1 text-xs font-normal text-muted">{ide.version}</span>
         </h2>
         <p className="text-muted">
-          <Mono>{ide.path}</Mono>
+          <Mono>{ide.pid ? `pid ${ide.pid}` : ide.path}</Mono>
         </p>
       </div>
       <div>
@@ -45,6 +46,7 @@ export function IdeSummary({ ide, outline }: { ide: IdeInfo; outline: Outline })
         </dl>
         <p className="mt-2 text-xs text-muted">{COUNTS_MEANING[ide.counts]}</p>
       </div>
+      <RunningIdeOffers ide={ide} />
       <Warnings warnings={ide.warnings} />
       {unlisted > 0 && (
         <p className="text-muted">The plugins list {formatCount(unlisted, "more warning")}.</p>

@@ -15,13 +15,15 @@ import { DependencyGraph } from "./dependency-graph";
 import { readable } from "./description";
 import { Body, Entry, Facts, Header, List, Mono, Warnings } from "./parts";
 import { Source } from "./source";
+import { Topics } from "./topics";
 
 type Details = ToolOutputs["arch_get_plugin_details"];
 
-/** The outline has the points and the extensions already. */
+/** The outline has the points and the extensions already, and the topics may take seconds to find. */
 const SECTIONS = {
   include_declared_extension_points: false,
   include_registered_extensions: false,
+  include_topics: false,
   include_actions: true,
 };
 
@@ -121,6 +123,13 @@ function Overview({ ide, plugin, details }: { ide: IdeInfo; plugin: Plugin; deta
           </Entry>
         )}
       </List>
+      <List title="Light services created so far" items={details.light_services}>
+        {({ implementation_class, area, projects }) => (
+          <Entry note={projects?.join(", ") ?? area}>
+            <Mono>{implementation_class}</Mono>
+          </Entry>
+        )}
+      </List>
       <List title="Listeners" items={details.listeners}>
         {({ listener_class, topic_class }) => (
           <Entry note={`of ${topic_class}`}>
@@ -128,6 +137,7 @@ function Overview({ ide, plugin, details }: { ide: IdeInfo; plugin: Plugin; deta
           </Entry>
         )}
       </List>
+      {ide.kind !== "porthole" && ide.kind !== "vscode" && <Topics ideId={ide.ide_id} pluginId={id} />}
       <List title="Actions" items={details.actions}>
         {name}
       </List>

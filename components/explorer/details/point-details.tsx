@@ -72,6 +72,7 @@ function Declaration({ declaration }: { declaration: PointInfo }): ReactNode {
         [kind === "INTERFACE" ? "Interface" : "Bean class", type && <ClassLink key="type" name={type} />],
         ...properties,
         ["Area", area],
+        ["Projects", declaration.projects?.join(", ")],
         ["Dynamic", is_dynamic ? "yes" : "no"],
       ]}
     />

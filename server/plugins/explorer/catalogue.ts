@@ -5,13 +5,14 @@ import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import { messageOf, PortholeError } from "../../kernel/errors";
 import type { BusEvent } from "../../kernel/events";
-import type { PluginContext } from "../../kernel/plugin";
+import type { PluginContext, RegistryEvent } from "../../kernel/plugin";
 import { resolveTyped } from "../../store/typed-path";
 import type { Services } from "../services";
 import { Disk } from "./disk";
-import { DiskIde, type Ide, type Listing, liveIde } from "./ide";
+import { DiskIde, type Ide, type Listing } from "./ide";
 import type { IdeIndex } from "./ide-index";
 import { Indexer } from "./indexer";
+import { LiveIde } from "./live-ide";
 import type { IdeInfo } from "./schemas";
 import { explorerSettings } from "./settings";
 import { type DiskSource, ideSourcesPoint } from "./source";
@@ -23,7 +24,7 @@ export type IdeEvent = BusEvent<"ide.changed", IdeInfo | null>;
 
 /** The IDEs of the box. It touches no file until it is first asked for one. */
 export class Catalogue {
-  readonly #live = new Map<string, Ide>();
+  readonly #live = new Map<string, LiveIde>();
   readonly #onDisk = new Map<string, DiskIde>();
   /** The entries of `explorer.paths`, as written, that lead to each IDE. */
   #entries = new Map<string, string[]>();
@@ -36,29 +37,38 @@ export class Catalogue {
     const { home, config } = context.services;
     this.#indexer = new Indexer(home.path("cache", "explorer"), context.log);
     context.onRelease(config.onChange(() => void (this.#survey && this.#resurvey())));
+    context.subscribe<RegistryEvent>("registry.changed", () => void this.#liveIdes());
     context.onRelease(async () => {
       for (const ide of [...this.#live.values(), ...this.#onDisk.values()]) await ide.close();
     });
   }
 
   async list(): Promise<IdeInfo[]> {
-    await this.#recentSurvey();
+    const glances = [...this.#liveIdes().values()].map((ide) => ide.glance());
+    await Promise.all([this.#recentSurvey(), ...glances]);
     const onDisk = [...this.#onDisk.values()].map((ide) => ide.info());
     onDisk.sort((a, b) => a.name.localeCompare(b.name) || a.ide_id.localeCompare(b.ide_id));
     return [...[...this.#liveIdes().values()].map((ide) => ide.info()), ...onDisk];
   }
 
-  async info(ideId: string): Promise<IdeInfo> {
-    return (await this.#ide(ideId)).info();
+  async ide(ideId: string): Promise<Ide> {
+    const known = (): Ide | undefined => this.#liveIdes().get(ideId) ?? this.#onDisk.get(ideId);
+    if (!known() || known()?.info().kind === "unknown") await this.#recentSurvey();
+    const ide = known();
+    if (ide) return ide;
+    throw new PortholeError(
+      "not_found",
+      `There is no IDE ${JSON.stringify(ideId)}. arch_list_ides lists them.`,
+    );
   }
 
   async index(ideId: string): Promise<IdeIndex> {
-    return (await this.#ide(ideId)).index();
+    return (await this.ide(ideId)).index();
   }
 
   async refresh(ideId: string): Promise<IdeInfo> {
     await this.#resurvey();
-    const ide = await this.#ide(ideId);
+    const ide = await this.ide(ideId);
     await ide.refresh();
     return ide.info();
   }
@@ -76,14 +86,14 @@ export class Catalogue {
     await this.#resurvey();
     const paths = this.#addedPaths();
     if (!this.#entries.has(id) && !paths.includes(listing.path)) await this.#save([...paths, listing.path]);
-    const ide = await this.#ide(id);
+    const ide = await this.ide(id);
     await this.#onDisk.get(id)?.check();
     return ide.info();
   }
 
   async remove(ideId: string): Promise<void> {
     await this.#resurvey();
-    const { name } = (await this.#ide(ideId)).info();
+    const { name } = (await this.ide(ideId)).info();
     const entries = this.#entries.get(ideId);
     if (!entries)
       throw new PortholeError("conflict", `${name} was not added by path, so it cannot be removed.`);
@@ -99,24 +109,30 @@ export class Catalogue {
     await this.#survey;
   }
 
-  async #ide(ideId: string): Promise<Ide> {
-    const known = (): Ide | undefined => this.#liveIdes().get(ideId) ?? this.#onDisk.get(ideId);
-    if (!known() || known()?.info().kind === "unknown") await this.#recentSurvey();
-    const ide = known();
-    if (ide) return ide;
-    throw new PortholeError(
-      "not_found",
-      `There is no IDE ${JSON.stringify(ideId)}. arch_list_ides lists them.`,
-    );
-  }
-
-  #liveIdes(): Map<string, Ide> {
-    for (const source of this.context.extensionsOf(ideSourcesPoint)) {
-      if ("read" in source && !this.#live.has(source.kind)) {
-        this.#live.set(source.kind, liveIde(source, this.#announce));
-      }
+  /** One for each live source that is contributed now. */
+  #liveIdes(): Map<string, LiveIde> {
+    const sources = this.context.extensionsOf(ideSourcesPoint).filter((source) => "read" in source);
+    for (const [id, ide] of this.#live) {
+      if (sources.includes(ide.source)) continue;
+      void ide.close();
+      this.#live.delete(id);
+      this.#publish(id, null);
+    }
+    for (const source of sources.filter(({ id }) => !this.#live.has(id))) {
+      const ide: LiveIde = new LiveIde(source, {
+        onChange: this.#announce,
+        install: () => this.#installOf(ide),
+      });
+      this.#live.set(source.id, ide);
+      if (source.install) this.#surveyedAt = -Infinity;
+      if (source.pid) this.#announce(ide);
     }
     return this.#live;
+  }
+
+  async #installOf(ide: LiveIde): Promise<Ide | undefined> {
+    if (ide.source.install) await this.#recentSurvey();
+    return this.#onDisk.get(ide.installId ?? "");
   }
 
   #diskSources(): DiskSource[] {
@@ -144,6 +160,12 @@ export class Catalogue {
         const path = await realpath(location.path).catch(() => location.path);
         listings.set(idOf(path), { ...location, path, source, origin: "found" });
       }
+    }
+    for (const ide of this.#live.values()) {
+      const { install } = ide.source;
+      const listing = install ? await this.#recognise(install, disk).catch(() => undefined) : undefined;
+      ide.installId = listing && idOf(listing.path);
+      if (listing) listings.set(idOf(listing.path), { ...listing, origin: "found" });
     }
     const entries = new Map<string, string[]>();
     for (const entry of this.#addedPaths()) {

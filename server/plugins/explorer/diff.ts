@@ -155,7 +155,7 @@ function listChange(field: string, from: Member[], to: Member[], isPartial: bool
     extension_point_name: point,
     effective_class: point && className,
   });
-  // A running IDE reads attributes from objects, with other names and with defaults, so they say nothing here.
+  // A running IDE keeps only some attributes of a service or a startup activity, so they say nothing here.
   const changed = (isPartial ? [] : pairs)
     .map(([before, after]) => ({
       ...row("changed", after),

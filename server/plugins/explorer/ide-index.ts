@@ -15,11 +15,14 @@ import type {
 export interface IndexedPlugin {
   model: PluginModel;
   info: PluginInfo;
+  /** What each of its rows says of it. */
+  provider: Pick<ServiceInfo, "provided_by_plugin_id" | "provided_by_plugin_name" | "is_disabled">;
   relations: Relation[];
   dependents: PluginDetails["dependents"];
   points: PointInfo[];
   extensions: ExtensionInfo[];
   services: ServiceInfo[];
+  lightServices: ServiceInfo[];
   listeners: ListenerInfo[];
 }
 
@@ -34,6 +37,7 @@ export class IdeIndex {
   readonly plugins: IndexedPlugin[] = [];
   readonly points: PointInfo[] = [];
   readonly services: ServiceInfo[] = [];
+  readonly lightServices: ServiceInfo[] = [];
   readonly listeners: ListenerInfo[] = [];
   readonly pointsByName = new Map<string, PointInfo[]>();
   readonly extensionsByPoint = new Map<string, ExtensionInfo[]>();
@@ -43,7 +47,7 @@ export class IdeIndex {
   readonly #byOtherName = new Map<string, IndexedPlugin>();
   readonly #providedNames: Set<string>;
 
-  private constructor(private readonly model: IdeModel) {
+  private constructor(readonly model: IdeModel) {
     this.#providedNames = new Set(model.provided_names);
   }
 
@@ -101,11 +105,17 @@ export class IdeIndex {
     const plugin: IndexedPlugin = {
       model,
       info,
+      provider: {
+        provided_by_plugin_id: info.id,
+        provided_by_plugin_name: info.name,
+        is_disabled: !info.is_enabled || undefined,
+      },
       points,
       relations: [],
       dependents: [],
       extensions: [],
       services: [],
+      lightServices: [],
       listeners: [],
     };
     this.plugins.push(plugin);
@@ -126,17 +136,14 @@ export class IdeIndex {
   }
 
   #addContributions(plugin: IndexedPlugin): void {
-    const { model, info } = plugin;
-    const provider = {
-      provided_by_plugin_id: info.id,
-      provided_by_plugin_name: info.name,
-      is_disabled: !info.is_enabled || undefined,
-    };
+    const { model, provider } = plugin;
     // The model's own rows are completed in place, since a copy would double the memory.
     plugin.services = (model.services ?? []).map((service) => Object.assign(service, provider));
+    plugin.lightServices = (model.light_services ?? []).map((service) => Object.assign(service, provider));
     plugin.listeners = (model.listeners ?? []).map((listener) => Object.assign(listener, provider));
     plugin.extensions = model.extensions.map((extension) => Object.assign(extension, provider));
     for (const service of plugin.services) this.services.push(service);
+    for (const service of plugin.lightServices) this.lightServices.push(service);
     for (const listener of plugin.listeners) this.listeners.push(listener);
     for (const extension of plugin.extensions) this.#addExtension(extension);
   }
@@ -205,7 +212,6 @@ function summarise(model: PluginModel): PluginInfo {
     registered_extensions_count: model.extensions.length,
     services_count: model.services?.length ?? 0,
     listeners_count: model.listeners?.length ?? 0,
-    // Topics are fields in class files, which no source reads.
     topics_count: 0,
     actions_count: model.actions?.length ?? 0,
     warnings_count: model.warnings.length,

@@ -6,59 +6,33 @@ import { IdeIndex } from "./ide-index";
 import type { Indexer } from "./indexer";
 import type { IdeModel } from "./model";
 import type { IdeInfo } from "./schemas";
-import type { DiskSource, IdeLocation, LiveSource } from "./source";
+import type { DiskSource, IdeLocation, TopicFinder } from "./source";
 
 const MAX_LISTED_WARNINGS = 100;
 /** For this long after a look at the file times, queries do without another. */
 const TRUST_MS = 3000;
-const UNLOAD_AFTER_MS = 10 * 60_000;
+export const UNLOAD_AFTER_MS = 10 * 60_000;
 
 export interface Ide {
   info(): IdeInfo;
   index(): Promise<IdeIndex>;
   /** Reads it again, whatever the file times say. */
   refresh(): Promise<IdeIndex>;
+  findTopics?: TopicFinder;
   close: Release;
 }
 
-function summaryOf(model: IdeModel): Pick<IdeInfo, "plugins_count" | "warnings" | "warnings_count"> {
+type Summary = Pick<IdeInfo, "plugins_count" | "warnings" | "warnings_count" | "mcp_server">;
+
+export function summaryOf(model: IdeModel): Summary {
   const ofPlugins = model.plugins.flatMap(({ id, warnings }) => warnings.map((text) => `${id}: ${text}`));
   const warnings = [...model.warnings, ...ofPlugins];
   return {
     plugins_count: model.plugins.length,
     warnings: warnings.slice(0, MAX_LISTED_WARNINGS),
     warnings_count: warnings.length,
+    mcp_server: model.mcp_server,
   };
-}
-
-export function liveIde(source: LiveSource, onChange: (ide: Ide) => void): Ide {
-  const { kind, name, version } = source;
-  let revision = 0;
-  let model: IdeModel | undefined;
-  let index: Promise<IdeIndex> | undefined;
-  const ide: Ide = {
-    info: () => ({
-      ide_id: kind,
-      kind,
-      name,
-      version,
-      origin: "built_in",
-      counts: "loaded",
-      state: "ready",
-      revision,
-      ...summaryOf((model ??= source.read())),
-    }),
-    index: () => (index ??= IdeIndex.build((model ??= source.read()))),
-    refresh: () => ide.index(),
-    close: source.onChange(() => {
-      const wasRead = model !== undefined;
-      model = index = undefined;
-      revision += 1;
-      // Changes come in bursts of one for each tool, and one announcement serves them all.
-      if (wasRead) setImmediate(onChange, ide);
-    }),
-  };
-  return ide;
 }
 
 /** An IDE's place in the catalogue. An added path that no source recognises any more has no source. */
@@ -85,6 +59,10 @@ export class DiskIde implements Ide {
     private readonly indexer: Indexer,
     private readonly onChange: (ide: Ide) => void,
   ) {}
+
+  get findTopics(): TopicFinder | undefined {
+    return this.listing.source?.findTopics;
+  }
 
   info(): IdeInfo {
     const { source, ...listing } = this.listing;

@@ -68,7 +68,7 @@ function extensionMember(extension: ExtensionInfo): Member {
   return { name, point, id, className: effective_class, fields };
 }
 
-function fieldsOf(row: Record<string, string | boolean | undefined>): Fields {
+function fieldsOf(row: Record<string, string | string[] | boolean | undefined>): Fields {
   const own = Object.entries(row).filter(([field]) => !/^(provided_by_|is_disabled)/.test(field));
   return Object.fromEntries(own.map(([field, value]) => [field, value?.toString()]));
 }

@@ -1,4 +1,13 @@
-import type { ExtensionInfo, ListenerInfo, PluginInfo, PointInfo, Relation, ServiceInfo } from "./schemas";
+import type {
+  ExtensionInfo,
+  IdeInfo,
+  ListenerInfo,
+  PluginInfo,
+  PointInfo,
+  Relation,
+  ServiceInfo,
+  TopicInfo,
+} from "./schemas";
 
 // What a source reports. The fields that take the whole IDE to know are added by `IdeIndex`.
 type Provided = "provided_by_plugin_id" | "provided_by_plugin_name" | "is_disabled";
@@ -7,6 +16,7 @@ export type PointModel = Omit<PointInfo, `declared_by_${string}` | "is_disabled"
 export type ExtensionModel = Omit<ExtensionInfo, Provided | "implementation_class">;
 export type ServiceModel = Omit<ServiceInfo, Provided>;
 export type ListenerModel = Omit<ListenerInfo, Provided>;
+export type TopicModel = Omit<TopicInfo, Provided>;
 export type DependencyModel = Omit<Relation, "status" | "resolved_plugin_id">;
 
 export interface DescriptorModel {
@@ -36,6 +46,8 @@ export interface PluginModel extends Pick<
   extensions: ExtensionModel[];
   warnings: string[];
   services?: ServiceModel[];
+  /** Services that no descriptor declares, and that a running IDE has created so far. */
+  light_services?: ServiceModel[];
   listeners?: ListenerModel[];
   actions?: string[];
   /** Other names by which dependencies reach it. */
@@ -61,4 +73,5 @@ export interface IdeModel {
   /** Names that satisfy a dependency though no plugin declares them. Only an install has the list. */
   provided_names?: string[];
   ids_ignore_case?: boolean;
+  mcp_server?: IdeInfo["mcp_server"];
 }

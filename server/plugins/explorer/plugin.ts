@@ -10,18 +10,28 @@ import { ideTools } from "./tools/ides";
 import { pluginTools } from "./tools/plugins";
 import { pointTools } from "./tools/points";
 import { serviceTools } from "./tools/services";
+import { topicTools } from "./tools/topics";
+import { Topics } from "./topics";
 
 export type { IdeEvent } from "./catalogue";
 export { Disk } from "./disk";
 export type * from "./model";
-export { type IdeLocation, type IdeReader, ideSourcesPoint, type Scan } from "./source";
+export {
+  type IdeLocation,
+  type IdeReader,
+  ideSourcesPoint,
+  type LiveSource,
+  type Scan,
+  type TopicFinder,
+} from "./source";
 
-const explorerTools = (catalogue: Catalogue) => ({
+const explorerTools = (catalogue: Catalogue, topics: Topics) => ({
   ...ideTools(catalogue),
-  ...pluginTools(catalogue),
+  ...pluginTools(catalogue, topics),
   ...pointTools(catalogue),
   ...serviceTools(catalogue),
-  ...dashboardTools(catalogue),
+  ...topicTools(catalogue, topics),
+  ...dashboardTools(catalogue, topics),
 });
 
 export type ExplorerTools = ReturnType<typeof explorerTools>;
@@ -36,6 +46,8 @@ export const explorerPlugin: Plugin<Services> = {
   toolsets: [{ name: "arch" }, { name: "explorer", on_request: "an IDE's raw descriptors" }],
   activate(context) {
     context.contribute(ideSourcesPoint, portholeSource(context));
-    context.contributeTools(explorerTools(new Catalogue(context)));
+    const stopping = new AbortController();
+    context.onRelease(() => stopping.abort());
+    context.contributeTools(explorerTools(new Catalogue(context), new Topics(stopping.signal)));
   },
 };

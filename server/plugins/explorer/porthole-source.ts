@@ -11,14 +11,18 @@ import type { LiveSource } from "./source";
 /** Porthole itself, from the kernel's registry. */
 export function portholeSource(context: PluginContext<Services>): LiveSource {
   const listeners = new Set<() => void>();
+  let changes = 0;
   context.subscribe<RegistryEvent>("registry.changed", () => {
+    changes += 1;
     for (const listener of listeners) listener();
   });
   return {
+    id: PORTHOLE_IDE_ID,
     kind: PORTHOLE_IDE_ID,
     name: "Porthole",
     version: VERSION,
-    read() {
+    fingerprint: async () => String(changes),
+    async read() {
       const plugins = new Map(context.registry.plugins().map((status) => [status.id, pluginOf(status)]));
       for (const declared of context.registry.points()) addPoint(declared, plugins);
       return { plugins: [...plugins.values()], warnings: [] };

@@ -5,10 +5,29 @@ export const AREAS = ["application", "project", "module"] as const;
 
 export const ideInfo = z.object({
   ide_id: z.string(),
-  kind: z.string().describe("porthole, intellij or vscode; unknown for a path that holds no IDE any more."),
+  kind: z
+    .string()
+    .describe("porthole, intellij, vscode or jvm; unknown for a path that holds no IDE any more."),
   name: z.string(),
   version: z.string().optional(),
   path: z.string().optional(),
+  pid: z.int().optional().describe("For a running program."),
+  install_ide_id: z
+    .string()
+    .optional()
+    .describe("The install that it runs from. arch_diff from that to this gives what did not load."),
+  mcp_server: z
+    .object({
+      name: z.string(),
+      url: z.string(),
+      type: z.literal("sse"),
+      token: z
+        .object({ header: z.string(), file: z.string() })
+        .optional()
+        .describe("If it asks for one: the header to send, and the file that holds its value."),
+    })
+    .optional()
+    .describe("The IDE's own MCP server, if it listens. Give its name, url and type to mount_save."),
   origin: z.enum(["built_in", "found", "added"]),
   counts: z.enum(["declared", "loaded"]).describe("declared: read from disk, so not all of it need load."),
   state: z
@@ -49,7 +68,7 @@ export const pluginInfo = z.object({
   registered_extensions_count: z.int(),
   services_count: z.int(),
   listeners_count: z.int(),
-  topics_count: z.int(),
+  topics_count: z.int().describe("0 until events_list_topics or arch_get_plugin_details has searched it."),
   actions_count: z.int(),
   warnings_count: z.int(),
 });
@@ -71,6 +90,8 @@ const place = {
   line: z.int().optional(),
 };
 
+const projects = z.array(z.string()).optional().describe("In a running IDE, the open projects that have it.");
+
 const provider = {
   provided_by_plugin_id: z.string(),
   provided_by_plugin_name: z.string(),
@@ -89,6 +110,7 @@ export const pointInfo = z.object({
   is_disabled: provider.is_disabled,
   is_dynamic: z.boolean(),
   area: z.enum(AREAS),
+  projects,
   extensions_count: z.int(),
   ...place,
 });
@@ -99,6 +121,8 @@ export const extensionInfo = z.object({
   implementation_class: z.string().optional().describe("On a bean point, the bean class."),
   effective_class: z.string().optional().describe("The plugin's own class."),
   additional_attributes: z.record(z.string(), z.string()),
+  registered_in_code: z.literal(true).optional(),
+  projects,
   ...provider,
   ...place,
 });
@@ -115,6 +139,8 @@ export const serviceInfo = z.object({
   overrides: z.boolean(),
   configuration_schema_key: z.string().optional(),
   source: z.enum(["xml", "registry"]),
+  is_light: z.literal(true).optional().describe("A @Service class that a running IDE has created."),
+  projects,
   ...provider,
 });
 
@@ -128,6 +154,15 @@ export const listenerInfo = z.object({
   ...provider,
 });
 
+export const topicInfo = z.object({
+  id: z.string().describe("The class and the field."),
+  declaring_class_name: z.string(),
+  field_name: z.string(),
+  listener_class_name: z.string().describe("Empty if the class file does not say."),
+  on_companion: z.boolean(),
+  ...provider,
+});
+
 export type IdeInfo = z.infer<typeof ideInfo>;
 export type Relation = z.infer<typeof relation>;
 export type PluginInfo = z.infer<typeof pluginInfo>;
@@ -135,4 +170,5 @@ export type PluginDetails = z.infer<typeof pluginDetails>;
 export type PointInfo = z.infer<typeof pointInfo>;
 export type ExtensionInfo = z.infer<typeof extensionInfo>;
 export type ServiceInfo = z.infer<typeof serviceInfo>;
+export type TopicInfo = z.infer<typeof topicInfo>;
 export type ListenerInfo = z.infer<typeof listenerInfo>;

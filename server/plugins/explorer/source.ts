@@ -1,6 +1,6 @@
 import type { ExtensionPoint, Release } from "../../kernel/extensions";
 import type { Disk } from "./disk";
-import type { DescriptorModel, IdeModel } from "./model";
+import type { DescriptorModel, IdeModel, TopicModel } from "./model";
 
 /** Where an IDE is. It crosses to a worker thread, so it is plain data. */
 export interface IdeLocation {
@@ -9,6 +9,14 @@ export interface IdeLocation {
   name: string;
   version?: string;
 }
+
+export interface TopicSearch {
+  topics: TopicModel[];
+  warnings: string[];
+}
+
+/** Searches the plugin at `path`, on the server's thread. The result is kept until what `disk` has seen changes. */
+export type TopicFinder = (path: string, disk: Disk, shouldStop: () => boolean) => Promise<TopicSearch>;
 
 /** Installs that are read from disk, whether or not they run. */
 export interface DiskSource {
@@ -19,15 +27,27 @@ export interface DiskSource {
   recognise(path: string, disk: Disk): Promise<IdeLocation | undefined>;
   /** A module that exports `read`, an `IdeReader`. Only the worker thread loads it. */
   readerPath: string;
+  findTopics?: TopicFinder;
 }
 
-/** One running program, which is asked instead of indexed. */
+/** One running program, which is asked instead of indexed. It is contributed while it is there to be asked. */
 export interface LiveSource {
+  /** Its `ide_id`. */
+  id: string;
   kind: string;
   name: string;
-  version: string;
-  read(): IdeModel;
-  onChange(listener: () => void): Release;
+  version?: string;
+  /** Absent for the server itself. */
+  pid?: number;
+  /** The path that it was started from. The Explorer lists that install too. */
+  install?: string;
+  /** Differs whenever `read` would. Every query asks for it, so it must be cheap. */
+  fingerprint(): Promise<string>;
+  /** `declared` is its install as read from disk, and must not be changed. */
+  read(declared?: IdeModel): Promise<IdeModel>;
+  /** For a program that tells of its changes by itself. The others' show at the next query. */
+  onChange?(listener: () => void): Release;
+  findTopics?: TopicFinder;
 }
 
 export type IdeSource = DiskSource | LiveSource;
@@ -47,6 +67,7 @@ export type IdeReader = (path: string, scan: Scan) => Promise<IdeModel>;
 
 export const ideSourcesPoint: ExtensionPoint<IdeSource> = {
   id: "porthole.ideSources",
-  description: "Kinds of IDE that the Explorer can find and read.",
-  nameOf: (source) => source.kind,
+  description:
+    "Kinds of install that the Explorer can find and read, and the running programs that it can ask.",
+  nameOf: (source) => ("id" in source ? source.id : source.kind),
 };

@@ -14,6 +14,7 @@ reads_of_the_box:
   - services_list
   - services_find
   - events_list_listeners
+  - events_list_topics
   - events_find_listeners_of_topic
 changes_to_the_box:
   - arch_add_ide

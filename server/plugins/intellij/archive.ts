@@ -2,9 +2,11 @@ import { closeSync, createWriteStream, fstatSync, openSync, readSync } from "nod
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
+import { inflateRawSync } from "node:zlib";
 import { type Entry, fromRandomAccessReaderPromise, RandomAccessReader, type ZipFile } from "yauzl";
 
 const BLOCK_BYTES = 64 * 1024;
+const LOCAL_HEADER_BYTES = 30;
 const MAX_ENTRIES = 1_000_000;
 const MAX_KEPT_ENTRIES = 50_000;
 
@@ -26,7 +28,7 @@ class BlockReader extends RandomAccessReader {
   ): void {
     try {
       if (position < this.#blockStart || position + length > this.#blockStart + this.#block.length) {
-        this.#block = this.#bytesAt(position, Math.max(length, BLOCK_BYTES));
+        this.#block = bytesAt(this.descriptor, position, Math.max(length, BLOCK_BYTES));
         this.#blockStart = position;
       }
       const start = position - this.#blockStart;
@@ -44,13 +46,8 @@ class BlockReader extends RandomAccessReader {
 
   *#blocks(start: number, end: number): Generator<Buffer> {
     for (let position = start; position < end; position += BLOCK_BYTES) {
-      yield this.#bytesAt(position, Math.min(BLOCK_BYTES, end - position));
+      yield bytesAt(this.descriptor, position, Math.min(BLOCK_BYTES, end - position));
     }
-  }
-
-  #bytesAt(position: number, length: number): Buffer {
-    const bytes = Buffer.allocUnsafe(length);
-    return bytes.subarray(0, readSync(this.descriptor, bytes, 0, length, position));
   }
 }
 
@@ -66,9 +63,7 @@ export class Archive {
   static async open(path: string): Promise<Archive> {
     const descriptor = openSync(path, "r");
     try {
-      const options = { autoClose: false, lazyEntries: true, decodeStrings: false };
-      const { size } = fstatSync(descriptor);
-      const zip = await fromRandomAccessReaderPromise(new BlockReader(descriptor), size, options);
+      const zip = await openZip(descriptor);
       return new Archive(descriptor, zip, await entriesOf(zip));
     } catch (error) {
       closeSync(descriptor);
@@ -89,8 +84,39 @@ export class Archive {
   }
 }
 
-async function entriesOf(zip: ZipFile): Promise<Map<string, Entry>> {
+async function openZip(descriptor: number): Promise<ZipFile> {
+  const options = { autoClose: false, lazyEntries: true, decodeStrings: false };
+  const { size } = fstatSync(descriptor);
+  const zip = await fromRandomAccessReaderPromise(new BlockReader(descriptor), size, options);
   if (zip.entryCount > MAX_ENTRIES) throw new Error(`it has more than ${MAX_ENTRIES} entries`);
+  return zip;
+}
+
+/** A jar's class files, but for those over `maxBytes`. A stream for each would take most of the time. */
+export async function* classFilesIn(path: string, maxBytes: number): AsyncGenerator<Buffer> {
+  const descriptor = openSync(path, "r");
+  try {
+    for await (const entry of (await openZip(descriptor)).eachEntry()) {
+      const { fileNameRaw, compressedSize, uncompressedSize, relativeOffsetOfLocalHeader: start } = entry;
+      if (!fileNameRaw.toString().endsWith(".class") || Math.max(compressedSize, uncompressedSize) > maxBytes)
+        continue;
+      // The data follows a header that ends with the lengths of two more fields.
+      const header = bytesAt(descriptor, start, LOCAL_HEADER_BYTES);
+      const skipped = LOCAL_HEADER_BYTES + header.readUInt16LE(26) + header.readUInt16LE(28);
+      const data = bytesAt(descriptor, start + skipped, compressedSize);
+      yield entry.compressionMethod === 0 ? data : inflateRawSync(data, { maxOutputLength: maxBytes });
+    }
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function bytesAt(descriptor: number, position: number, length: number): Buffer {
+  const bytes = Buffer.allocUnsafe(length);
+  return bytes.subarray(0, readSync(descriptor, bytes, 0, length, position));
+}
+
+async function entriesOf(zip: ZipFile): Promise<Map<string, Entry>> {
   const entries = new Map<string, Entry>();
   for await (const entry of zip.eachEntry()) {
     const name = entry.fileNameRaw.toString();

@@ -1,12 +1,7 @@
-import type {
-  ExtensionModel,
-  ListenerModel,
-  PluginModel,
-  PointModel,
-  ServiceModel,
-} from "../explorer/plugin";
+import type { ExtensionModel, ListenerModel, PluginModel, PointModel } from "../explorer/plugin";
 import { aliasesIn, dependenciesOf, optionalPartsOf } from "./dependencies";
 import { contentModules, type Part } from "./descriptors";
+import { extensionOf, serviceOf } from "./extensions";
 import { childrenNamed, distinct, type XmlElement } from "./xml";
 
 /** For names that are repeated on many rows, where a huge one would be multiplied. */
@@ -16,28 +11,6 @@ const POINT_AREAS = new Map<string | undefined, PointModel["area"]>([
   ["IDEA_PROJECT", "project"],
   ["IDEA_MODULE", "module"],
 ]);
-const SERVICE_AREAS = new Map<string, ServiceModel["area"]>([
-  ["com.intellij.applicationService", "application"],
-  ["com.intellij.projectService", "project"],
-  ["com.intellij.moduleService", "module"],
-]);
-const PRELOAD_MODES = new Map<string | undefined, ServiceModel["preload"]>([
-  ["true", "TRUE"],
-  ["await", "AWAIT"],
-  ["notHeadless", "NOT_HEADLESS"],
-  ["notLightEdit", "NOT_LIGHT_EDIT"],
-]);
-/** In order of preference. Failing these, the point's `<with>` says which property it is. */
-const CLASS_PROPERTIES = [
-  "implementation",
-  "implementationClass",
-  "serviceImplementation",
-  "factoryClass",
-  "instance",
-  "class",
-  "className",
-  "provider",
-];
 
 type Identity = Pick<PluginModel, "version" | "vendor" | "description" | "since_build" | "until_build"> & {
   id?: string;
@@ -119,42 +92,9 @@ function extensionsIn(section: XmlElement): ExtensionModel[] {
     const tagged = children
       .map((child) => [child.name, child.text.trim()] as const)
       .filter(([, text]) => text);
-    const { point, ...properties }: Record<string, string> = {
-      ...Object.fromEntries(tagged.toReversed()),
-      ...attributes,
-    };
-    return {
-      extension_point_name: point ?? (prefix ? `${prefix}.${name}` : name),
-      name: properties.id,
-      effective_class: CLASS_PROPERTIES.map((property) => properties[property]).find(Boolean),
-      additional_attributes: properties,
-      descriptor: file,
-      line,
-    };
+    const properties = { ...Object.fromEntries(tagged.toReversed()), ...attributes };
+    return { ...extensionOf(prefix ? `${prefix}.${name}` : name, properties), descriptor: file, line };
   });
-}
-
-function serviceOf({
-  extension_point_name,
-  additional_attributes: attributes,
-}: ExtensionModel): ServiceModel[] {
-  const area = SERVICE_AREAS.get(extension_point_name);
-  if (!area) return [];
-  return [
-    {
-      interface_class: attributes.serviceInterface,
-      implementation_class: attributes.serviceImplementation ?? attributes.serviceInterface ?? "",
-      test_service_implementation: attributes.testServiceImplementation,
-      headless_implementation: attributes.headlessImplementation,
-      area,
-      preload: PRELOAD_MODES.get(attributes.preload) ?? "FALSE",
-      client: attributes.client,
-      os: attributes.os,
-      overrides: attributes.overrides === "true",
-      configuration_schema_key: attributes.configurationSchemaKey,
-      source: "xml",
-    },
-  ];
 }
 
 function listenersIn(section: XmlElement, area: ListenerModel["area"]): ListenerModel[] {

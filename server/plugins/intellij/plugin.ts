@@ -1,8 +1,19 @@
 import type { Plugin } from "../../kernel/plugin";
 import { bundlePath, VERSION } from "../../store/installation";
-import { Disk, explorerPlugin, type IdeLocation, ideSourcesPoint } from "../explorer/plugin";
+import {
+  Disk,
+  explorerPlugin,
+  type IdeLocation,
+  ideSourcesPoint,
+  type TopicFinder,
+} from "../explorer/plugin";
 import type { Services } from "../services";
 import { discover, installAt, recognise } from "./locate";
+
+export { extensionOf, serviceOf } from "./extensions";
+
+/** The reader of jars is loaded only once someone asks for topics. */
+export const findTopics: TopicFinder = async (...search) => (await import("./topics")).topicsIn(...search);
 
 /** Undefined unless `path` is the root of an IntelliJ-based IDE. */
 export const findInstall = (path: string): Promise<IdeLocation | undefined> => installAt(path, new Disk());
@@ -15,6 +26,6 @@ export const intellijPlugin: Plugin<Services> = {
   dependsOn: [explorerPlugin.id],
   activate(context) {
     const readerPath = bundlePath("intellij-reader");
-    context.contribute(ideSourcesPoint, { kind: "intellij", discover, recognise, readerPath });
+    context.contribute(ideSourcesPoint, { kind: "intellij", discover, recognise, readerPath, findTopics });
   },
 };

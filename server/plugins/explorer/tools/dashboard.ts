@@ -5,6 +5,7 @@ import type { Catalogue } from "../catalogue";
 import type { IdeIndex } from "../ide-index";
 import { extensionInfo, ideInfo, pluginInfo, pointInfo, relation } from "../schemas";
 import { textOf } from "../snapshot";
+import type { Topics } from "../topics";
 import { ideId, optionalText, QUERY } from "./common";
 
 const DASHBOARD_QUERY = { ...QUERY, toolset: "explorer" } as const;
@@ -24,13 +25,13 @@ const outline = z.object({
   point_names: z.array(z.string()).describe("Every point that is extended, declared or not."),
 });
 
-function outlineOf(index: IdeIndex): z.infer<typeof outline> {
+function outlineOf(index: IdeIndex, topics: Topics): z.infer<typeof outline> {
   const point_names = [...index.extensionsByPoint.keys()];
   const places = new Map(point_names.map((name, place) => [name, place]));
-  const plugins = index.plugins.map(({ info, relations, extensions }) => ({
-    ...info,
-    relations,
-    extensions: extensions.map((extension): [number, string, string] => [
+  const plugins = index.plugins.map((plugin) => ({
+    ...topics.counted(plugin),
+    relations: plugin.relations,
+    extensions: plugin.extensions.map((extension): [number, string, string] => [
       places.get(extension.extension_point_name) ?? -1,
       extension.effective_class ?? "",
       extension.name ?? "",
@@ -39,7 +40,7 @@ function outlineOf(index: IdeIndex): z.infer<typeof outline> {
   return { plugins, points: index.points, point_names };
 }
 
-export const dashboardTools = (catalogue: Catalogue) => ({
+export const dashboardTools = (catalogue: Catalogue, topics: Topics) => ({
   arch_get_outline: defineTool({
     ...DASHBOARD_QUERY,
     name: "arch_get_outline",
@@ -47,7 +48,7 @@ export const dashboardTools = (catalogue: Catalogue) => ({
       "Get all of an IDE's plugins, points and extensions in a compact form, to build a tree from.",
     input: z.strictObject({ ide_id: ideId }),
     output: outline,
-    run: async ({ ide_id }) => outlineOf(await catalogue.index(ide_id)),
+    run: async ({ ide_id }) => outlineOf(await catalogue.index(ide_id), topics),
   }),
   arch_get_extension: defineTool({
     ...DASHBOARD_QUERY,

@@ -18,7 +18,7 @@ export const ideTools = (catalogue: Catalogue) => ({
     description:
       "List the IDEs on this box, running or not: IntelliJ-based, the VS Code family, and Porthole itself. " +
       "Pass an ide_id to the other arch, services and events tools. " +
-      "Counts read from disk are what is declared, not what loaded.",
+      "Counts read from disk are what is declared. Those of an IDE that ide_attach has attached are what loaded.",
     input: z.strictObject(optionalPaging),
     output: z.object({ ides: z.array(ideInfo), total }),
     async run(input) {
@@ -66,10 +66,10 @@ export const ideTools = (catalogue: Catalogue) => ({
     }),
     output: z.object({ plugins: pagedDifference, extension_points: pagedDifference }),
     async run(input) {
-      const side = async (id: string) => ({
-        index: await catalogue.index(id),
-        info: await catalogue.info(id),
-      });
+      const side = async (id: string) => {
+        const ide = await catalogue.ide(id);
+        return { index: await ide.index(), info: ide.info() };
+      };
       const whole = diffIdes(await side(input.ide_id), await side(input.other_ide_id));
       const paged = ({ added, removed, changed }: Difference) => ({
         added: page(added, input),

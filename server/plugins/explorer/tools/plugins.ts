@@ -10,13 +10,15 @@ import {
   pluginInfo,
   pointInfo,
   serviceInfo,
+  topicInfo,
 } from "../schemas";
+import type { Topics } from "../topics";
 import { containing, ideId, optionalPaging, optionalText, page, QUERY, total } from "./common";
 
 const onByDefault = z.boolean().default(true);
 const offByDefault = z.boolean().default(false);
 
-export const pluginTools = (catalogue: Catalogue) => ({
+export const pluginTools = (catalogue: Catalogue, topics: Topics) => ({
   arch_list_plugins: defineTool({
     ...QUERY,
     name: "arch_list_plugins",
@@ -32,7 +34,7 @@ export const pluginTools = (catalogue: Catalogue) => ({
     async run(input) {
       const matches = containing(input.name_or_id_contains);
       const plugins = (await catalogue.index(input.ide_id)).plugins
-        .map(({ info }) => info)
+        .map((plugin) => topics.counted(plugin))
         .filter(({ is_bundled }) => input.include_bundled || !is_bundled)
         .filter(({ is_enabled }) => input.include_disabled || is_enabled)
         .filter(({ name, id }) => matches(name, id));
@@ -61,20 +63,27 @@ export const pluginTools = (catalogue: Catalogue) => ({
       declared_extension_points: z.array(pointInfo),
       registered_extensions: z.array(extensionInfo),
       services: z.array(serviceInfo),
+      light_services: z.array(serviceInfo).describe("The @Service classes that a running IDE has created."),
       listeners: z.array(listenerInfo),
-      topics: z.array(z.object({ id: z.string() })).describe("Empty: descriptors do not declare topics."),
+      topics: z.array(topicInfo),
+      topics_warnings: z.array(z.string()).describe("Why there may be more topics than these."),
       actions: z.array(z.string()),
     }),
     async run(input) {
-      const plugin = (await catalogue.index(input.ide_id)).plugin(input.plugin_id);
+      const ide = await catalogue.ide(input.ide_id);
+      const plugin = (await ide.index()).plugin(input.plugin_id);
+      const found =
+        input.include_topics && ide.findTopics ? await topics.of([plugin], ide.findTopics) : undefined;
       const rows = <Row>(wanted: boolean, all: Row[] = []): Row[] => (wanted ? page(all, input) : []);
       return {
-        plugin: detailsOf(plugin),
+        plugin: { ...detailsOf(plugin), ...topics.counted(plugin) },
         declared_extension_points: rows(input.include_declared_extension_points, plugin.points),
         registered_extensions: rows(input.include_registered_extensions, plugin.extensions),
         services: rows(input.include_services, plugin.services),
+        light_services: rows(input.include_services, plugin.lightServices),
         listeners: rows(input.include_listeners, plugin.listeners),
-        topics: [],
+        topics: rows(true, found?.topics),
+        topics_warnings: found?.warnings ?? [],
         actions: rows(input.include_actions, plugin.model.actions),
       };
     },

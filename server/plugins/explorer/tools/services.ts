@@ -33,14 +33,18 @@ export const serviceTools = (catalogue: Catalogue) => ({
       include_light_instantiated: z
         .boolean()
         .default(false)
-        .describe("No effect: @Service classes are not read."),
+        .describe("Adds the @Service classes that a running IntelliJ has created so far."),
       ...paging(500),
     }),
     output: serviceList,
     async run(input) {
       const matchesInterface = containing(input.interface_contains);
       const matchesImplementation = containing(input.implementation_contains);
-      const services = (await catalogue.index(input.ide_id)).services.filter(
+      const index = await catalogue.index(input.ide_id);
+      const all = input.include_light_instantiated
+        ? index.services.concat(index.lightServices)
+        : index.services;
+      const services = all.filter(
         (service) =>
           isInScope(service, input) &&
           matchesInterface(interfaceOf(service)) &&
@@ -61,11 +65,14 @@ export const serviceTools = (catalogue: Catalogue) => ({
     }),
     output: serviceList,
     async run({ ide_id, target, target_kind, ...window }) {
-      const services = (await catalogue.index(ide_id)).services.filter(
-        (service) =>
-          (target_kind !== "implementation" && interfaceOf(service) === target) ||
-          (target_kind !== "interface" && service.implementation_class === target),
-      );
+      const index = await catalogue.index(ide_id);
+      const services = index.services
+        .concat(index.lightServices)
+        .filter(
+          (service) =>
+            (target_kind !== "implementation" && interfaceOf(service) === target) ||
+            (target_kind !== "interface" && service.implementation_class === target),
+        );
       return { services: page(services, window), total: services.length };
     },
   }),

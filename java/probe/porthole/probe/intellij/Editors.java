@@ -49,7 +49,7 @@ public final class Editors implements Feature {
           long filled = ids.stream().filter(id -> !ide().toolWindow(id).isEmpty()).count();
           return filled + " of " + ids.size() + " have content.";
         })),
-        Check.of("Texts of IntelliJ's components", () -> {
+        Check.of("Buttons and labels", () -> {
           List.of(Name.BUTTON_ACTION, Name.BUTTON_PRESENTATION, Name.PRESENTATION_TEXT, Name.COLORED_TEXT)
               .forEach(ide().names()::type);
           return "Their methods exist.";

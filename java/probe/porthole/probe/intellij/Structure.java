@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import porthole.probe.Check;
 import porthole.probe.Feature;
 import porthole.probe.Handler;
@@ -36,12 +37,7 @@ public final class Structure implements Feature {
     }
     Gaps gaps = new Gaps();
     report(found.get(), gaps);
-    List<Check> checks = new ArrayList<>();
-    for (Part part : Part.values()) {
-      String reason = gaps.reasons().get(part);
-      checks.add(new Check(part.title(), reason == null, reason == null ? "Read without a fault." : reason));
-    }
-    return checks;
+    return Stream.of(Part.values()).map(gaps::checkOf).toList();
   }
 
   private static Map<String, Object> report(IntelliJ ide, Gaps gaps) {
