@@ -12,12 +12,13 @@ import { Button } from "../ui/button";
 import { IconButton } from "../ui/icon-button";
 import { Segmented } from "../ui/segmented";
 import { EmptyState, ErrorState, LoadingState } from "../ui/states";
+import { AttachedActions, AttachedHealth } from "./attached";
 import { Browse } from "./browse";
 import { FilterProvider } from "./filter";
 import { IdePicker } from "./ide-picker";
 import { Indexing, Progress } from "./indexing";
 import { crossReference } from "./outline";
-import { OWN_IDE, PlaceProvider, toIde, usePlace, VIEWS } from "./place";
+import { OWN_IDE, type Place, PlaceProvider, RUNNING_VIEWS, toIde, usePlace, VIEWS } from "./place";
 import { Check } from "./reports/check";
 import { Compare } from "./reports/compare";
 import { useFollow } from "./use-follow";
@@ -51,7 +52,7 @@ function Explorer(): ReactNode {
       <EmptyState
         icon={SearchX}
         title="No such IDE"
-        description="It was removed or uninstalled, or the link is from another box."
+        description="It was removed, uninstalled or detached, it has ended, or the link is from another box."
       >
         <Button onClick={() => go(toIde(OWN_IDE))}>Explore Porthole</Button>
       </EmptyState>
@@ -67,8 +68,8 @@ function Explorer(): ReactNode {
         <div className="max-sm:w-full sm:ml-2">
           <Segmented
             label="View"
-            value={place.view}
-            options={VIEWS}
+            value={viewOf(ide, place.view)}
+            options={(ide?.pid ? RUNNING_VIEWS : VIEWS) as typeof RUNNING_VIEWS}
             onChange={(view) => go({ view, q: "" })}
           />
         </div>
@@ -77,10 +78,16 @@ function Explorer(): ReactNode {
             <Progress ide={ide} className="w-32" />
           </div>
         )}
+        {ide?.pid && <AttachedActions ide={ide} />}
       </header>
       <div className="min-h-0 grow">{content()}</div>
     </div>
   );
+}
+
+/** Only a running IDE has a health. */
+function viewOf(ide: IdeInfo | undefined, view: Place["view"]): Place["view"] {
+  return view === "health" && !ide?.pid ? "browse" : view;
 }
 
 function Refresh({ ide }: { ide: IdeInfo }): ReactNode {
@@ -110,13 +117,14 @@ function Refresh({ ide }: { ide: IdeInfo }): ReactNode {
 
 function IdeContent({ ide, ides }: { ide: IdeInfo; ides: IdeInfo[] }): ReactNode {
   const { tools } = useClient();
-  const { view } = usePlace().place;
+  const view = viewOf(ide, usePlace().place.view);
   // An outline is megabytes, and comparing it with the last one would cost more than it saves.
   const { data, error, refetch } = useQuery(
     tools.arch_get_outline.queryOptions({ ide_id: ide.ide_id }, { structuralSharing: false }),
   );
   const outline = useMemo(() => data && crossReference(data), [data]);
 
+  if (view === "health") return <AttachedHealth ide={ide} outline={outline} />;
   const failure = ide.error ? { message: ide.error } : ide.state !== "indexing" && error;
   if (failure)
     return <ErrorState title={`${ide.name} could not be read`} error={failure} onRetry={refetch} />;

@@ -6,6 +6,7 @@ import { toast } from "sonner";
 import type { IdeInfo } from "@/server/plugins/explorer/schemas";
 import { useMay } from "../api/caller";
 import { useClient } from "../api/provider";
+import { detailOf, iconOf, useAttachIde, useRunningIdes } from "../ides/use-running-ides";
 import { type Command, useCommands } from "../shell/commands";
 import { Button } from "../ui/button";
 import { formatCount } from "../ui/format";
@@ -14,9 +15,12 @@ import { AddIdeDialog } from "./add-ide-dialog";
 import { OWN_IDE, toIde, usePlace } from "./place";
 
 /** Its name, and as much more as it takes to tell it from the others. */
-export function distinctName({ ide_id, name, version, path }: IdeInfo, ides: IdeInfo[]): string {
-  const namesakes = ides.filter((other) => other.ide_id !== ide_id && other.name === name);
+export function distinctName({ ide_id, name, version, path, pid }: IdeInfo, ides: IdeInfo[]): string {
+  const namesakes = ides.filter(
+    (other) => other.ide_id !== ide_id && other.name === name && (pid || !other.pid),
+  );
   if (namesakes.length === 0) return name;
+  if (pid) return `${name} (pid ${pid})`;
   return version && namesakes.every((other) => other.version !== version)
     ? `${name} ${version}`
     : `${name} (${path})`;
@@ -57,12 +61,24 @@ export function IdePicker({ ide, ides }: { ide?: IdeInfo; ides: IdeInfo[] }): Re
       });
     }
   }
+  const attach = useAttachIde(({ ide_id }) => ide_id && go(toIde(ide_id)));
+  const running = useRunningIdes();
+  const attachments = (running.data?.ides ?? [])
+    .filter(({ attached }) => !attached && may("ide_attach"))
+    .map((one): Command => ({
+      id: `ide.attach.${one.pid}`,
+      group: "Actions",
+      label: `Attach to ${one.name} (${detailOf(one)})`,
+      icon: iconOf(one),
+      run: () => attach(one),
+    }));
+  actions.unshift(...attachments);
   useCommands(actions);
 
   const name = ide ? distinctName(ide, ides) : "Choose one";
   return (
     <>
-      <DropdownMenu.Root modal={false}>
+      <DropdownMenu.Root modal={false} onOpenChange={(open) => open && void running.refetch()}>
         <DropdownMenu.Trigger asChild>
           <Button
             icon={AppWindow}
@@ -113,7 +129,9 @@ function Option({ ide }: { ide: IdeInfo }): ReactNode {
             {status}
           </span>
         </span>{" "}
-        <span className="block truncate text-xs text-muted">{ide.path ?? "This server"}</span>
+        <span className="block truncate text-xs text-muted">
+          {ide.pid ? `Running, pid ${ide.pid}` : (ide.path ?? "This server")}
+        </span>
       </span>
     </DropdownMenu.RadioItem>
   );

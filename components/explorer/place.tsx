@@ -12,6 +12,7 @@ import { InPalette } from "../shell/in-palette";
 
 export const OWN_IDE = "porthole";
 export const VIEWS = { browse: "Browse", check: "Check", compare: "Compare" };
+export const RUNNING_VIEWS = { ...VIEWS, health: "Health" };
 export const MODES = {
   plugins: "By Plugin",
   points: "By Extension Point",
@@ -24,7 +25,7 @@ const oneOf = <Key extends string>(options: Record<Key, string>) =>
 
 const PARAMETERS = {
   ide: parseAsString.withDefault(OWN_IDE),
-  view: oneOf(VIEWS).withDefault("browse"),
+  view: oneOf(RUNNING_VIEWS).withDefault("browse"),
   mode: oneOf(MODES).withDefault("plugins"),
   q: parseAsString.withDefault(""),
   plugin: parseAsString,

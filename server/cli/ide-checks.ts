@@ -3,6 +3,7 @@ import { messageOf } from "../kernel/errors";
 import { Jars } from "../plugins/jvm/jars";
 import { recogniseJvm } from "../plugins/jvm/recognise";
 import { tryProbe } from "../plugins/jvm/try-probe";
+import { findKotlinCompiler } from "../plugins/kotlin/plugin";
 import type { Home } from "../store/home";
 import { processTable } from "../system/process-table";
 import type { Finding } from "./checks";
@@ -19,6 +20,8 @@ export async function* runIdeChecks(home: Home, pid: number): AsyncGenerator<Fin
   }
   const detail = [jvm.name, jvm.version, jvm.path && `in ${jvm.path}`].filter(Boolean).join(" ");
   yield { name: "JVM", status: "ok", detail };
+  const compiler = await findKotlinCompiler(jvm.path);
+  yield { name: "Kotlin compiler", status: compiler.home ? "ok" : "note", detail: compiler.detail };
 
   try {
     home.create();

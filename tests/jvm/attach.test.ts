@@ -270,7 +270,9 @@ test("doctor --ide tries each probe, and leaves the server's attach alone", asyn
     return left === "threads=3 handlers=2 end" && left;
   });
   const { stdout, code } = await porthole.cli(["doctor", "--ide", String(jvm.pid)]);
-  expect(stdout).toMatch(/^ok +JVM +Patient\nok +Attach .*\nok +Usage +The heap holds[^]*\nok +Detach .*\n$/);
+  expect(stdout).toMatch(
+    /^ok +JVM +Patient\n\w+ +Kotlin compiler .*\nok +Attach .*\nok +Usage +The heap holds[^]*\nok +Detach .*\n$/,
+  );
   expect(code).toBe(0);
   await expect.poll(() => leftIn(jvm)).toBe(attached);
   await porthole.call("ide_get_health", { ide_id });
