@@ -51,7 +51,7 @@ export function Freezes({ health: { freezes, ui_thread }, pluginName }: Props): 
           {gc_ms > 0 && <p className="text-muted">Garbage collection took {formatFreeze(gc_ms)} of it.</p>}
           <PalettePart name={`The freeze at ${new Date(start_time).toLocaleTimeString()}`}>
             {stuck.stack.length > 0 && <Stack thread={{ name: "The UI thread", ...stuck }} />}
-            {blocked_by && <Stack thread={blocked_by} role="held the lock that it waited for" />}
+            {blocked_by && <Stack thread={blocked_by} remark="held the lock that it waited for" />}
           </PalettePart>
         </Incident>
       ))}
@@ -126,11 +126,11 @@ function Incident({ lead, thread, cause, aside, pluginName, children }: Incident
 
 function Stack({
   thread: { name, waits_for, stack },
-  role,
+  remark,
 }: {
   thread: IdeThread;
-  role?: string;
+  remark?: string;
 }): ReactNode {
-  const caption = [name, role ?? (waits_for && `waits for ${waits_for}`)].filter(Boolean).join(" ");
+  const caption = [name, remark ?? (waits_for && `waits for ${waits_for}`)].filter(Boolean).join(" ");
   return <CodeBlock label={`Stack of ${name}`} caption={caption} text={stack.join("\n")} />;
 }

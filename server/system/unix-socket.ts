@@ -7,16 +7,16 @@ import { basename, dirname, join } from "node:path";
 // The smallest limit among Unix systems is 104 bytes.
 const MAX_SOCKET_PATH_BYTES = 100;
 
-/** Gives `use` a path to the same place that is short enough for a socket, and lasts until it is done. */
+/** Gives `work` a path to the same place that is short enough for a socket, and lasts until it is done. */
 export async function withSocketPath<Value>(
   path: string,
-  use: (shortPath: string) => Promise<Value>,
+  work: (shortPath: string) => Promise<Value>,
 ): Promise<Value> {
-  if (Buffer.byteLength(path) <= MAX_SOCKET_PATH_BYTES) return use(path);
+  if (Buffer.byteLength(path) <= MAX_SOCKET_PATH_BYTES) return work(path);
   const shortcut = mkdtempSync(join(tmpdir(), "porthole-"));
   try {
     symlinkSync(dirname(path), join(shortcut, "to"));
-    return await use(join(shortcut, "to", basename(path)));
+    return await work(join(shortcut, "to", basename(path)));
   } finally {
     rmSync(shortcut, { recursive: true, force: true });
   }

@@ -80,7 +80,7 @@ test("100 attaches and detaches leave the target's threads and descriptors flat"
 
 test("a process that is no JVM is sent no signal, whatever it looks like", async () => {
   await using jvm = await startJava("Patient");
-  const library = /\/\S+libjvm\.so/.exec(readFileSync(`/proc/${jvm.pid}/maps`, "utf8"))![0];
+  const library = /\/\S+libjvm\.so/.exec(readFileSync(`/proc/${jvm.pid}/maps`, "utf8"))?.[0];
   // It has the library, threads enough and a handler, and would end on the signal.
   const script = `
     process.title = "java";
@@ -137,7 +137,9 @@ test.each([
   await leftIn(refusing);
   expect([code, refusing.printed]).toEqual(["conflict", `ready\n${NOTHING}\n`]);
 
-  await using jvm = await startJava("Patient", { options: [...options, /-javaagent:.*/.exec(message)![0]] });
+  await using jvm = await startJava("Patient", {
+    options: [...options, message.replace(/.*(?=-javaagent:)/, "")],
+  });
   expect(await rowOf(jvm.pid)).toMatchObject({ attached: false });
   for (let round = 0; round < 2; round += 1) {
     const { ide_id } = await porthole.call("ide_attach", { pid: jvm.pid });
@@ -203,7 +205,7 @@ test("an attach outlives the server, in a home whose path is too long for a sock
   expect(socketsOf(own, doomed.pid)).toEqual([]);
 
   await own.stop();
-  const socket = join(own.home, "jvm", socketsOf(own, jvm.pid)[0]!);
+  const socket = join(own.home, "jvm", ...socketsOf(own, jvm.pid));
   renameSync(socket, socket.replace(/\w+\.sock$/, "older.sock"));
   await expect.poll(() => leftIn(jvm)).toBe(NOTHING);
   await own.start();
@@ -248,7 +250,7 @@ test("an IntelliJ-based IDE is known by its install, and the JVMs that it starts
   writeFileSync(join(path, "product-info.json"), JSON.stringify({ name: "GoLand", version: "2025.2" }));
   const start = (main: string, ...options: string[]) => {
     const source = join(porthole.directory, `${main}.java`);
-    const [, folder, name] = /(.*)\.(.*)/.exec(main)!;
+    const [, folder, name] = /(.*)\.(.*)/.exec(main) ?? [];
     const body = `public static void main(String[] a) throws Exception { System.out.println("ready"); System.in.read(); }`;
     writeFileSync(source, `package ${folder}; class ${name} { ${body} }`);
     const script = `javac -d classes "$1" && shift && exec java -cp "classes:$0/lib/app.jar" "$@"`;
@@ -277,6 +279,6 @@ test("doctor --ide tries each probe, and leaves the server's attach alone", asyn
   await expect.poll(() => leftIn(jvm)).toBe(attached);
   await porthole.call("ide_get_health", { ide_id });
 
-  const refused = await porthole.cli(["doctor", "--ide", String(porthole.server!.pid)]);
+  const refused = await porthole.cli(["doctor", "--ide", String(porthole.server?.pid)]);
   expect([refused.code, refused.stdout]).toEqual([1, expect.stringContaining("is not a JVM")]);
 });

@@ -25,7 +25,7 @@ export class Program {
   readonly pid: number;
 
   constructor(readonly child: ChildProcess) {
-    this.pid = child.pid!;
+    this.pid = Number(child.pid);
     for (const stream of [child.stdout, child.stderr]) stream?.on("data", (chunk) => (this.printed += chunk));
     child.stdin?.on("error", () => {});
   }
