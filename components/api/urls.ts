@@ -32,7 +32,7 @@ export function createUrls(place: Place) {
     toolsPath: (query: { tool: string } | { plugin: string }) => at(place, "/tools", query),
     /** Takes a query string, with its question mark. */
     explorerPath: (search: string) => at(place, `/explorer${search}`),
-    idePath: (ideId: string) => at(place, "/explorer", { ide: ideId }),
+    idePath: (ideId: string, view?: string) => at(place, "/explorer", { ide: ideId, ...(view && { view }) }),
     savedViewPath: (viewId: string) => at(place, "/views", { id: viewId }),
     inspectorPath: (query: Record<string, string>) => at(place, "/inspector", query),
     hostsPath: (show: string) => at(place, "/hosts", { show }),

@@ -6,7 +6,7 @@ import { toast } from "sonner";
 import type { IdeInfo } from "@/server/plugins/explorer/schemas";
 import { useMay } from "../api/caller";
 import { useClient } from "../api/provider";
-import { detailOf, iconOf, useAttachIde, useRunningIdes } from "../ides/use-running-ides";
+import { detailOf, firstViewOf, iconOf, useAttachIde, useRunningIdes } from "../ides/use-running-ides";
 import { type Command, useCommands } from "../shell/commands";
 import { Button } from "../ui/button";
 import { formatCount } from "../ui/format";
@@ -61,7 +61,9 @@ export function IdePicker({ ide, ides }: { ide?: IdeInfo; ides: IdeInfo[] }): Re
       });
     }
   }
-  const attach = useAttachIde(({ ide_id }) => ide_id && go(toIde(ide_id)));
+  const attach = useAttachIde(
+    ({ ide_id }, one) => ide_id && go({ ...toIde(ide_id), view: firstViewOf(one) }),
+  );
   const running = useRunningIdes();
   const attachments = (running.data?.ides ?? [])
     .filter(({ attached }) => !attached && may("ide_attach"))

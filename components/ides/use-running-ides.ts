@@ -23,6 +23,11 @@ export function detailOf({ version, pid, attached }: RunningIdeInfo): string {
   return [version, `pid ${pid}`, attached && "attached"].filter(Boolean).join(" · ");
 }
 
+/** Where the Explorer opens it. A plain JVM has no plugins to browse. */
+export function firstViewOf({ kind }: RunningIdeInfo): "health" | "browse" {
+  return kind === "jvm" ? "health" : "browse";
+}
+
 function refreshLists({ cache, tools }: Client): Promise<unknown> {
   const lists = [tools.ide_list_running, tools.arch_list_ides, tools.ui_list_pages];
   return Promise.all(lists.map((list) => cache.invalidateQueries(list.pathFilter())));
@@ -30,7 +35,7 @@ function refreshLists({ cache, tools }: Client): Promise<unknown> {
 
 /** `onAttached` is not called if the user has moved on meanwhile. */
 export function useAttachIde(
-  onAttached: (attached: ToolOutputs["ide_attach"]) => void,
+  onAttached: (attached: ToolOutputs["ide_attach"], ide: RunningIdeInfo) => void,
 ): (ide: RunningIdeInfo) => void {
   const client = useClient();
   const { mutate } = useMutation(
@@ -47,9 +52,9 @@ export function useAttachIde(
       },
     }),
   );
-  return ({ pid, name }) => {
-    toast.loading(`Attaching to ${name}…`, { ...TOAST, description: "" });
-    mutate({ pid }, { onSuccess: onAttached });
+  return (ide) => {
+    toast.loading(`Attaching to ${ide.name}…`, { ...TOAST, description: "" });
+    mutate({ pid: ide.pid }, { onSuccess: (attached) => onAttached(attached, ide) });
   };
 }
 

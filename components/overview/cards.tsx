@@ -3,7 +3,7 @@ import { AppWindow, Bot, Globe, Plug, SquareTerminal } from "lucide-react";
 import type { ReactNode } from "react";
 import { useMay } from "../api/caller";
 import { useClient } from "../api/provider";
-import { detailOf, iconOf, useAttachIde, useRunningIdes } from "../ides/use-running-ides";
+import { detailOf, firstViewOf, iconOf, useAttachIde, useRunningIdes } from "../ides/use-running-ides";
 import { useNavigate } from "../shell/navigation";
 import { useStacks } from "../stacks/selection";
 import { stackLook, stackSummary } from "../stacks/status";
@@ -61,10 +61,13 @@ export function RunningIdes(): ReactNode {
   const { urls } = useClient();
   const may = useMay();
   const navigate = useNavigate();
-  const attach = useAttachIde(({ ide_id }) => ide_id && navigate(urls.idePath(ide_id)));
+  const attach = useAttachIde(
+    ({ ide_id }, ide) => ide_id && navigate(urls.idePath(ide_id, firstViewOf(ide))),
+  );
   const rows = useRunningIdes().data?.ides.flatMap((ide): Row[] => {
     const row = { id: String(ide.pid), icon: iconOf(ide), label: ide.name, detail: detailOf(ide) };
-    if (ide.ide_id) return [{ ...row, tone: "text-success", href: urls.idePath(ide.ide_id) }];
+    if (ide.ide_id)
+      return [{ ...row, tone: "text-success", href: urls.idePath(ide.ide_id, firstViewOf(ide)) }];
     return may("ide_attach") ? [{ ...row, verb: "Attach", run: () => attach(ide) }] : [];
   });
   return rows?.length ? <Card title="Running IDEs and JVMs" rows={rows} /> : null;

@@ -13,7 +13,7 @@ test("a JVM is attached from the overview, shows its freeze and deadlock, and is
     .getByRole("button", { name: `Attach Patient` })
     .filter({ hasText: `pid ${jvm.pid}` })
     .click();
-  await page.getByRole("radio", { name: "Health" }).click({ timeout: 50_000 });
+  await expect(page.getByRole("radio", { name: "Health" })).toBeChecked({ timeout: 50_000 });
   const health = page.getByRole("region", { name: "Health" });
   await expect(health.getByRole("status")).toHaveText("The UI responds");
   await expect(health.getByRole("figure")).toHaveCount(4);

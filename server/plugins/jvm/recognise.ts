@@ -38,7 +38,7 @@ async function describe({ pid, start, name }: ProcessEntry): Promise<RunningJvm 
   if (!runtime) return undefined;
   const linked = (link: string): Promise<string> => readlink(`/proc/${pid}/${link}`).catch(() => "/");
   const [program, directory] = await Promise.all([linked("exe"), linked("cwd")]);
-  const isJava = basename(program).startsWith("java");
+  const isJava = /\/java( \(deleted\))?$/.test(program);
   const { options, classPath, main } = parseCommand(isJava ? processTable.argumentsOf(pid) : []);
 
   const isIde =
