@@ -84,6 +84,16 @@ test("indexing is told for each project", async () => {
   });
 });
 
+test("the Inspector reaches a tool window, and reads IntelliJ's buttons and labels", async () => {
+  const page_id = ide.ide_id;
+  const { nodes } = await porthole.call("ui_get_tree", { page_id, root_selector: "tool_window:Project" });
+  expect(nodes.map(({ text }) => text)).toEqual([undefined, "Run", "shop ~/shop"]);
+  const xpath = "//div[@class='ActionButton' and @text='Run']";
+  const [{ id }] = (await porthole.call("ui_find_by_xpath", { page_id, xpath })).matches;
+  const { properties } = await porthole.call("ui_get_properties", { page_id, component_id: id });
+  expect(properties.map(({ value }) => value)).toContain("Acme.Run");
+});
+
 test("a viewer may not read an editor, and an agent must ask", async () => {
   const input = { ide_id: ide.ide_id };
   const viewer = await addPerson(porthole, "viewer", "viewer");

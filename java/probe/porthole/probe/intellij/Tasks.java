@@ -23,6 +23,9 @@ final class Tasks {
       runner.accept(task);
       return outcomeOf(task, isTaken);
     } catch (ExecutionException failure) {
+      if (failure.getCause() instanceof Error error) {
+        throw error;
+      }
       throw failure.getCause() instanceof Exception cause ? cause : failure;
     } finally {
       task.cancel(false);
