@@ -198,6 +198,14 @@ test("the view offers the comparison, and to mount an MCP server that the IDE ho
   await expect(page.getByText("Mounted as stand-in-ide")).toBeVisible();
   expect((await porthole.call("stand-in-ide__get-sum", { a: 2, b: 3 })).content[0].text).toContain("5");
 
+  await ide.obey(`guard-mcp ${port}`);
+  await expect(page.getByText("The IDE keeps it in /config/token.txt.")).toBeVisible();
+  await page.getByLabel("Token").fill("s3cret");
+  await button(page, "Mount it").click();
+  await expect(page.getByText("Mounted as stand-in-ide-2")).toBeVisible();
+  const { mounts } = await porthole.call("mount_list");
+  expect(mounts.map(({ header_names }) => header_names)).toEqual([[], ["IJ_MCP_AUTH_TOKEN"]]);
+
   await comparison.click();
   await expect(page.getByText("with-absent")).toBeVisible();
 });
