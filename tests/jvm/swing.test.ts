@@ -17,6 +17,7 @@ async function openShowroom() {
   return {
     ...page,
     program,
+    screen,
     on: async (xpath: string, tool: string, input = {}) =>
       page.call(tool, { component_id: (await page.one(xpath)).id, ...input }),
     async [Symbol.asyncDispose]() {
@@ -181,6 +182,11 @@ describe("reading", () => {
     ).toBe("too_large");
   });
 
+  test("doctor --ide tries reading, painting and input", async () => {
+    const { stdout, code } = await porthole.cli(["doctor", "--ide", String(app.program.pid)]);
+    expect([code, stdout.match(/^ok +Swing/gm)?.length]).toEqual([0, 4]);
+  });
+
   test("an agent that did not start it must ask first", async () => {
     const agent = await addAgent(porthole, "bot");
     const reading = agent.statusOf("ui_get_tree", { page_id: app.page_id });
@@ -243,6 +249,17 @@ describe("acting", () => {
     expect(await app.errorOf("ui_type", { press: "Hyper+Q" })).toEqual(
       errorWith("invalid_input", /Unknown key/),
     );
+  });
+
+  test("typing works while another program has the focus", async () => {
+    await using _other = await startJava("Showroom", app.screen);
+    const user = "//div[@name='user']";
+    await expect
+      .poll(async () => (await app.on(user, "ui_get_properties")).properties)
+      .toContainEqual({ name: "focused", value: "false" });
+    await app.on(user, "ui_type", { text: "behind", clear: true });
+    await app.call("ui_type", { press: "Enter" });
+    await said("user behind");
   });
 
   test("a long list is paged, searched and scrolled, with the text of its renderer", async () => {
@@ -345,4 +362,17 @@ test("a watcher is told when the last window closes, the page leaves the list, a
     await porthole.tryCall("ide_get_health", { ide_id: app.page_id }),
     app.program.isAlive,
   ]).toMatchObject([{ status: 404 }, true]);
+});
+
+test("windows that close in mid-call cost at most a stale id", async () => {
+  await using app = await openShowroom();
+  await app.program.tell("flicker");
+  for (let round = 0; round < 15; round += 1) {
+    const { id: component_id } = await app.one("(//JDialog//JLabel)[1]");
+    for (const tool of ["ui_get_properties", "ui_click", "screenshot_capture"]) {
+      const error = await app.errorOf(tool, { component_id });
+      if (error) expect(error.message).toMatch(/is stale|not visible/);
+    }
+    expect(await app.call("screenshot_capture", { target: "all_frames" })).toMatchObject({ warnings: [] });
+  }
 });

@@ -57,6 +57,14 @@ public final class IntelliJ {
     });
   }
 
+  /** On the UI thread, runs work at once under the lock that listeners expect. False if it cannot. */
+  public boolean runLocked(Runnable work) {
+    return orElse(false, () -> {
+      names.get(Name.INVOKE_AND_WAIT, application(), work, names.get(Name.ANY_MODALITY, null));
+      return true;
+    });
+  }
+
   /** The components of a tool window's tabs. There are none until it has been opened. */
   public List<Component> toolWindow(String id) {
     Object manager = service(project(), Name.TOOL_WINDOW_MANAGER);

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 enum Name {
   APPLICATION(Seen.BOTH, ".openapi.application.ApplicationManager#getApplication()"),
   INVOKE_LATER(Seen.BOTH, ".openapi.application.Application#invokeLater(Runnable,ModalityState)"),
+  INVOKE_AND_WAIT(Seen.BOTH, ".openapi.application.Application#invokeAndWait(Runnable,ModalityState)"),
   READ_ACTION(Seen.BOTH, ".openapi.application.Application#runReadAction(Runnable)"),
   WRITE_ACTION(Seen.BOTH, ".openapi.application.Application#runWriteAction(Runnable)"),
   ANY_MODALITY(Seen.BOTH, ".openapi.application.ModalityState#any()"),

@@ -7,21 +7,23 @@ import java.awt.Toolkit;
 import java.awt.Window;
 import java.awt.event.ActionEvent;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import porthole.probe.Host;
 import porthole.probe.Json;
 import porthole.probe.Refusal;
-import porthole.probe.UiThread;
+import porthole.probe.intellij.IntelliJ;
 
 /** One action of a user, as a row of steps on the UI thread. */
 final class Gesture {
   private static final int LIMIT_SECONDS = 10;
 
-  private final UiThread ui;
+  private final Host host;
   private final Set<String> warnings = new CopyOnWriteArraySet<>();
   private volatile Declined declined;
 
@@ -68,8 +70,8 @@ final class Gesture {
     }
   }
 
-  Gesture(UiThread ui) {
-    this.ui = ui;
+  Gesture(Host host) {
+    this.host = host;
   }
 
   Object perform(Steps steps) throws Exception {
@@ -91,7 +93,7 @@ final class Gesture {
   }
 
   <T> T look(Callable<T> reading) throws Exception {
-    return ui.call(reading);
+    return host.ui().call(reading);
   }
 
   void warn(String warning) {
@@ -103,9 +105,16 @@ final class Gesture {
     AtomicBoolean isTaken = new AtomicBoolean();
     CountDownLatch passed = new CountDownLatch(1);
     EventQueue queue = Toolkit.getDefaultToolkit().getSystemEventQueue();
-    queue.postEvent(new Step(() -> {
+    Optional<IntelliJ> ide = host.intelliJ();
+    Runnable once = () -> {
       if (!isTaken.getAndSet(true)) {
         attempt(work);
+      }
+    };
+    // Newer versions of IntelliJ take their lock only for the mouse and the keys.
+    queue.postEvent(new Step(() -> {
+      if (!ide.map(one -> one.runLocked(once)).orElse(false)) {
+        once.run();
       }
     }));
     queue.postEvent(new Step(passed::countDown));

@@ -44,8 +44,8 @@ final class Painting {
     Arrays.fill(Png.pixelsOf(image), DESKTOP);
   }
 
-  Set<String> warnings() {
-    return warnings;
+  List<String> warnings() {
+    return List.copyOf(warnings);
   }
 
   /** False once all is painted. A window that closes meanwhile is left unfinished. */

@@ -41,7 +41,7 @@ public final class Swing implements Feature {
         "swing.items", items::list,
         "swing.layout", params -> host.ui().call(windows::layout),
         "swing.paint", camera::paint,
-        "swing.act", params -> new Gesture(host.ui()).perform(act(params, keyboard)));
+        "swing.act", params -> new Gesture(host).perform(act(params, keyboard)));
   }
 
   private Gesture.Steps act(Params params, Keyboard keyboard) {
@@ -71,7 +71,7 @@ public final class Swing implements Feature {
           return "A part of the screen was painted";
         }),
         Check.of("Swing input", () -> {
-          new Gesture(host.ui()).send(() -> {});
+          new Gesture(host).send(() -> {});
           return "An event that does nothing was delivered";
         }),
         Check.of("Swing client properties and modal dialogs", () -> {

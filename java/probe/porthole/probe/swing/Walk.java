@@ -164,11 +164,10 @@ final class Walk {
   }
 
   private List<Component> toolWindow(String id) {
-    List<Component> contents = ide.map(one -> one.toolWindow(id)).orElse(null);
-    if (contents != null) {
-      return contents;
-    }
     List<String> known = ide.map(IntelliJ::toolWindowIds).orElse(List.of());
+    if (known.contains(id)) {
+      return ide.orElseThrow().toolWindow(id);
+    }
     String fix =
         known.isEmpty()
             ? "Only an IntelliJ-based IDE with an open project has any."

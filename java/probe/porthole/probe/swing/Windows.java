@@ -82,7 +82,10 @@ final class Windows {
 
   Object layout() {
     Window frame = activeFrame();
-    Rectangle all = showing().stream().map(Windows::boundsOf).reduce(boundsOf(frame), Rectangle::union);
+    Rectangle all = showing().stream()
+        .map(Windows::boundsOf)
+        .filter(bounds -> !bounds.isEmpty())
+        .reduce(boundsOf(frame), Rectangle::union);
     Rectangle screen = frame.getGraphicsConfiguration().getBounds();
     return Json.object(
         "active_frame", json(boundsOf(frame)), "all_frames", json(all), "screen", json(screen));
