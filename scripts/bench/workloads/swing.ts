@@ -13,6 +13,12 @@ const WARM_UP_CALLS = 10;
 const IDLE_MS = 30_000;
 const FIND_BUTTON = "//div[@class='JButton' and @name='find']";
 
+async function find(porthole: Porthole, page_id: string, xpath: string) {
+  const found = await porthole.call("ui_find_by_xpath", { page_id, xpath });
+  const { total, matches } = found as { total: number; matches: { id: string }[] };
+  return { total, component_id: matches.at(-1)?.id };
+}
+
 export const swing: Workload = {
   name: "swing",
   title: "An attached JVM: jEdit under Xvfb, and a window with 10,000 components",
@@ -50,13 +56,13 @@ async function timeAttaching({ runs }: Bench, porthole: Porthole, pid: number) {
 }
 
 async function timeReading({ runs }: Bench, porthole: Porthole, page_id: string): Promise<Finding[]> {
-  const { matches } = await porthole.call("ui_find_by_xpath", { page_id, xpath: FIND_BUTTON });
-  const { nodes } = await porthole.call("ui_get_tree", { page_id });
+  const { component_id } = await find(porthole, page_id, FIND_BUTTON);
+  const { total } = await find(porthole, page_id, "//div");
   const calls = [
     { tool: "ui_get_tree", input: {}, maxMs: 50 },
     { tool: "ui_find_by_name", input: { query: "Find" }, maxMs: 50 },
     { tool: "ui_find_by_xpath", input: { xpath: FIND_BUTTON }, maxMs: 50 },
-    { tool: "ui_get_properties", input: { component_id: matches[0].id }, maxMs: 50 },
+    { tool: "ui_get_properties", input: { component_id }, maxMs: 50 },
     { tool: "screenshot_capture", input: {} },
   ];
   const connection = new Agent({ keepAlive: true });
@@ -70,7 +76,7 @@ async function timeReading({ runs }: Bench, porthole: Porthole, page_id: string)
   const results = await interleave(calls, runs * CALLS_A_RUN, time);
   connection.destroy();
   return [
-    { label: "jEdit's window", value: `${nodes.length} components` },
+    { label: "jEdit's window", value: `${total} components` },
     ...results.map(({ contender: { tool, maxMs }, samples }) => ({
       label: tool,
       value: summarise(samples, "ms", 0),
@@ -109,10 +115,10 @@ async function timeHolding(bench: Bench, porthole: Porthole, display: string): P
   await longestEvent();
   const samples: number[] = [];
   for (let round = 0; round < bench.runs; round += 1) {
-    const { total, matches } = await porthole.call("ui_find_by_xpath", { page_id, xpath: "//div" });
+    const { total, component_id } = await find(porthole, page_id, "//div");
     if (total < 10_000) throw new Error(`Only ${total} components were found.`);
     await porthole.call("ui_get_tree", { page_id, include_properties: true });
-    await porthole.call("ui_get_properties", { page_id, component_id: matches.at(-1).id });
+    await porthole.call("ui_get_properties", { page_id, component_id });
     await porthole.call("ui_find_by_coordinates", { page_id, x: 600, y: 400 });
     await porthole.call("screenshot_capture", { page_id });
     samples.push(await longestEvent());
