@@ -228,6 +228,8 @@ describe("acting", () => {
 
   test("menus and context menus open", async () => {
     await app.click("//JMenu");
+    const save = await app.one("//JMenuItem[@text='Save']");
+    expect((await app.call("ui_find_by_coordinates", middleOf(save))).matches[0].id).toBe(save.id);
     await app.click("//JMenuItem[@text='Save']");
     await said("saved");
     await app.click("//div[@name='user']", { button: "right" });
@@ -371,7 +373,7 @@ test("windows that close in mid-call cost at most a stale id", async () => {
     const { id: component_id } = await app.one("(//JDialog//JLabel)[1]");
     for (const tool of ["ui_get_properties", "ui_click", "screenshot_capture"]) {
       const error = await app.errorOf(tool, { component_id });
-      if (error) expect(error.message).toMatch(/is stale|not visible/);
+      expect(error?.message ?? "done").toMatch(/^done$|is stale|not visible/);
     }
     expect(await app.call("screenshot_capture", { target: "all_frames" })).toMatchObject({ warnings: [] });
   }

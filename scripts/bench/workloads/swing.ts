@@ -109,7 +109,7 @@ async function timeHolding(bench: Bench, porthole: Porthole, display: string): P
     await crowd.tell("", " ms\n");
     return Number(/([\d.E-]+) ms\n$/.exec(crowd.printed)?.[1]);
   };
-  const { page_id } = await porthole.call("ide_attach", { pid: crowd.pid });
+  const { page_id } = (await porthole.call("ide_attach", { pid: crowd.pid })) as { page_id: string };
   // Its own first painting is not ours.
   await setTimeout(3000);
   await longestEvent();
