@@ -2,7 +2,10 @@ import { expectPresentable } from "../support/appearance";
 import { button, expect, test } from "../support/browser";
 import { startJava, startXvfb } from "../support/java";
 
-test("the view links a class to its plugin, pages through items, and outlives the JVM", async ({ page, porthole }) => {
+test("the view links a class to its plugin, pages through items, and outlives the JVM", async ({
+  page,
+  porthole,
+}) => {
   await using screen = await startXvfb();
   await using program = await startJava("Showroom", screen);
   const { ide_id } = await porthole.call("ide_attach", { pid: program.pid });
@@ -12,16 +15,19 @@ test("the view links a class to its plugin, pages through items, and outlives th
   };
 
   await select("//Badge");
-  await expect(page.getByRole("link", { name: "com.example.badges" })).toHaveAttribute("href", `/explorer?ide=${ide_id}&plugin=com.example.badges`);
-  if (process.env.SHOT) await page.screenshot({ path: "/tmp/ui-3.png" });
+  await expect(page.getByRole("link", { name: "com.example.badges" })).toHaveAttribute(
+    "href",
+    `/explorer?ide=${ide_id}&plugin=com.example.badges`,
+  );
 
   await select("//JList");
   await button(page, "Later items").click();
   await button(page, "Double-click Line 51").click();
   await program.until("opened line 51.");
-  await expect(page.getByRole("list", { name: "Items" }).getByRole("button", { pressed: true })).toHaveText("Line 51");
+  await expect(page.getByRole("list", { name: "Items" }).getByRole("button", { pressed: true })).toHaveText(
+    "Line 51",
+  );
   await expectPresentable(page);
-  if (process.env.SHOT) { await page.setViewportSize({width: 390, height: 780}); await page.getByText("Properties", {exact: true}).first().click(); await page.waitForTimeout(1500); await page.screenshot({ path: "/tmp/ui-4.png" }); }
 
   await program.end();
   await expect(page.getByText("This page is not open")).toBeVisible();

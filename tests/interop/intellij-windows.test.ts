@@ -1,0 +1,36 @@
+/** The components are stand-ins. The application, the plugins and their descriptors are IntelliJ's own. */
+import { expect, test } from "vitest";
+import { errorWith, onPage } from "../inspector/support";
+import { startXvfb } from "../support/java";
+import { sharedPorthole } from "../support/system";
+import { attachStandIn } from "./stand-in";
+
+const porthole = sharedPorthole();
+
+test(
+  "an IDE's tool windows are roots, and its components have their action, text and plugin",
+  { timeout: 180_000 },
+  async () => {
+    await using screen = await startXvfb();
+    await using ide = await attachStandIn(porthole, screen);
+    for (const line of ["add-panel", "window", `open ${porthole.project}`]) await ide.obey(line);
+    const page = onPage(porthole, ide.ide_id);
+
+    expect((await page.call("ui_get_tree", { root_selector: "tool_window:Project" })).nodes).toMatchObject([
+      { class: "javax.swing.JPanel" },
+      { class: "acme.Acme$Panel", plugin_id: "acme.tools" },
+      { text: "Run" },
+      { text: "shop ~/shop" },
+    ]);
+    expect((await page.call("ui_get_tree", { root_selector: "tool_window:Unopened" })).nodes).toEqual([]);
+    expect(await page.errorOf("ui_get_tree", { root_selector: "tool_window:project" })).toEqual(
+      errorWith("not_found", /There are: Project, Unopened/),
+    );
+
+    const { id: component_id } = await page.one("//div[@class='ActionButton' and @text='Run']");
+    expect((await page.call("ui_get_properties", { component_id })).selectors.xpath).toBe(
+      "//ActionButton[@actionId='Acme.Run']",
+    );
+    expect(await page.call("ui_click", { component_id })).toMatchObject({ success: true, warnings: [] });
+  },
+);
