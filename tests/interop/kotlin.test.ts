@@ -7,6 +7,7 @@ import { writeFiles } from "../support/ides";
 import { jdk25, kotlinc, Program, startJava, startXvfb } from "../support/java";
 import { decideNext, KOTLIN_TOOL, withKotlin } from "../support/kotlin";
 import { sharedPorthole } from "../support/system";
+import { attachStandIn } from "./stand-in";
 
 const porthole = sharedPorthole(withKotlin());
 let isAllowed = false;
@@ -74,6 +75,16 @@ describe.each([
     expect(await resultOf(`System.getProperty("disposed")`)).toBe("yes");
     await launcher.tell("");
   });
+});
+
+test("in an IDE it has the open project, and runs as a user's event, which alone may change the model", async () => {
+  await using screen = await startXvfb();
+  await using ide = await attachStandIn(porthole, screen);
+  for (const line of ["window", `open ${porthole.project}`]) await ide.obey(line);
+  const { resultOf } = await attach(ide);
+  const code =
+    "listOf(project.name, onEdt { java.awt.EventQueue.getCurrentEvent() is java.awt.event.ActionEvent })";
+  for (const thread of [{}, BACKGROUND]) expect(await resultOf(code, thread)).toEqual(["project", true]);
 });
 
 describe("in a JVM with no UI", () => {

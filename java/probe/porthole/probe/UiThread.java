@@ -10,10 +10,11 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import porthole.probe.intellij.IntelliJ;
 
 /** Swing's event dispatch thread. What runs there through this class can throw nothing on it. */
 public final class UiThread {
-  private static final int LIMIT_SECONDS = 10;
+  public static final int LIMIT_SECONDS = 10;
 
   private final Host host;
   private volatile boolean hasAwt;
@@ -42,15 +43,32 @@ public final class UiThread {
       return outcome.get(LIMIT_SECONDS, TimeUnit.SECONDS);
     } catch (ExecutionException failure) {
       throw failure.getCause() instanceof Exception cause ? cause : failure;
-    } catch (TimeoutException stuck) {
-      String message = "The program's UI thread has not answered for %d seconds. ide_get_health says why.";
-      throw new Refusal(Refusal.Code.UNAVAILABLE, message.formatted(LIMIT_SECONDS));
+    } catch (TimeoutException late) {
+      throw stuck();
     } finally {
       outcome.cancel(false);
     }
   }
 
-  public <T> Future<T> start(Callable<T> work) {
+  public static Refusal stuck() {
+    String message = "The program's UI thread has not answered for %d seconds. ide_get_health says why.";
+    return new Refusal(Refusal.Code.UNAVAILABLE, message.formatted(LIMIT_SECONDS));
+  }
+
+  /** For work that may change something. The caller has seen that there is a UI. */
+  public <T> Future<T> startAsUser(Callable<T> work) {
+    FutureTask<T> task = new FutureTask<>(work);
+    Optional<IntelliJ> ide = host.intelliJ();
+    UserEvent.post(() -> {
+      // Newer versions of IntelliJ take their lock only for the mouse and the keys.
+      if (!ide.map(one -> one.runLocked(task)).orElse(false)) {
+        task.run();
+      }
+    });
+    return task;
+  }
+
+  private <T> Future<T> start(Callable<T> work) {
     if (!exists()) {
       throw new Refusal(Refusal.Code.CONFLICT, "The program has no window.");
     }

@@ -77,7 +77,7 @@ final class Helpers {
     if (!host.ui().exists() || EventQueue.isDispatchThread()) {
       return work.call();
     }
-    Future<?> outcome = host.ui().start(work);
+    Future<?> outcome = host.ui().startAsUser(work);
     try {
       return outcome.get();
     } catch (ExecutionException failure) {

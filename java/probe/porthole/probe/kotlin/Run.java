@@ -74,7 +74,7 @@ final class Run {
   private void start() {
     Callable<Boolean> work = () -> workers.enter(() -> outcome.complete(evaluate()));
     if (request.bool("on_edt") && host.ui().exists()) {
-      host.ui().start(work);
+      host.ui().startAsUser(work);
     } else {
       Thread thread = host.newThread("kotlin", new FutureTask<>(work));
       thread.setContextClassLoader(loader);

@@ -1,28 +1,21 @@
 package porthole.probe.swing;
 
-import java.awt.ActiveEvent;
 import java.awt.Dialog;
-import java.awt.EventQueue;
-import java.awt.Toolkit;
 import java.awt.Window;
-import java.awt.event.ActionEvent;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import porthole.probe.Host;
 import porthole.probe.Json;
-import porthole.probe.Refusal;
-import porthole.probe.intellij.IntelliJ;
+import porthole.probe.UiThread;
 
 /** One action of a user, as a row of steps on the UI thread. */
 final class Gesture {
-  private static final int LIMIT_SECONDS = 10;
-
   private final Host host;
   private final Set<String> warnings = new CopyOnWriteArraySet<>();
   private volatile Declined declined;
@@ -46,27 +39,7 @@ final class Gesture {
 
     Busy() {
       super("The program is still busy with it after %d seconds. ide_get_health says why."
-          .formatted(LIMIT_SECONDS));
-    }
-  }
-
-  /**
-   * IntelliJ lets listeners change its model only while it handles a user's event, and never in work that was
-   * queued for any modality. It counts an ActionEvent as a user's, and AWT lets an ActiveEvent run itself.
-   */
-  private static final class Step extends ActionEvent implements ActiveEvent {
-    private static final long serialVersionUID = 1;
-
-    private final transient Runnable work;
-
-    Step(Runnable work) {
-      super(new Object(), ACTION_PERFORMED, "porthole", System.currentTimeMillis(), 0);
-      this.work = work;
-    }
-
-    @Override
-    public void dispatch() {
-      work.run();
+          .formatted(UiThread.LIMIT_SECONDS));
     }
   }
 
@@ -104,24 +77,16 @@ final class Gesture {
   void send(Runnable work) throws InterruptedException {
     AtomicBoolean isTaken = new AtomicBoolean();
     CountDownLatch passed = new CountDownLatch(1);
-    EventQueue queue = Toolkit.getDefaultToolkit().getSystemEventQueue();
-    Optional<IntelliJ> ide = host.intelliJ();
-    Runnable once = () -> {
+    host.ui().startAsUser(Executors.callable(() -> {
       if (!isTaken.getAndSet(true)) {
         attempt(work);
       }
-    };
-    // Newer versions of IntelliJ take their lock only for the mouse and the keys.
-    queue.postEvent(new Step(() -> {
-      if (!ide.map(one -> one.runLocked(once)).orElse(false)) {
-        once.run();
-      }
     }));
-    queue.postEvent(new Step(passed::countDown));
+    host.ui().startAsUser(Executors.callable(passed::countDown));
     boolean hasPassed;
     boolean hasBegun;
     try {
-      hasPassed = passed.await(LIMIT_SECONDS, TimeUnit.SECONDS);
+      hasPassed = passed.await(UiThread.LIMIT_SECONDS, TimeUnit.SECONDS);
     } finally {
       // A click must not land long after its caller was told that it failed.
       hasBegun = isTaken.getAndSet(true);
@@ -130,8 +95,7 @@ final class Gesture {
       throw declined;
     }
     if (!hasPassed) {
-      String message = "The program's UI thread has not answered for %d seconds. ide_get_health says why.";
-      throw hasBegun ? new Busy() : new Refusal(Refusal.Code.UNAVAILABLE, message.formatted(LIMIT_SECONDS));
+      throw hasBegun ? new Busy() : UiThread.stuck();
     }
   }
 
