@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import semver from "semver";
 import { describe, expect, test } from "vitest";
-import { isNewer, suitsBuild } from "../../server/plugins/intellij/versions";
+import { buildConflict, isNewer } from "../../server/plugins/intellij/versions";
 import { parseXml } from "../../server/plugins/intellij/xml";
 import { parseJson } from "../../server/plugins/vscode/json";
 import { damaged, ODD_CHARACTERS, textOf } from "../support/properties";
@@ -12,11 +12,11 @@ const version = fc.tuple(part, part, part).map((parts) => parts.join("."));
 test("versions and builds of three numbers are ordered as semver orders them", () => {
   const property = fc.property(version, version, version, fc.constantFrom("", "IC-"), (a, b, c, product) => {
     expect(isNewer({ version: a }, { version: b })).toBe(semver.gt(a, b));
-    expect(suitsBuild({ since_build: b, until_build: c }, product + a)).toBe(
+    expect(!buildConflict({ since_build: b, until_build: c }, product + a)).toBe(
       semver.satisfies(a, `${b} - ${c}`),
     );
     const branch = `${semver.major(c)}.*`;
-    expect(suitsBuild({ until_build: branch }, product + a)).toBe(semver.satisfies(a, `<=${branch}`));
+    expect(!buildConflict({ until_build: branch }, product + a)).toBe(semver.satisfies(a, `<=${branch}`));
   });
   fc.assert(property);
 });
