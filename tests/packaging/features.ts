@@ -6,6 +6,7 @@ import { newChat, scriptedAgent } from "../support/chats";
 import { findChromium } from "../support/chromium";
 import { Fleet, on } from "../support/fleet";
 import { intellijPlugin, manifest, writeFiles } from "../support/ides";
+import { startJava } from "../support/java";
 import { connectOverHttp, connectOverStdio } from "../support/mcp";
 import { startModelServer } from "../support/model-server";
 import { ROOT } from "../support/porthole";
@@ -94,6 +95,12 @@ export function testInstalledCopy(way: Way) {
     const { approval_id } = await vi.waitUntil(pending, 20_000);
     await porthole.call("approval_decide", { approval_id, option_id: "allow_once" });
     expect(await answer).toMatchObject({ ok: true, result: 42 });
+  });
+
+  test("it compiles its agent, and attaches to a JVM", async () => {
+    await using jvm = await startJava("Bare");
+    const { ide_id } = await porthole.call("ide_attach", { pid: jvm.pid });
+    expect(await porthole.call("ide_get_health", { ide_id })).toMatchObject({ ui_thread: "none" });
   });
 
   test("it inspects and pictures its own dashboard", async () => {
