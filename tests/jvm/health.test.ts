@@ -43,6 +43,13 @@ test("a freeze is told while it lasts and afterwards, with its stack and its plu
   expect(second).toMatchObject({ samples: [], freezes: [{ ...freeze, stack: freeze.stack.slice(0, 1) }] });
 });
 
+test("a wait for IntelliJ's write lock names the thread that is reading", async () => {
+  await using jvm = await startJava("com.intellij.ReadMostlyRWLock", { display: xvfb.display });
+  const { until } = await attachTo(jvm.pid);
+  const { freezes, deadlocks } = await until((health) => health.freezes[0]?.blocked_by);
+  expect([freezes[0].blocked_by.name, deadlocks]).toEqual(["highlighter", []]);
+});
+
 test("an IDE that was in a deadlock before the attach is attached, explained and detached", async () => {
   await using jvm = await startPatient();
   await jvm.tell("deadlock");

@@ -9,13 +9,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import porthole.probe.Json;
+import porthole.probe.intellij.WriteLock;
 
 /** One event's wait for the UI thread, and what that thread was seen doing meanwhile. */
 final class Wait {
   /** Each look pauses the program for a moment, and a long freeze has shown its cause by then. */
   private static final int MAX_SAMPLES = 100;
+  /** A look at every thread pauses it for longer. */
+  private static final int SAMPLES_TO_A_FULL_LOOK = 4;
 
   private final long startTime = System.currentTimeMillis();
   private final long startedAt = System.nanoTime();
@@ -25,7 +29,11 @@ final class Wait {
   private volatile Long endedAt;
 
   /** The threads are the UI thread, then any that holds the lock which it waits for. */
-  private record Sighting(List<ThreadInfo> threads, int count) {}
+  private record Sighting(List<ThreadInfo> threads, int count) {
+    Sighting andThen(Sighting latest) {
+      return new Sighting(latest.threads.size() < threads.size() ? threads : latest.threads, count + 1);
+    }
+  }
 
   static Object pause(long agoMs, long gcMs) {
     long startTime = System.currentTimeMillis() - agoMs;
@@ -56,11 +64,15 @@ final class Wait {
     }
     long holderId = stuck.getLockOwnerId();
     ThreadInfo holder = holderId > 0 ? threads.getThreadInfo(holderId, Stacks.MAX_DEPTH) : null;
+    if (holder == null && samples % SAMPLES_TO_A_FULL_LOOK == 0) {
+      Supplier<ThreadInfo[]> all = () -> threads.dumpAllThreads(false, false, Stacks.MAX_DEPTH);
+      holder = WriteLock.readerThatBlocks(stuck, all).orElse(null);
+    }
     // Without line numbers, so that the turns of a loop count as one place.
     List<String> methods =
         Stream.of(stuck.getStackTrace()).map(frame -> frame.getClassName() + frame.getMethodName()).toList();
     Sighting seen = new Sighting(Stream.of(stuck, holder).filter(Objects::nonNull).toList(), 1);
-    sightings.merge(methods, seen, (first, latest) -> new Sighting(latest.threads, first.count + 1));
+    sightings.merge(methods, seen, Sighting::andThen);
   }
 
   /** With the stack that was seen most often. */
