@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import {
   existsSync,
   mkdirSync,
@@ -158,6 +158,25 @@ test("a runtime with no Swing, management or logging is attached all the same", 
   );
   await porthole.call("ide_detach", { ide_id });
   expect(jvm.printed).toBe("ready\n");
+});
+
+test("a runtime that can load no agent is told so, and is offered no option that would stop it", async () => {
+  const runtime = join(porthole.directory, "runtime");
+  execFileSync("jlink", ["--add-modules", "java.base", "--output", runtime]);
+  await using jvm = await startJava("Bare", { java: join(runtime, "bin", "java") });
+  expect((await refusalOf({ pid: jvm.pid })).message).toMatch(/lacks the module java\.instrument[^-]*$/);
+});
+
+test("a home that is not ASCII works in any locale of the server, and harms no JVM that cannot read it", async () => {
+  await using own = await startPorthole({ homeName: "é 家", env: { LC_ALL: "C" } });
+  await using able = await startJava("Bare", { env: { LC_ALL: "C.UTF-8" } });
+  await using unable = await startJava("Bare", { env: { LC_ALL: "C", LANG: "C.UTF-8" } });
+  await own.call("ide_attach", { pid: able.pid });
+  const { body } = await own.tryCall("ide_attach", { pid: unable.pid });
+  expect([body.error.message, unable.printed]).toEqual([
+    expect.stringContaining("LC_ALL=C.UTF-8"),
+    "ready\n",
+  ]);
 });
 
 test("a JVM that is killed in mid-call is an error that says so, and leaves the lists", async () => {

@@ -97,12 +97,18 @@ export interface JavaOptions {
   options?: string[];
   args?: string[];
   java?: string;
+  env?: Record<string, string>;
 }
 
 /** Runs a fixture, and waits until it prints "ready". */
-export async function startJava(name: string, { display, options = [], args = [], java }: JavaOptions = {}) {
+export async function startJava(
+  name: string,
+  { display, options = [], args = [], java, env }: JavaOptions = {},
+) {
   const words = ["-XX:TieredStopAtLevel=1", ...options, "-cp", compileFixture(name), name, ...args];
-  const program = new Program(spawn(java ?? "java", words, { env: { ...process.env, DISPLAY: display } }));
+  const program = new Program(
+    spawn(java ?? "java", words, { env: { ...process.env, ...env, DISPLAY: display } }),
+  );
   try {
     return await program.until("ready");
   } catch (error) {

@@ -18,8 +18,9 @@ import { loginEnvironmentIn } from "../processes/plugin";
 const COMPILE_TIMEOUT_MS = 120_000;
 // Not --release, which needs a file that an IDE's runtime may lack.
 const COMPILER_FLAGS = ["-source", "17", "-target", "17", "-proc:none", "-nowarn", "-encoding", "UTF-8"];
-/** These could put a debugger or another agent into a compiler. */
-export const WITHOUT_JAVA_OPTIONS = {
+/** For a compiler. Without the locale it can open only ASCII paths, and the options could give it a debugger. */
+export const COMPILER_VARIABLES = {
+  LC_ALL: "C.UTF-8",
   JAVA_TOOL_OPTIONS: undefined,
   JDK_JAVA_OPTIONS: undefined,
   _JAVA_OPTIONS: undefined,
@@ -86,7 +87,7 @@ async function compile(javaHome: string, classes: string): Promise<void> {
   const run = async (program: string, ...before: string[]): Promise<void> => {
     const args = [...before, ...COMPILER_FLAGS, "-d", classes, ...sources()];
     const options = {
-      env: { ...process.env, ...WITHOUT_JAVA_OPTIONS },
+      env: { ...process.env, ...COMPILER_VARIABLES },
       cwd: classes,
       timeout: COMPILE_TIMEOUT_MS,
     };

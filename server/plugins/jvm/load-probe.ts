@@ -6,7 +6,7 @@ import { withSocketPath } from "../../system/unix-socket";
 import type { RunningIde } from "../ides/plugin";
 import { AgentRefused, loadAgent, waitFor } from "./hotspot";
 import type { Jars } from "./jars";
-import { type Runtime, runtimeOf, seenBy, statusOf, threadNamesOf } from "./process-facts";
+import { hasUtf8Locale, runtimeOf, seenBy, statusOf, threadNamesOf } from "./process-facts";
 
 const OLDEST_JAVA = 17;
 const WARNS_FROM_JAVA = 21;
@@ -24,7 +24,7 @@ export async function loadProbe(
   jars: Jars,
   socket: string,
 ): Promise<{ javaHome: string; warnings: string[] }> {
-  const { home, release } = requireAttachable(jvm);
+  const { home, release } = requireAttachable(jvm, jars);
   await jars.ensure(home);
   if (!existsSync(seenBy(jvm.pid, jars.probe))) {
     requireAlive(jvm);
@@ -75,20 +75,22 @@ async function deliver(jvm: RunningIde, jars: Jars, request: string): Promise<bo
   return true;
 }
 
-function requireAttachable(jvm: RunningIde): Required<Runtime> {
-  const { home, release } = runtimeOf(jvm.pid) ?? {};
+/** No -javaagent option is offered for these causes, since with it the JVM might not even start. */
+function requireAttachable(jvm: RunningIde, { folder }: Jars): { home: string; release: number } {
+  const refusal = (why: string) => new PortholeError("conflict", `${titleOf(jvm)} ${why}`);
+  const { home, release, modules } = runtimeOf(jvm.pid) ?? {};
   requireAlive(jvm);
   if (!home || !release || release < OLDEST_JAVA) {
     const runtime = release
       ? `Java ${release}${release === 8 ? " or older" : ""}`
       : "a Java that has no release file";
-    throw new PortholeError(
-      "conflict",
-      `${titleOf(jvm)} runs on ${runtime}. The agent needs ${OLDEST_JAVA} or later.`,
-    );
+    throw refusal(`runs on ${runtime}. The agent needs ${OLDEST_JAVA} or later.`);
   }
-  if (statusOf(jvm.pid).isStopped)
-    throw new PortholeError("conflict", `${titleOf(jvm)} is stopped. Let it continue, then attach again.`);
+  if (modules && !modules.includes("java.instrument"))
+    throw refusal(`runs on ${home}, which lacks the module java.instrument. Run it on a Java that has it.`);
+  if (/[^ -~]/.test(folder) && !hasUtf8Locale(jvm.pid))
+    throw refusal(`cannot open ${folder}, since its locale is not UTF-8. Start it with LC_ALL=C.UTF-8.`);
+  if (statusOf(jvm.pid).isStopped) throw refusal("is stopped. Let it continue, then attach again.");
   return { home, release };
 }
 

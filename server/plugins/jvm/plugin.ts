@@ -5,7 +5,7 @@ import type { Services } from "../services";
 import { Jars } from "./jars";
 import { Jvms as AttachedJvms } from "./jvms";
 
-export { WITHOUT_JAVA_OPTIONS } from "./jars";
+export { COMPILER_VARIABLES } from "./jars";
 export type { Jvm } from "./jvm";
 
 export type Jvms = Pick<AttachedJvms, "list" | "find" | "get" | "onAttached">;

@@ -17,6 +17,8 @@ export interface Runtime {
   home: string;
   /** Such as 21. Undefined if the runtime does not say. */
   release?: number;
+  /** One that jlink has made may have very few. Undefined if the runtime does not say. */
+  modules?: string[];
 }
 
 export function statusOf(pid: number): Status {
@@ -48,10 +50,18 @@ export function runtimeOf(pid: number): Runtime | undefined {
   if (basename(lib) !== "lib") return { home: dirname(dirname(lib)), release: 8 };
   const home = dirname(lib);
   const file = seenBy(pid, join(home, "release"));
-  const version = existsSync(file)
-    ? /^JAVA_VERSION="(\d+)/m.exec(readFileSync(file, "utf8"))?.[1]
-    : undefined;
-  return { home, release: version === undefined ? undefined : Number(version) };
+  const text = existsSync(file) ? readFileSync(file, "utf8") : "";
+  const release = Number(/^JAVA_VERSION="(\d+)/m.exec(text)?.[1]) || undefined;
+  return { home, release, modules: /^MODULES="(.*)"/m.exec(text)?.[1]?.split(" ") };
+}
+
+/** Java encodes paths as its locale says. */
+export function hasUtf8Locale(pid: number): boolean {
+  const variables = readProc(`${pid}/environ`).split("\0");
+  const [locale = ""] = ["LC_ALL", "LC_CTYPE", "LANG"].flatMap((name) =>
+    variables.filter((variable) => new RegExp(`^${name}=.`).test(variable)),
+  );
+  return /utf-?8/i.test(locale);
 }
 
 /** The kernel keeps the first 15 bytes of each. */

@@ -4,7 +4,7 @@ import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import { z } from "zod";
 import { PortholeError } from "../../kernel/errors";
-import { WITHOUT_JAVA_OPTIONS } from "../jvm/plugin";
+import { COMPILER_VARIABLES } from "../jvm/plugin";
 
 const COMPILE_MS = 120_000;
 const MAX_COMPLAINT_LENGTH = 500;
@@ -59,7 +59,7 @@ export class CompilerProcess {
     this.#child = spawn(
       join(javaHome, "bin", "java"),
       [...JAVA_OPTIONS, "-cp", classPath.join(delimiter), "porthole.probe.kotlin.CompilerMain"],
-      { cwd, env: { ...process.env, ...WITHOUT_JAVA_OPTIONS, LC_ALL: "C.UTF-8" } },
+      { cwd, env: { ...process.env, ...COMPILER_VARIABLES } },
     );
     const complain = (text: unknown): void => {
       this.#complaint = (this.#complaint + String(text)).slice(-MAX_COMPLAINT_LENGTH);
