@@ -263,6 +263,16 @@ test("an agent attaches to what it started, and needs a person's leave for anyth
   expect((await refusalOf({ process_id })).message).toContain("has ended");
 });
 
+test("a JVM that is still starting is waited for, and a launcher's java -version is passed over", async () => {
+  const java = `java -cp '${compileFixture("Bare")}' Bare`;
+  const process_id = await porthole.launch(`for round in 1 2 3 4 5; do java -version; done; ${java}`);
+  expect((await porthole.call("ide_attach", { process_id })).name).toBe("Bare");
+  await porthole.call("kill_process", { process_id });
+
+  await using late = new Program(spawn("sh", ["-c", `sleep 0.05; exec ${java}`]));
+  expect((await porthole.call("ide_attach", { pid: late.pid })).name).toBe("Bare");
+});
+
 test("an IntelliJ-based IDE is known by its install, and the JVMs that it starts are not taken for it", async () => {
   const path = join(porthole.directory, "an ide");
   mkdirSync(path);

@@ -17,6 +17,8 @@ import type { RunningIdeInfo } from "./schemas";
 
 /** A run that has just been launched may still be in its shell script. */
 const START_WAIT_MS = 5000;
+/** A process that has just been started is no JVM until it has loaded the library. */
+const LOAD_WAIT_MS = 500;
 const LOOK_AGAIN_MS = 100;
 
 interface Found {
@@ -97,12 +99,18 @@ export class RunningIdes {
   }
 
   async #withPid(pid: number): Promise<Found> {
-    const [found] = await this.#find((entry) => entry.pid === pid);
-    if (found) return found;
     if (!HAS_PROC) throw new PortholeError("unavailable", "Porthole can attach only on Linux.");
-    if (!processTable.find(pid)) throw new PortholeError("not_found", `No process has the pid ${pid}.`);
-    const cause = `The process ${pid} is not a JVM of the server's account, so it was left alone.`;
-    throw new PortholeError("invalid_input", `${cause} ide_list_running lists what can be attached to.`);
+    const deadline = performance.now() + LOAD_WAIT_MS;
+    while (processTable.find(pid)) {
+      const [found] = await this.#find((entry) => entry.pid === pid);
+      if (found) return found;
+      if (performance.now() > deadline) {
+        const cause = `The process ${pid} is not a JVM of the server's account, so it was left alone.`;
+        throw new PortholeError("invalid_input", `${cause} ide_list_running lists what can be attached to.`);
+      }
+      await delay(LOOK_AGAIN_MS);
+    }
+    throw new PortholeError("not_found", `No process has the pid ${pid}.`);
   }
 
   async #inRun(processId: string, { signal }: CallContext): Promise<Found> {

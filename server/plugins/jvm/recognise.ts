@@ -40,6 +40,8 @@ async function describe({ pid, start, name }: ProcessEntry): Promise<RunningJvm 
   const [program, directory] = await Promise.all([linked("exe"), linked("cwd")]);
   const isJava = /\/java( \(deleted\))?$/.test(program);
   const { options, classPath, main } = parseCommand(isJava ? processTable.argumentsOf(pid) : []);
+  // A launcher, such as kotlinc's or an IDE's, often asks this before it starts the real one.
+  if (options.some((option) => /^--?version$/.test(option))) return undefined;
 
   const isIde =
     IDE_MAIN_CLASS.test(main) ||
