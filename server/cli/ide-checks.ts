@@ -1,4 +1,5 @@
 /** What `porthole doctor --ide` checks. It needs no server. */
+import { constants } from "node:os";
 import { messageOf } from "../kernel/errors";
 import { Jars } from "../plugins/jvm/jars";
 import { recogniseJvm } from "../plugins/jvm/recognise";
@@ -23,6 +24,9 @@ export async function* runIdeChecks(home: Home, pid: number): AsyncGenerator<Fin
   const compiler = await findKotlinCompiler(jvm.path);
   yield { name: "Kotlin compiler", status: compiler.home ? "ok" : "note", detail: compiler.detail };
 
+  // Dying of the signal would skip the clean-up at exit.
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const)
+    process.once(signal, () => process.exit(128 + constants.signals[signal]));
   try {
     home.create();
     for await (const { works, ...check } of tryProbe(jvm, new Jars(home)))

@@ -1,6 +1,8 @@
 import { once } from "node:events";
+import { readdirSync } from "node:fs";
 import { afterAll, expect, test, vi } from "vitest";
-import { startJava, startXvfb } from "../support/java";
+import { readProc } from "../../server/system/process-table";
+import { Program, startJava, startXvfb } from "../support/java";
 import { sharedPorthole } from "../support/system";
 import { addPerson } from "../support/team";
 
@@ -78,6 +80,16 @@ test("a logged error names its plugin, and only operators read its message", asy
   const seen = await (await addPerson(porthole, "viewer", "viewer")).call("ide_get_health", { ide_id });
   expect(seen.errors).toMatchObject([{ plugin_id: "org.example.slow" }]);
   expect(JSON.stringify(seen)).not.toContain("hunter2");
+});
+
+test("a doctor that is interrupted while it waits for a frozen IDE leaves nothing in it", async () => {
+  await using jvm = await startPatient();
+  await jvm.tell("freeze", "frozen");
+  const doctor = await new Program(porthole.spawnCli(["doctor", "--ide", String(jvm.pid)])).until("Attach");
+  await doctor.end("SIGINT");
+  const threads = () =>
+    readdirSync(`/proc/${jvm.pid}/task`).map((task) => readProc(`${jvm.pid}/task/${task}/comm`));
+  await expect.poll(() => threads().join(""), { timeout: 8000 }).not.toContain("porthole");
 });
 
 test("a program that closes its last window still ends by itself", async () => {

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Jars } from "./jars";
@@ -16,6 +17,8 @@ export async function* tryProbe(
   jars: Jars,
 ): AsyncGenerator<z.output<typeof checks>[number]> {
   const socket = join(jars.folder, `trial-${process.pid}.sock`);
+  // The probe stays for as long as its socket does.
+  process.once("exit", () => rmSync(socket, { force: true }));
   const { javaHome, warnings } = await loadProbe(running, jars, socket);
   const jvm = new Jvm(running, javaHome, socket, Date.now());
   let leftovers: string[];
