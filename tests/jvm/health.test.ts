@@ -82,6 +82,18 @@ test("a logged error names its plugin, and only operators read its message", asy
   expect(JSON.stringify(seen)).not.toContain("hunter2");
 });
 
+test("errors are heard from a program that starts or resets its logging after the attach", async () => {
+  await using jvm = await startJava("LateLogger");
+  const { health } = await attachTo(jvm.pid);
+  const latestAfter = async (line: string) => {
+    await jvm.tell(line, "done");
+    return (await health()).errors[0]?.message;
+  };
+  await expect.poll(() => latestAfter("a.txt"), { timeout: 15_000 }).toBe("Cannot open a.txt");
+  await jvm.tell("reset", "done");
+  await expect.poll(() => latestAfter("b.txt"), { timeout: 15_000 }).toBe("Cannot open b.txt");
+});
+
 test("a doctor that is interrupted while it waits for a frozen IDE leaves nothing in it", async () => {
   await using jvm = await startPatient();
   await jvm.tell("freeze", "frozen");

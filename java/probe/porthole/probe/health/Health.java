@@ -56,7 +56,9 @@ public final class Health implements Feature {
       while (true) {
         boolean hasUi = false;
         try {
-          usage.sampleIfDue();
+          if (usage.sampleIfDue()) {
+            errors.listen();
+          }
           hasUi = host.ui().exists();
           freezes.beat(hasUi);
         } catch (RuntimeException | OutOfMemoryError failure) {

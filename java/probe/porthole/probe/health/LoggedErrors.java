@@ -1,5 +1,6 @@
 package porthole.probe.health;
 
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -7,6 +8,7 @@ import java.util.logging.Handler;
 import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
+import java.util.logging.SimpleFormatter;
 import porthole.probe.Host;
 import porthole.probe.Json;
 
@@ -15,22 +17,45 @@ final class LoggedErrors {
   private static final int KEPT = 50;
   private static final int MAX_MESSAGE_LENGTH = 500;
 
+  private final Host host;
   private final Stacks stacks;
   private final Recent<Logged> errors = new Recent<>(KEPT);
-  private final Runnable stopListening;
+  private Collector collector;
+  private long classesAtSearch;
+  private boolean isClosed;
 
   /** It has no exception, which could keep a plugin's classes from being unloaded. */
   private record Logged(long time, String message, StackTraceElement[] stack) {}
 
   LoggedErrors(Host host, Stacks stacks) {
+    this.host = host;
     this.stacks = stacks;
-    // A program may still mean to choose its own log manager, which it cannot once logging has started.
-    boolean isInUse = host.loadedClass("java.util.logging.LogManager$RootLogger").isPresent();
-    stopListening = isInUse ? new Collector().listen() : () -> {};
+    listen();
   }
 
-  void close() {
-    stopListening.run();
+  /** Called again and again, since a program may start its logging, or reset it, after the attach. */
+  synchronized void listen() {
+    if (collector == null && hasLoggingStarted()) {
+      collector = new Collector();
+    }
+    if (collector != null && !isClosed) {
+      collector.join();
+    }
+  }
+
+  synchronized void close() {
+    isClosed = true;
+    if (collector != null) {
+      collector.leave();
+    }
+  }
+
+  /** Until then a program may choose its own log manager, which it could not if the probe started logging. */
+  private boolean hasLoggingStarted() {
+    long classesBefore = classesAtSearch;
+    classesAtSearch = ManagementFactory.getClassLoadingMXBean().getTotalLoadedClassCount();
+    return classesAtSearch != classesBefore
+        && host.loadedClass("java.util.logging.LogManager$RootLogger").isPresent();
   }
 
   List<Object> report() {
@@ -45,10 +70,17 @@ final class LoggedErrors {
   }
 
   private final class Collector extends Handler {
-    Runnable listen() {
-      Logger root = Logger.getLogger("");
-      root.addHandler(this);
-      return () -> root.removeHandler(this);
+    private final Logger root = Logger.getLogger("");
+    private final SimpleFormatter formatter = new SimpleFormatter();
+
+    void join() {
+      if (!Arrays.asList(root.getHandlers()).contains(this)) {
+        root.addHandler(this);
+      }
+    }
+
+    void leave() {
+      root.removeHandler(this);
     }
 
     @Override
@@ -58,7 +90,7 @@ final class LoggedErrors {
           return;
         }
         Throwable thrown = entry.getThrown();
-        String message = entry.getMessage() + (thrown == null ? "" : " (" + thrown + ")");
+        String message = formatter.formatMessage(entry) + (thrown == null ? "" : " (" + thrown + ")");
         StackTraceElement[] stack = thrown == null ? new StackTraceElement[0] : thrown.getStackTrace();
         errors.add(
             new Logged(

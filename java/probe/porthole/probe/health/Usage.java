@@ -36,10 +36,13 @@ final class Usage {
     return PAUSING.stream().mapToLong(GarbageCollectorMXBean::getCollectionTime).sum();
   }
 
-  synchronized void sampleIfDue() {
-    if (System.nanoTime() - sampledAt >= INTERVAL_NANOS) {
+  /** Says whether one was due. */
+  synchronized boolean sampleIfDue() {
+    boolean isDue = System.nanoTime() - sampledAt >= INTERVAL_NANOS;
+    if (isDue) {
       sample();
     }
+    return isDue;
   }
 
   /** At least two, since a rate needs a sample before it. */
