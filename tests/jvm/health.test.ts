@@ -82,6 +82,13 @@ test("a logged error names its plugin, and only operators read its message", asy
   expect(JSON.stringify(seen)).not.toContain("hunter2");
 });
 
+test("code from a class loader with no name and no jar goes by that loader's class", async () => {
+  await using jvm = await startPatient();
+  const { health } = await attachTo(jvm.pid);
+  await jvm.tell("fail-nameless", "\nfailed");
+  expect((await health()).errors).toMatchObject([{ plugin_id: "Patient$Nameless" }]);
+});
+
 test("errors are heard from a program that starts or resets its logging after the attach", async () => {
   await using jvm = await startJava("LateLogger");
   const { health } = await attachTo(jvm.pid);

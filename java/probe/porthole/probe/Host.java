@@ -48,7 +48,7 @@ public final class Host {
     return intelliJ;
   }
 
-  /** The plugin that a class is from: its id, or else the name of its loader or jar. Null for no plugin. */
+  /** The plugin that a class is from: its id, or else its loader's name, jar or class. Null for none. */
   public String ownerOf(Class<?> type) {
     ClassLoader loader = type.getClassLoader();
     boolean isCommon = loader == null || loader == ClassLoader.getPlatformClassLoader();
@@ -63,8 +63,11 @@ public final class Host {
       return loader.getName();
     }
     CodeSource source = type.getProtectionDomain().getCodeSource();
-    boolean hasFile = source != null && source.getLocation() != null;
-    return hasFile ? source.getLocation().getPath().replaceAll("!?/$", "").replaceAll(".*/", "") : null;
+    if (source != null && source.getLocation() != null) {
+      return source.getLocation().getPath().replaceAll("!?/$", "").replaceAll(".*/", "");
+    }
+    // The JDK has nameless loaders of its own, for reflection.
+    return loader.getClass().getClassLoader() == null ? null : loader.getClass().getName();
   }
 
   /** A thread, not yet started, that never keeps the program alive and is interrupted at a detach. */
