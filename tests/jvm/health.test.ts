@@ -3,8 +3,9 @@ import { readdirSync } from "node:fs";
 import { afterAll, expect, test, vi } from "vitest";
 import { readProc } from "../../server/system/process-table";
 import { Program, startJava, startXvfb } from "../support/java";
+import { decideNext } from "../support/kotlin";
 import { sharedPorthole } from "../support/system";
-import { addPerson } from "../support/team";
+import { addAgent, addPerson } from "../support/team";
 
 const porthole = sharedPorthole();
 const xvfb = await startXvfb();
@@ -70,16 +71,21 @@ test("an IDE that was in a deadlock before the attach is attached, explained and
   expect(await porthole.call("ide_detach", { ide_id })).toEqual({ warnings: [] });
 });
 
-test("a logged error names its plugin, and only operators read its message", async () => {
+test("a logged error names its plugin, and neither a viewer nor an agent without leave reads its message", async () => {
   await using jvm = await startPatient();
   const { ide_id, health } = await attachTo(jvm.pid);
   await jvm.tell("fail", "\nfailed");
   const message = "Saving failed (java.lang.IllegalStateException: key=hunter2)";
   expect((await health()).errors).toMatchObject([{ message, plugin_id: "org.example.slow" }]);
 
-  const seen = await (await addPerson(porthole, "viewer", "viewer")).call("ide_get_health", { ide_id });
-  expect(seen.errors).toMatchObject([{ plugin_id: "org.example.slow" }]);
-  expect(JSON.stringify(seen)).not.toContain("hunter2");
+  const agent = await addAgent(porthole, "bot");
+  for (const outsider of [await addPerson(porthole, "viewer", "viewer"), agent]) {
+    const seen = await outsider.call("ide_get_health", { ide_id });
+    expect(seen.errors).toMatchObject([{ plugin_id: "org.example.slow" }]);
+    expect(JSON.stringify(seen)).not.toContain("hunter2");
+  }
+  await Promise.all([agent.call("ide_attach", { pid: jvm.pid }), decideNext(porthole, "allow_once")]);
+  expect((await agent.call("ide_get_health", { ide_id })).errors).toMatchObject([{ message }]);
 });
 
 test("code from a class loader with no name and no jar goes by that loader's class", async () => {

@@ -70,9 +70,21 @@ export class RunningIdes {
   /** Whatever reads an IDE's screen or editors, or acts in it, passes here first. */
   async admit(ideId: string, call: CallContext): Promise<void> {
     const ide = this.get(ideId);
-    if (call.caller.kind !== "agent" || this.#admitted.get(ide)?.has(call.caller.credential_id)) return;
+    if (this.isAdmitted(ide, call)) return;
     await this.#requireLeave(ide, call);
     this.#remember(ide, call);
+  }
+
+  /** Whether `admit` would pass without asking anyone. */
+  isAdmitted(ide: AttachedIde, call: CallContext): boolean {
+    return this.#admitted.get(ide)?.has(call.caller.credential_id) || !this.#needsLeave(ide, call);
+  }
+
+  #needsLeave({ pid }: ProcessIdentity, { caller }: CallContext): boolean {
+    if (caller.kind !== "agent") return false;
+    return (
+      this.#processes.census.processes().get(pid)?.run?.state.label.credentialId !== caller.credential_id
+    );
   }
 
   #remember(ide: AttachedIde, { caller }: CallContext): void {
@@ -80,18 +92,15 @@ export class RunningIdes {
   }
 
   async #requireLeave(ide: ProcessIdentity & { name: string }, call: CallContext): Promise<void> {
-    const { caller } = call;
-    if (caller.kind !== "agent") return;
-    const run = this.#processes.census.processes().get(ide.pid)?.run;
-    if (run?.state.label.credentialId === caller.credential_id) return;
+    if (!this.#needsLeave(ide, call)) return;
     const request = {
       tool: "ide_attach",
-      title: `${caller.name} wants to attach to ${ide.name} (pid ${ide.pid})`,
+      title: `${call.caller.name} wants to attach to ${ide.name} (pid ${ide.pid})`,
       content: [
         {
           kind: "text" as const,
           label: "It could then",
-          text: "See its windows, and click and type in them.",
+          text: "See its windows, editors and logged errors, and click and type in it.",
         },
       ],
     };

@@ -81,9 +81,10 @@ export const ideTools = (ides: RunningIdes, dispatcher: Dispatcher) => ({
       stack_depth: z.int().min(1).max(200).default(30),
     }),
     output: ideHealth,
-    run({ ide_id, stack_depth, ...query }, { caller, signal }) {
-      const withMessages = dispatcher.can(caller, { role: "operator" });
-      return ides.get(ide_id).health({ ...query, stackDepth: stack_depth, withMessages }, signal);
+    run({ ide_id, stack_depth, ...query }, call) {
+      const ide = ides.get(ide_id);
+      const withMessages = dispatcher.can(call.caller, { role: "operator" }) && ides.isAdmitted(ide, call);
+      return ide.health({ ...query, stackDepth: stack_depth, withMessages }, call.signal);
     },
   }),
 });

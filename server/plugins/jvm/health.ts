@@ -5,6 +5,7 @@ import type { HealthQuery, IdeHealth, IdeThread } from "../ides/plugin";
 
 /** The platform is on every stack, so it is never the answer to "which plugin?". */
 const PLATFORM_ID = "com.intellij";
+const WITHHELD = "An error was logged. Operators can read it, and so can an agent after its own ide_attach.";
 
 const frames = z.array(z.object({ text: z.string(), plugin_id: z.string().optional() }));
 
@@ -61,7 +62,7 @@ export function healthOf(pid: number, report: Report, query: HealthQuery): IdeHe
   const deadlocks = cyclesIn(report.deadlocked).map((cycle) => ({ threads: cycle.map(shown) }));
   const logged = paged(report.errors).map((error) => ({
     time: error.time,
-    message: query.withMessages ? error.message : "An error was logged. Operators can read it.",
+    message: query.withMessages ? error.message : WITHHELD,
     plugin_id: culpritIn(error),
   }));
   return {
