@@ -48,6 +48,20 @@ const CASES: [before: string, after: string, lines: string[]][] = [
     extensions(`<projectService serviceImplementation="S" preload="true"/>`),
     ["extensions changed S preload ->true", "services changed S preload FALSE>TRUE"],
   ],
+  [
+    extensions(`<w id="A"><tag>x</tag><tag>y</tag><option on="1"/></w><w id="B"><name>x</name></w>`),
+    extensions(`<w id="A"><tag>x</tag><tag>z</tag><option on="2"/></w><w id="B"><name>y</name></w>`),
+    [
+      `extensions changed A content <tag>y</tag><option on="1"/>><tag>z</tag><option on="2"/>`,
+      "extensions changed B name x>y",
+    ],
+  ],
+  [extensions(`<w><o a="1" b="2"/></w>`), extensions(`<w>\n  <o b="2" a="1"></o>\n</w>`), []],
+  [
+    `<actions><group id="G"><action id="A" class="X"><keyboard-shortcut key="F1"/></action></group></actions>`,
+    `<actions><group id="G"><action id="A" class="Y"/></group></actions>`,
+    [`actions changed A class X>Y content <keyboard-shortcut key="F1"/>>-`],
+  ],
   [listener(""), listener(`os="mac"`), ["listeners changed L on T os ->mac"]],
   [`<dependencies><module name="m"/></dependencies>`, "", ["module_dependencies removed m"]],
   [

@@ -1,6 +1,6 @@
 import type { IndexedPlugin } from "./ide-index";
+import type { ExtensionModel } from "./model";
 import type { Fields, Member } from "./pairing";
-import type { ExtensionInfo } from "./schemas";
 
 /** The IDE files these as services, and not as extensions. */
 const SERVICE_POINT = /^com\.intellij\.(application|project|module)Service$/;
@@ -15,13 +15,13 @@ export interface Scope {
 
 /** A plugin's contributions by kind. A kind that its source did not read is undefined. */
 export function membersOf(plugin: IndexedPlugin, scope: Scope): Record<string, Member[] | undefined> {
-  const { model, points, extensions, services, listeners } = plugin;
-  const isCompared = ({ extension_point_name: point }: ExtensionInfo): boolean =>
+  const { model, points, services, listeners } = plugin;
+  const isCompared = ({ extension_point_name: point }: ExtensionModel): boolean =>
     scope.covers(point) && !(scope.isPartial && SERVICE_POINT.test(point));
   const pointNames = new Set(points.map(({ name }) => name));
   return {
     extension_points: [...pointNames].filter((name) => scope.covers(name)).map((name) => named(name)),
-    extensions: extensions.filter(isCompared).map(extensionMember),
+    extensions: model.extensions.filter(isCompared).map(extensionMember),
     services:
       model.services &&
       services.map((service) => {
@@ -37,7 +37,7 @@ export function membersOf(plugin: IndexedPlugin, scope: Scope): Record<string, M
       }),
     // A descriptor's action with no id goes by its class, and the IDE makes an id of that class's simple name.
     actions: model.actions?.map((id) => ({
-      ...named(id),
+      ...named(id, scope.isPartial ? {} : model.action_fields?.[id]),
       className: scope.isPartial ? id.slice(id.lastIndexOf(".") + 1) : id,
       id: scope.isPartial && /^([a-z]\w*\.)+[A-Z][\w$]*$/.test(id) ? undefined : id,
     })),
@@ -61,9 +61,16 @@ function named(name: string, fields: Fields = {}): Member {
   return { name, id: name, className: name, fields };
 }
 
-function extensionMember(extension: ExtensionInfo): Member {
-  const { extension_point_name: point, name: id, effective_class, additional_attributes: fields } = extension;
-  const [attribute] = Object.entries(fields);
+function extensionMember(extension: ExtensionModel): Member {
+  const {
+    extension_point_name: point,
+    name: id,
+    effective_class,
+    additional_attributes,
+    content,
+  } = extension;
+  const fields = content ? { ...additional_attributes, content } : additional_attributes;
+  const [attribute] = Object.entries(additional_attributes);
   const name = id ?? effective_class ?? attribute?.join("=") ?? "(unnamed)";
   return { name, point, id, className: effective_class, fields };
 }

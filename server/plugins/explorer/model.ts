@@ -13,7 +13,10 @@ import type {
 type Provided = "provided_by_plugin_id" | "provided_by_plugin_name" | "is_disabled";
 
 export type PointModel = Omit<PointInfo, `declared_by_${string}` | "is_disabled" | "extensions_count">;
-export type ExtensionModel = Omit<ExtensionInfo, Provided | "implementation_class">;
+export type ExtensionModel = Omit<ExtensionInfo, Provided | "implementation_class"> & {
+  /** The XML inside it that its attributes do not tell. Only a comparison shows it. */
+  content?: string;
+};
 export type ServiceModel = Omit<ServiceInfo, Provided>;
 export type ListenerModel = Omit<ListenerInfo, Provided>;
 export type TopicModel = Omit<TopicInfo, Provided>;
@@ -50,6 +53,8 @@ export interface PluginModel extends Pick<
   light_services?: ServiceModel[];
   listeners?: ListenerModel[];
   actions?: string[];
+  /** By id, an action's attributes, and as `content` its shortcuts and places. Only a comparison shows them. */
+  action_fields?: Record<string, Record<string, string>>;
   /** Other names by which dependencies reach it. */
   aliases?: string[];
   content_modules?: string[];

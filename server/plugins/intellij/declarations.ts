@@ -2,7 +2,7 @@ import type { ExtensionModel, ListenerModel, PluginModel, PointModel } from "../
 import { aliasesIn, dependenciesOf, optionalPartsOf } from "./dependencies";
 import { contentModules, type Part } from "./descriptors";
 import { extensionOf, serviceOf } from "./extensions";
-import { childrenNamed, distinct, type XmlElement } from "./xml";
+import { childrenNamed, contentOf, distinct, type XmlElement } from "./xml";
 
 /** For names that are repeated on many rows, where a huge one would be multiplied. */
 const MAX_NAME_LENGTH = 256;
@@ -43,6 +43,7 @@ export function declarationsOf(pluginId: string, parts: Part[]) {
   const extensions = sections("extensions").flatMap(extensionsIn);
   const modules = parts.flatMap(({ root }) => contentModules(root));
   const content_modules = distinct(modules.map(({ attributes }) => attributes.name));
+  const actions = sections("actions").flatMap(actionsIn);
   return {
     content_modules,
     extensions,
@@ -62,7 +63,8 @@ export function declarationsOf(pluginId: string, parts: Part[]) {
       ...sections("applicationListeners").flatMap((section) => listenersIn(section, "application")),
       ...sections("projectListeners").flatMap((section) => listenersIn(section, "project")),
     ],
-    actions: distinct(sections("actions").flatMap(actionsIn)),
+    actions: distinct(actions.map(([id]) => id)),
+    action_fields: Object.fromEntries(actions),
   } satisfies Partial<PluginModel>;
 }
 
@@ -86,14 +88,19 @@ function pointOf(element: XmlElement, pluginId: string): PointModel {
 }
 
 function extensionsIn(section: XmlElement): ExtensionModel[] {
-  return section.children.map(({ name, namespace, attributes, children, file, line }) => {
+  return section.children.map((element) => {
+    const { name, namespace, attributes, children, file, line } = element;
     const prefix = (section.attributes.defaultExtensionNs ?? namespace).slice(0, MAX_NAME_LENGTH);
     // A property may be written as a child element, as an intention's <className> is.
     const tagged = children
       .map((child) => [child.name, child.text.trim()] as const)
       .filter(([, text]) => text);
     const properties = { ...Object.fromEntries(tagged.toReversed()), ...attributes };
-    return { ...extensionOf(prefix ? `${prefix}.${name}` : name, properties), descriptor: file, line };
+    const extension = extensionOf(prefix ? `${prefix}.${name}` : name, properties);
+    const isProperty = (child: XmlElement): boolean => contentOf(child) === properties[child.name];
+    const others = children.filter((child) => !isProperty(child) || Object.keys(child.attributes).length > 0);
+    const content = contentOf({ ...element, children: others }) || undefined;
+    return { ...extension, content, descriptor: file, line };
   });
 }
 
@@ -108,16 +115,16 @@ function listenersIn(section: XmlElement, area: ListenerModel["area"]): Listener
   }));
 }
 
-/** The ids of actions and groups. One that has no id goes by its class. */
-function actionsIn(section: XmlElement): (string | undefined)[] {
-  const ids: (string | undefined)[] = [];
-  const parents = [section];
-  for (const { children } of parents) {
-    for (const child of children) {
-      if (child.name === "group") parents.push(child);
-      if (child.name === "group" || child.name === "action")
-        ids.push(child.attributes.id ?? child.attributes.class);
-    }
-  }
-  return ids;
+/** The actions and groups, by id. One that has no id goes by its class. */
+function actionsIn(section: XmlElement): [id: string, fields: Record<string, string>][] {
+  const isAction = ({ name }: XmlElement): boolean => name === "group" || name === "action";
+  const elements = section.children.filter(isAction);
+  for (const { name, children } of elements)
+    if (name === "group") for (const child of children.filter(isAction)) elements.push(child);
+  return elements.flatMap((element) => {
+    const { attributes, children } = element;
+    const id = attributes.id ?? attributes.class;
+    const content = contentOf({ ...element, children: children.filter((child) => !isAction(child)) });
+    return id ? [[id, content ? { ...attributes, content } : attributes]] : [];
+  });
 }

@@ -92,3 +92,13 @@ export function childrenNamed(parent: XmlElement, name: string): XmlElement[] {
 export function distinct(values: (string | undefined)[]): string[] {
   return [...new Set(values)].filter((value): value is string => Boolean(value));
 }
+
+/** What is inside an element, written so that layout and the order of attributes make no difference. */
+export function contentOf({ text, children }: XmlElement): string {
+  const written = children.map((child) => {
+    const attributes = Object.entries(child.attributes).map(([name, value]) => ` ${name}="${value}"`);
+    const [start, content] = [child.name + attributes.toSorted().join(""), contentOf(child)];
+    return content ? `<${start}>${content}</${child.name}>` : `<${start}/>`;
+  });
+  return text.trim().replaceAll(/\s+/g, " ") + written.join("");
+}
