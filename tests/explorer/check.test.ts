@@ -80,7 +80,8 @@ test("a plugin for other builds is reported, with all that requires it", async (
       grandchild: needsPlugin("child"),
       tolerant: `<depends optional="true">old</depends>${contentModule("tolerant.old", needsPlugin("old"))}`,
       user: needsModule("tolerant.old"),
-      spared: `<depends>shipped</depends><depends>copied</depends>`,
+      spared: `<depends>shipped</depends>`,
+      exposed: `<depends>copied</depends>`,
     }),
     bundled(plugins({ shipped: OLD, copied: OLD })),
   );
@@ -92,6 +93,7 @@ test("a plugin for other builds is reported, with all that requires it", async (
     "old incompatible_plugin",
     "strict incompatible_plugin",
     "copied incompatible_plugin",
+    "exposed incompatible_plugin copied",
   ]);
 });
 

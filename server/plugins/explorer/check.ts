@@ -67,8 +67,7 @@ function findProblems(index: IdeIndex): Problem[] {
       message: `${info.id} requires ${need.name}, which cannot load.`,
       related_plugin_id: need.provider.info.id,
     }));
-  const tolerated = enabled.filter(({ info }) => info.is_bundled).flatMap(buildProblems);
-  const problems = [...direct, ...indirect, ...tolerated, ...duplicatePoints(index)];
+  const problems = [...direct, ...indirect, ...toleratedBuilds(enabled, index), ...duplicatePoints(index)];
   const kinds = problem.shape.kind.options;
   return problems.toSorted((a, b) => kinds.indexOf(a.kind) - kinds.indexOf(b.kind));
 }
@@ -84,6 +83,21 @@ function buildProblems({ model: { id, build_conflict, is_bundled } }: IndexedPlu
   if (!build_conflict) return [];
   const outcome = is_bundled ? " The IDE does not check that of a plugin in its own folder." : "";
   return [{ kind: "incompatible_plugin", plugin_id: id, message: `${id} ${build_conflict}.${outcome}` }];
+}
+
+/** These load, but they and all that requires them rest on code that was made for another IDE. */
+function toleratedBuilds(enabled: IndexedPlugin[], index: IdeIndex): Problem[] {
+  const misfits = enabled.filter(({ model }) => model.is_bundled && model.build_conflict);
+  const dependents = lossesWithout(misfits, index).broken.map(({ plugin: { info }, need }): Problem => {
+    const fault = misfits.includes(need.provider) ? "is" : "requires a plugin that is";
+    return {
+      kind: "incompatible_plugin",
+      plugin_id: info.id,
+      message: `${info.id} requires ${need.name}, which ${fault} made for other builds.`,
+      related_plugin_id: need.provider.info.id,
+    };
+  });
+  return [...misfits.flatMap(buildProblems), ...dependents];
 }
 
 function* incompatibilitiesOf(
