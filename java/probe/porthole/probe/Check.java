@@ -9,6 +9,10 @@ public record Check(String name, boolean works, String detail) {
     try {
       return new Check(name, true, trial.call());
     } catch (Throwable failure) {
+      if (failure instanceof InterruptedException) {
+        // The probe is leaving, so the checks after this one must not wait either.
+        Thread.currentThread().interrupt();
+      }
       return new Check(name, false, Refusal.messageOf(failure));
     }
   }
