@@ -29,8 +29,10 @@ export async function* runIdeChecks(home: Home, pid: number): AsyncGenerator<Fin
     process.once(signal, () => process.exit(128 + constants.signals[signal]));
   try {
     home.create();
-    for await (const { works, ...check } of tryProbe(jvm, new Jars(home)))
-      yield { ...check, status: works ? "ok" : "failed" };
+    for await (const { works, needs_whole_ide, ...check } of tryProbe(jvm, new Jars(home))) {
+      const isExcused = needs_whole_ide && jvm.kind !== "intellij";
+      yield { ...check, status: works ? "ok" : isExcused ? "note" : "failed" };
+    }
   } catch (error) {
     yield { name: "Agent", status: "failed", detail: messageOf(error) };
   }

@@ -69,6 +69,13 @@ test("a compiler's points, extensions and topics are in the tools, and follow wh
   expect(program.printed).toMatch(/ end\ndone\ndone\n$/);
 });
 
+test("doctor finds no fault with a compiler, and notes what only a whole IDE has", async ({ porthole }) => {
+  const { pid } = await attachToScript(porthole);
+  const { stdout, code } = await porthole.cli(["doctor", "--ide", String(pid)]);
+  expect(stdout).toMatch(/^ok +Plugins +Read[^]*^ok +Extensions +Read[^]*^note +Editor tabs/m);
+  expect(code).toBe(0);
+});
+
 test("the Explorer shows what a compiler registers without being asked, in each mode", async ({
   porthole,
   page,

@@ -9,7 +9,14 @@ import type { RunningJvm } from "./recognise";
 /** A frozen UI thread makes each check that needs it wait for ten seconds. */
 const CHECKS_MS = 180_000;
 
-const checks = z.array(z.object({ name: z.string(), works: z.boolean(), detail: z.string() }));
+const checks = z.array(
+  z.object({
+    name: z.string(),
+    works: z.boolean(),
+    detail: z.string(),
+    needs_whole_ide: z.boolean().optional(),
+  }),
+);
 
 /** Runs every check in a probe of its own, so that a server's attach is left as it is. */
 export async function* tryProbe(

@@ -16,4 +16,8 @@ public record Check(String name, boolean works, String detail) {
       return new Check(name, false, Refusal.messageOf(failure));
     }
   }
+
+  Object describe(boolean needsWholeIde) {
+    return Json.object("name", name, "works", works, "detail", detail, "needs_whole_ide", needsWholeIde);
+  }
 }

@@ -12,6 +12,11 @@ public interface Feature {
     return List.of();
   }
 
+  /** If so, a failed check is no fault in a program that embeds only a part of IntelliJ. */
+  default boolean needsWholeIde() {
+    return false;
+  }
+
   /** Takes back whatever the feature has put into the program. */
   default void close() {}
 }

@@ -68,11 +68,12 @@ public final class Probe {
   }
 
   private Object checks() {
-    List<Check> checks = new ArrayList<>(missing);
-    features.forEach(feature -> checks.addAll(feature.checks()));
-    return checks.stream()
-        .map(check -> Json.object("name", check.name(), "works", check.works(), "detail", check.detail()))
-        .toList();
+    List<Object> rows = new ArrayList<>();
+    missing.forEach(check -> rows.add(check.describe(false)));
+    for (Feature feature : features) {
+      feature.checks().forEach(check -> rows.add(check.describe(feature.needsWholeIde())));
+    }
+    return rows;
   }
 
   /** Returns the names of the threads that would not end. */

@@ -31,6 +31,11 @@ public final class Editors implements Feature {
   }
 
   @Override
+  public boolean needsWholeIde() {
+    return true;
+  }
+
+  @Override
   public List<Check> checks() {
     if (host.intelliJ().isEmpty()) {
       return List.of();

@@ -30,6 +30,11 @@ public final class Structure implements Feature {
   }
 
   @Override
+  public boolean needsWholeIde() {
+    return true;
+  }
+
+  @Override
   public List<Check> checks() {
     Optional<IntelliJ> found = host.intelliJ();
     if (found.isEmpty()) {
