@@ -1,6 +1,6 @@
 import type { IndexedPlugin } from "./ide-index";
-import type { ExtensionModel } from "./model";
 import type { Fields, Member } from "./pairing";
+import type { ExtensionInfo } from "./schemas";
 
 /** The IDE files these as services, and not as extensions. */
 const SERVICE_POINT = /^com\.intellij\.(application|project|module)Service$/;
@@ -15,13 +15,13 @@ export interface Scope {
 
 /** A plugin's contributions by kind. A kind that its source did not read is undefined. */
 export function membersOf(plugin: IndexedPlugin, scope: Scope): Record<string, Member[] | undefined> {
-  const { model, points, services, listeners } = plugin;
-  const isCompared = ({ extension_point_name: point }: ExtensionModel): boolean =>
+  const { model, points, extensions, services, listeners } = plugin;
+  const isCompared = ({ extension_point_name: point }: ExtensionInfo): boolean =>
     scope.covers(point) && !(scope.isPartial && SERVICE_POINT.test(point));
   const pointNames = new Set(points.map(({ name }) => name));
   return {
     extension_points: [...pointNames].filter((name) => scope.covers(name)).map((name) => named(name)),
-    extensions: model.extensions.filter(isCompared).map(extensionMember),
+    extensions: extensions.filter(isCompared).map(extensionMember),
     services:
       model.services &&
       services.map((service) => {
@@ -61,7 +61,7 @@ function named(name: string, fields: Fields = {}): Member {
   return { name, id: name, className: name, fields };
 }
 
-function extensionMember(extension: ExtensionModel): Member {
+function extensionMember(extension: ExtensionInfo): Member {
   const {
     extension_point_name: point,
     name: id,

@@ -13,10 +13,7 @@ import type {
 type Provided = "provided_by_plugin_id" | "provided_by_plugin_name" | "is_disabled";
 
 export type PointModel = Omit<PointInfo, `declared_by_${string}` | "is_disabled" | "extensions_count">;
-export type ExtensionModel = Omit<ExtensionInfo, Provided | "implementation_class"> & {
-  /** The XML inside it that its attributes do not tell. Only a comparison shows it. */
-  content?: string;
-};
+export type ExtensionModel = Omit<ExtensionInfo, Provided | "implementation_class">;
 export type ServiceModel = Omit<ServiceInfo, Provided>;
 export type ListenerModel = Omit<ListenerInfo, Provided>;
 export type TopicModel = Omit<TopicInfo, Provided>;

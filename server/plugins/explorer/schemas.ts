@@ -121,6 +121,7 @@ export const extensionInfo = z.object({
   implementation_class: z.string().optional().describe("On a bean point, the bean class."),
   effective_class: z.string().optional().describe("The plugin's own class."),
   additional_attributes: z.record(z.string(), z.string()),
+  content: z.string().optional().describe("Any other XML inside it."),
   registered_in_code: z.literal(true).optional(),
   projects,
   ...provider,
