@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
@@ -257,4 +257,11 @@ test("the compiler is started again if it dies, and ends with a server that is k
   const second = compiler();
   await porthole.crash();
   await expect.poll(() => isAlive(second)).toBe(false);
+});
+
+test("a runtime that is too small for the compiler is named, and the script is not blamed", async () => {
+  const runtime = join(porthole.directory, "runtime");
+  execFileSync("jlink", ["--add-modules", "java.instrument,java.management", "--output", runtime]);
+  await using jvm = await startJava("Bare", { java: join(runtime, "bin", "java") });
+  await expect(attach(jvm).then(({ run }) => run("1 + 1"))).rejects.toThrow(`${runtime} lacks java`);
 });

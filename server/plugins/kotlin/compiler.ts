@@ -99,7 +99,10 @@ export class Compiler {
     if (status === "OK") return { classes: await classesIn(out), libraries };
     // After a failure of its own, such as running out of memory, it is not to be trusted.
     if (status !== "COMPILATION_ERROR") await process.close();
-    return { error: errorOf(messages) };
+    const [, absent] = /^exception: java\.lang\.NoClassDefFoundError: (javax?\/\S+)/m.exec(messages) ?? [];
+    if (!absent) return { error: errorOf(messages) };
+    const cause = `Kotlin's compiler runs on the program's Java, and ${target.javaHome} lacks ${absent}.`;
+    throw new PortholeError("unavailable", `${cause} Run the program on a whole JDK or JRE.`);
   }
 
   async #processFor({ home, javaHome, probeJar }: Toolchain): Promise<CompilerProcess> {
