@@ -1,6 +1,7 @@
-/** Reads the fields of a class file, by chapter 4 of the Java Virtual Machine Specification. */
+/** Reads the constants and fields of a class file, by chapter 4 of the Java Virtual Machine Specification. */
 
 const MAGIC = 0xcafebabe;
+export const POOL_COUNT_AT = 8;
 const STATIC = 0x0008;
 const UTF8 = 1;
 /** The size of each other kind of constant, by its tag. */
@@ -18,20 +19,17 @@ export interface StaticField {
   signature?: string;
 }
 
-/** The class's name has slashes. It throws if the bytes are not a whole class file. */
-export function staticFieldsOf(bytes: Buffer): { className: string; fields: StaticField[] } {
+/** `starts` has each constant's offset, just after its tag, by its number. `end` is where the pool ends. */
+export function constantPoolOf(bytes: Buffer) {
   if (bytes.readUInt32BE(0) !== MAGIC) throw new Error("it is not a class file");
-  let offset = 8;
-  const skip = (count: number): number => (offset += count) - count;
-  const short = (): number => bytes.readUInt16BE(skip(2));
-
   const starts: number[] = [];
-  for (let place = 1, count = short(); place < count; place += 1) {
-    const tag = bytes.readUInt8(skip(1));
-    starts[place] = offset;
-    const size = tag === UTF8 ? short() : CONSTANT_BYTES.get(tag);
+  let end = POOL_COUNT_AT + 2;
+  for (let place = 1, count = bytes.readUInt16BE(POOL_COUNT_AT); place < count; place += 1) {
+    const tag = bytes.readUInt8(end);
+    const size = tag === UTF8 ? 2 + bytes.readUInt16BE(end + 1) : CONSTANT_BYTES.get(tag);
     if (size === undefined) throw new Error(`it has a constant of the unknown kind ${tag}`);
-    skip(size);
+    starts[place] = end + 1;
+    end += 1 + size;
     // A long or a double takes two places.
     if (tag !== UTF8 && size === 8) place += 1;
   }
@@ -40,6 +38,15 @@ export function staticFieldsOf(bytes: Buffer): { className: string; fields: Stat
     const start = (starts[place] ?? 0) + 2;
     return bytes.toString("utf8", start, start + shortAt(place));
   };
+  return { starts, end, shortAt, textAt };
+}
+
+/** The class's name has slashes. It throws if the bytes are not a whole class file. */
+export function staticFieldsOf(bytes: Buffer): { className: string; fields: StaticField[] } {
+  const { end, shortAt, textAt } = constantPoolOf(bytes);
+  let offset = end;
+  const skip = (count: number): number => (offset += count) - count;
+  const short = (): number => bytes.readUInt16BE(skip(2));
 
   const [, thisClass, , interfacesCount] = [short(), short(), short(), short()];
   skip(2 * interfacesCount);

@@ -10,6 +10,7 @@ import {
 import type { Services } from "../services";
 import { discover, installAt, recognise } from "./locate";
 
+export { constantPoolOf, POOL_COUNT_AT } from "./class-file";
 export { extensionOf, serviceOf } from "./extensions";
 
 /** The reader of jars is loaded only once someone asks for topics. */
