@@ -35,6 +35,7 @@ test("a compiler's points, extensions and topics are in the tools, and follow wh
   const extended = points.find(({ extensions_count }) => extensions_count > 0);
   const { extensions } = await ask("arch_list_extensions_for_ep", { extension_point_name: extended.name });
   expect(extensions[0].effective_class).toMatch(/^(com\.intellij|org\.jetbrains)\./);
+  expect((await row()).warnings.join()).not.toContain("Plugins could not be read");
   expect((await ask("arch_check")).problems).toEqual([]);
   // The compiler's container lacks a method of the IDE's, which costs only what needs it.
   expect((await row()).warnings).toContainEqual(

@@ -17,6 +17,8 @@ export function modelOf(report: StructureReport): IdeModel {
   const pointNames = new Set(report.areas.flatMap(({ points }) => points.map(({ name }) => name)));
   const plugins = new Map(report.plugins.map((plugin) => [plugin.id, pluginOf(plugin, pointNames)]));
   const ownerless = catchAll(report);
+  // A compiler's own plugin is in the platform's jar, whose topics are not that plugin's.
+  for (const plugin of plugins.values()) if (plugin.path === ownerless.path) plugin.path = undefined;
   const owner = (id = ""): PluginModel => plugins.get(id) ?? ownerless;
   const implied_points: PointModel[] = [];
 

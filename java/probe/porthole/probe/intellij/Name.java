@@ -38,7 +38,10 @@ enum Name {
   ID_TEXT(Seen.BOTH, ".openapi.extensions.PluginId#getIdString()"),
   PLUGIN_ID(Seen.BOTH, ".openapi.extensions.PluginDescriptor#getPluginId()"),
   PLUGIN_LOADER(Seen.BOTH, ".openapi.extensions.PluginDescriptor#getPluginClassLoader()"),
-  PLUGIN_NAME(Seen.KOTLIN, ".openapi.extensions.PluginDescriptor#getName()"),
+  /** The method reads the product's name from a resource, and throws in a compiler, which has none. */
+  PLUGIN_NAME(Seen.KOTLIN,
+      ".ide.plugins.IdeaPluginDescriptorImpl#name",
+      ".openapi.extensions.PluginDescriptor#getName()"),
   PLUGIN_VERSION(Seen.KOTLIN, ".openapi.extensions.PluginDescriptor#getVersion()"),
   PLUGIN_VENDOR(Seen.KOTLIN, ".openapi.extensions.PluginDescriptor#getVendor()"),
   PLUGIN_PATH(Seen.KOTLIN, ".openapi.extensions.PluginDescriptor#getPluginPath()"),
