@@ -1,10 +1,10 @@
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { isAlive, processTable } from "../../server/system/process-table";
 import { writeFiles } from "../support/ides";
-import { jdk25, kotlinc, Program, startJava, startXvfb } from "../support/java";
+import { jdk25, kotlinc, linkRuntime, Program, startJava, startXvfb } from "../support/java";
 import { decideNext, KOTLIN_TOOL, withKotlin } from "../support/kotlin";
 import { sharedPorthole } from "../support/system";
 import { attachStandIn } from "./stand-in";
@@ -15,8 +15,8 @@ let isAllowed = false;
 async function attach({ pid }: Program) {
   const { ide_id } = await porthole.call("ide_attach", { pid });
   const run = (code: string, more = {}) => porthole.call(KOTLIN_TOOL, { ide_id, code, ...more });
-  if (!isAllowed) await Promise.all([run("0"), decideNext(porthole, "allow_always")]);
-  isAllowed = true;
+  if (!isAllowed)
+    await Promise.all([run("0"), decideNext(porthole, "allow_always").then(() => (isAllowed = true))]);
   const resultOf = async (code: string, more = {}) => {
     const { result, error } = await run(code, more);
     expect(error).toBeUndefined();
@@ -234,6 +234,14 @@ test.each([
   });
 });
 
+test("a runtime that is too small for the compiler is named, and the script is not blamed", async () => {
+  const runtime = join(porthole.directory, "runtime");
+  await using jvm = await startJava("Bare", {
+    java: await linkRuntime(runtime, "java.instrument,java.management"),
+  });
+  await expect(attach(jvm).then(({ run }) => run("1 + 1"))).rejects.toThrow(`${runtime} lacks java`);
+});
+
 test("the compiler is started again if it dies, and ends with a server that is killed", async () => {
   await using jvm = await startJava("Patient");
   const { resultOf } = await attach(jvm);
@@ -257,11 +265,4 @@ test("the compiler is started again if it dies, and ends with a server that is k
   const second = compiler();
   await porthole.crash();
   await expect.poll(() => isAlive(second)).toBe(false);
-});
-
-test("a runtime that is too small for the compiler is named, and the script is not blamed", async () => {
-  const runtime = join(porthole.directory, "runtime");
-  execFileSync("jlink", ["--add-modules", "java.instrument,java.management", "--output", runtime]);
-  await using jvm = await startJava("Bare", { java: join(runtime, "bin", "java") });
-  await expect(attach(jvm).then(({ run }) => run("1 + 1"))).rejects.toThrow(`${runtime} lacks java`);
 });

@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import {
   existsSync,
   mkdirSync,
@@ -12,7 +12,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { compileFixture, Program, startJava } from "../support/java";
+import { compileFixture, linkRuntime, Program, startJava } from "../support/java";
 import { type Porthole, startPorthole } from "../support/porthole";
 import { sharedPorthole } from "../support/system";
 import { addAgent, addPerson } from "../support/team";
@@ -161,9 +161,8 @@ test("a runtime with no Swing, management or logging is attached all the same", 
 });
 
 test("a runtime that can load no agent is told so, and is offered no option that would stop it", async () => {
-  const runtime = join(porthole.directory, "runtime");
-  execFileSync("jlink", ["--add-modules", "java.base", "--output", runtime]);
-  await using jvm = await startJava("Bare", { java: join(runtime, "bin", "java") });
+  const java = await linkRuntime(join(porthole.directory, "runtime"), "java.base");
+  await using jvm = await startJava("Bare", { java });
   expect((await refusalOf({ pid: jvm.pid })).message).toMatch(/lacks the module java\.instrument[^-]*$/);
 });
 

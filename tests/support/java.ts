@@ -1,9 +1,10 @@
-import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { type ChildProcess, execFile, execFileSync, spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Readable } from "node:stream";
+import { promisify } from "node:util";
 import { installFromCondaForge } from "./conda";
 import { ROOT } from "./porthole";
 
@@ -89,6 +90,12 @@ export function compileFixture(name: string) {
     rmSync(draft, { recursive: true });
   }
   return classes;
+}
+
+/** Makes a runtime with only some modules in `folder`, and returns the path of its `java`. */
+export async function linkRuntime(folder: string, modules: string) {
+  await promisify(execFile)("jlink", ["--add-modules", modules, "--output", folder]);
+  return join(folder, "bin", "java");
 }
 
 export interface JavaOptions {
