@@ -17,3 +17,14 @@ export function matcherFor({ query, matchMode, caseSensitive }: TextQuery): (val
   const wanted = fold(query);
   return matchMode === "exact" ? (value) => fold(value) === wanted : (value) => fold(value).includes(wanted);
 }
+
+export interface TextRows {
+  query: TextQuery;
+  rows: string[][];
+}
+
+/** For each row, whether any of its texts matches. */
+export function matchingRows({ query, rows }: TextRows): boolean[] {
+  const passes = matcherFor(query);
+  return rows.map((texts) => texts.some(passes));
+}

@@ -52,6 +52,8 @@ export async function bundleServer() {
       entryPoints: {
         "exec-worker": "server/plugins/exec/worker.ts",
         "explorer-worker": "server/plugins/explorer/worker.ts",
+        "inspector-worker": "server/plugins/inspector/worker.ts",
+        "swing-worker": "server/plugins/swing/worker.ts",
         "search-worker": "server/plugins/search/worker.ts",
         "intellij-reader": "server/plugins/intellij/reader.ts",
         "vscode-reader": "server/plugins/vscode/reader.ts",

@@ -110,19 +110,35 @@ describe("reading", () => {
       ["//div[@txt='Run']", /no @txt/],
       ["//div[", /ends too soon/],
       ["count(//div)", /gives a number/],
-      ["//*[//*[//*[//*[//*[//*]]]]]", /took over/],
     ] as const)
       expect(await app.errorOf("ui_find_by_xpath", { xpath })).toEqual(errorWith("invalid_input", why));
   });
 
-  test("a search by name has modes and fields, and a pattern that never ends is stopped", async () => {
+  test("a search by name has modes and fields", async () => {
     const total = async (input: object) => (await app.call("ui_find_by_name", input)).total;
     expect(await total({ query: "it & SEE" })).toBe(1);
     expect(await total({ query: "run", case_sensitive: true })).toBe(0);
     expect(await total({ query: "JTable", match_mode: "exact", search_in: ["className"] })).toBe(1);
-    expect(await app.errorOf("ui_find_by_name", { query: "(a+)+$", match_mode: "regex" })).toEqual(
-      errorWith("invalid_input", /took over/),
-    );
+  });
+
+  test("the server answers others while a search runs away, and the next search works", async () => {
+    for (const [tool, input] of [
+      ["ui_find_by_name", { query: "(a+)+$", match_mode: "regex" }],
+      ["ui_find_by_xpath", { xpath: "//*[//*[//*[//*[//*[//*]]]]]" }],
+    ] as const) {
+      let error: unknown;
+      void app.errorOf(tool, input).then((ended) => (error = ended));
+      let longestWait = 0;
+      while (!error) {
+        const start = performance.now();
+        await porthole.call("list_processes");
+        longestWait = Math.max(longestWait, performance.now() - start);
+      }
+      expect(error).toEqual(errorWith("invalid_input", /took over 1000 ms/));
+      expect(longestWait).toBeLessThan(1000);
+    }
+    expect((await app.call("ui_find_by_name", { query: "^Run$", match_mode: "regex" })).total).toBe(1);
+    await app.one(RUN);
   });
 
   test("a point is looked up in both spaces, through the glass pane", async () => {

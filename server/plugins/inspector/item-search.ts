@@ -1,7 +1,7 @@
 /** Finds an item by its index, text or path, in any kind of target, a page of items at a time. */
 import { setTimeout as delay } from "node:timers/promises";
-import { matcherFor, type TextQuery } from "../../../shared/text-matcher";
-import { bounded } from "./bounded";
+import type { TextQuery } from "../../../shared/text-matcher";
+import { keepMatching } from "./matching";
 import type { Item } from "./schemas";
 import type { Items, UiTarget } from "./target";
 
@@ -63,7 +63,7 @@ export class ItemSearch {
 
   /** Among all the items, the top rows, or the children of a row. */
   async #scan(query: string, under?: Item | "top"): Promise<Found> {
-    const passes = matcherFor({ query, matchMode: this.choice.match_mode, caseSensitive: true });
+    const wanted = { query, matchMode: this.choice.match_mode, caseSensitive: true };
     const parent = under === "top" ? undefined : under;
     const [start, depth] = parent ? [parent.index + 1, parent.depth + 1] : [0, 0];
     const missing = `No item${parent ? ` under ${JSON.stringify(parent.text)}` : ""} matches ${JSON.stringify(query)}`;
@@ -74,7 +74,7 @@ export class ItemSearch {
       const candidates = (end < 0 ? items : items.slice(0, end)).filter(
         (item) => !under || item.depth === depth,
       );
-      const found = bounded(() => candidates.find(({ text }) => passes(text)));
+      const [found] = await keepMatching(candidates, ({ text }) => [text], wanted, this.signal);
       if (found) return found;
       if (end >= 0 || offset + PAGE_SIZE >= total) return `${missing}. See ui_list_items.`;
     }

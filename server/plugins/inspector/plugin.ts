@@ -17,7 +17,7 @@ import { itemTools } from "./tools/items";
 import { pageTools } from "./tools/pages";
 import { screenshotTools } from "./tools/screenshots";
 
-export { bounded } from "./bounded";
+export { keepMatching } from "./matching";
 export { overlap, requireSize } from "./picture-size";
 export type * from "./schemas";
 export { bounds, item, property, widgetType } from "./schemas";

@@ -50,11 +50,6 @@ function simpleNameOf(binaryName: string): string {
   return (binaryName.split(/[.$]/).at(-1) ?? "").replace(/^\d+/, "");
 }
 
-/** Every name by which a search knows its class, the nearest simple name first. */
-export function classNamesOf({ class: own, class_hierarchy }: Component): string[] {
-  return [...class_hierarchy, own.slice(own.lastIndexOf(".") + 1), own];
-}
-
 export function infoOf({ action_id, ...component }: Component, maxLength = BRIEF_LENGTH): ComponentInfo {
   const brief = (text: string): string =>
     text.length > maxLength ? `${text.slice(0, maxLength).replace(/[\ud800-\udbff]$/, "")}…` : text;

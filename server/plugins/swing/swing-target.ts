@@ -71,13 +71,13 @@ export class SwingTarget implements Ui.UiTarget {
   }
 
   findByName(query: Ui.NameQuery & Ui.Paging) {
-    return this.#find(byName(query), query);
+    return this.#find(byName(query, this.signal), query);
   }
 
   async findByXpath(query: Ui.XpathQuery & Ui.Paging) {
-    const search = byXpath(query.xpath);
+    const search = byXpath(query.xpath, this.signal);
     const found = await this.#find(search, query);
-    if (found.total === 0 && !query.includeInvisible && search(await this.#readAll(true)).length > 0)
+    if (found.total === 0 && !query.includeInvisible && (await search(await this.#readAll(true))).length > 0)
       found.warnings.push("Only invisible components match. Set include_invisible to get them.");
     return found;
   }
@@ -149,7 +149,7 @@ export class SwingTarget implements Ui.UiTarget {
 
   async #find(search: Search, query: Ui.Paging & { includeInvisible: boolean }): Promise<Ui.Matches> {
     const all = await this.#readAll(query.includeInvisible);
-    const found = search(all);
+    const found = await search(all);
     return {
       matches: found.slice(query.offset, query.offset + query.limit).map((node) => infoOf(node)),
       total: found.length,

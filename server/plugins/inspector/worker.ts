@@ -1,0 +1,4 @@
+import { matchingRows } from "../../../shared/text-matcher";
+import { serveJobs } from "../../kernel/bounded-thread";
+
+serveJobs(matchingRows);
