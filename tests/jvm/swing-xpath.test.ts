@@ -55,7 +55,7 @@ const PREDICATES = [
   "round(@name div 4) = ceiling(@name div 4)",
   "floor(number(@text)) <= 7",
   "A = true()",
-  "boolean(.//C[2]) != false()",
+  "boolean(.//child::C[2]) != false()",
   "string(@*) = '3'",
 ];
 

@@ -114,6 +114,14 @@ describe("reading", () => {
       expect(await app.errorOf("ui_find_by_xpath", { xpath })).toEqual(errorWith("invalid_input", why));
   });
 
+  test("a plain [N] counts all the matches, as in IDE Introspector, and != is the opposite of =", async () => {
+    expect(await textsOf("//JLabel[@text][1]")).toEqual(["Doomed"]);
+    expect(await textsOf("//JLabel[1][@text='Page One']")).toEqual([]);
+    expect(await textsOf("//child::JLabel[@text][1]")).toEqual(["Doomed", "Page One"]);
+    expect(await textsOf("//JButton[@text and @class!='ActionButton'][1]")).toEqual(["Ask"]);
+    expect(await textsOf("//JButton[@class!='AbstractButton']")).toEqual([]);
+  });
+
   test("a search by name has modes and fields", async () => {
     const total = async (input: object) => (await app.call("ui_find_by_name", input)).total;
     expect(await total({ query: "it & SEE" })).toBe(1);

@@ -1,6 +1,6 @@
 /**
  * XPath 1.0, without namespaces and variables. No XML library will do: here a step matches a superclass too, and
- * an attribute has several values.
+ * a plain [2] counts as in IDE Introspector.
  */
 import { PortholeError } from "../../../kernel/errors";
 import { AXES, inOrder, valueNode, type XNode } from "./nodes";
@@ -11,9 +11,14 @@ const NAME = /^[\p{L}_]/u;
 const TOKEN = /'[^']*'|"[^"]*"|\d+(?:\.\d*)?|\.\d+|[\p{L}_][\p{L}\p{N}_$.-]*|\/\/|::|\.\.|[!<>]=|\S/gu;
 const NODE_TYPES = ["node", "text"];
 
-type Step = (node: XNode) => XNode[];
+type Select = (node: XNode) => XNode[];
+type Step = (nodes: XNode[]) => XNode[];
 
-const axisNamed = (name: string): Step => AXES.get(name) as Step;
+const axisNamed = (name: string): Select => AXES.get(name) as Select;
+const fromEach =
+  (select: Select): Step =>
+  (nodes) =>
+    inOrder(nodes.flatMap(select));
 const rootOf = (node: XNode): XNode => (node.parent ? rootOf(node.parent) : node);
 
 /** Gives a function from the root to the nodes that are selected, in document order. */
@@ -70,14 +75,14 @@ class Parser {
     const primary = isAbsolute ? undefined : this.#primary();
     const steps = isAbsolute || primary ? [] : [this.#step()];
     for (;;) {
-      if (this.#accept("//")) steps.push(axisNamed("descendant-or-self"));
+      if (this.#accept("//")) steps.push(fromEach(axisNamed("descendant-or-self")));
       else if (!this.#accept("/")) break;
       steps.push(this.#step());
     }
     if (primary && steps.length === 0) return primary;
     return (context) => {
       const start = primary ? asNodes(primary(context)) : [isAbsolute ? rootOf(context.node) : context.node];
-      return steps.reduce((nodes, step) => inOrder(nodes.flatMap(step)), start);
+      return steps.reduce((nodes, step) => step(nodes), start);
     };
   }
 
@@ -118,21 +123,29 @@ class Parser {
 
   #step(): Step {
     let axis = this.#accept("@") ? "attribute" : "child";
-    if (axis === "child" && this.#tokens[1] === "::") [axis = ""] = this.#tokens.splice(0, 2);
+    const namesAxis = axis === "child" && this.#tokens[1] === "::";
+    if (namesAxis) [axis = ""] = this.#tokens.splice(0, 2);
     const select = axis === "attribute" ? this.#attribute() : this.#nodeTest(axis);
-    const filter = this.#predicates();
-    return (node) => filter(select(node));
+    // In IDE Introspector //JButton[2] is the second of all the buttons, and not each parent's second.
+    const ofEach = this.#predicates(() => namesAxis || !/^\[\d+]$/.test(this.#tokens.slice(0, 3).join("")));
+    const ofAll = this.#predicates();
+    const step = fromEach((node) => ofEach(select(node)));
+    return (nodes) => ofAll(step(nodes));
   }
 
-  #attribute(): Step {
+  #attribute(): Select {
     const name = this.#name();
     if (name !== "*" && !this.attributes.includes(name))
       throw this.#fault(`there is no @${name}. The attributes are ${this.attributes.join(", ")}`);
     const names = name === "*" ? this.attributes : [name];
-    return (node) => names.flatMap((one) => node.attribute?.(one) ?? []).map((text) => valueNode(node, text));
+    return (node) =>
+      names.flatMap((one) => {
+        const [text, ...aliases] = node.attribute?.(one) ?? [];
+        return text === undefined ? [] : { ...valueNode(node, text), aliases };
+      });
   }
 
-  #nodeTest(axis: string): Step {
+  #nodeTest(axis: string): Select {
     if (this.#accept(".")) return axisNamed("self");
     if (this.#accept("..")) return axisNamed("parent");
     const along = AXES.get(axis);
@@ -148,9 +161,9 @@ class Parser {
     return (node) => along(node).filter(({ names }) => names && (isAny || names.includes(name)));
   }
 
-  #predicates(): (nodes: XNode[]) => XNode[] {
+  #predicates(takesNext = (): boolean => true): Step {
     const predicates: Expression[] = [];
-    while (this.#accept("[")) {
+    while (takesNext() && this.#accept("[")) {
       predicates.push(this.#expression());
       this.#expect("]");
     }

@@ -9,7 +9,9 @@ export interface XNode {
   /** A component's class and superclasses. A step matches any of them. */
   names?: string[];
   text: string;
-  /** An attribute may have several values, and `=` holds if any of them is equal. */
+  /** Other texts that an attribute equals, as a class does its superclasses' names. */
+  aliases?: string[];
+  /** An attribute's text, and then its aliases. */
   attribute?: (name: string) => string[];
 }
 

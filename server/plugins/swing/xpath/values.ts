@@ -37,7 +37,7 @@ const arithmetic =
   (context) =>
     work(asNumber(left(context)), asNumber(right(context)));
 
-/** Nodes compare as any one of their texts, except with a boolean. */
+/** Nodes compare as any one of them does, except with a boolean. */
 const comparison =
   (holds: (a: Value, b: Value) => boolean): Operator =>
   (left, right) =>
@@ -45,14 +45,18 @@ const comparison =
     const [a, b] = [left(context), right(context)];
     const each = (value: Value, other: Value): Value[] => {
       if (!Array.isArray(value)) return [value];
-      return typeof other === "boolean" ? [asBoolean(value)] : value.map(({ text }) => text);
+      return typeof other === "boolean" ? [asBoolean(value)] : value.map((node) => [node]);
     };
     return each(a, b).some((one) => each(b, a).some((other) => holds(one, other)));
   };
 
+const isAliasOf = (value: Value, other: Value): boolean =>
+  Array.isArray(value) && Boolean(value[0]?.aliases?.includes(asText(other)));
+
 function areEqual(a: Value, b: Value): boolean {
   if (typeof a === "boolean" || typeof b === "boolean") return asBoolean(a) === asBoolean(b);
-  return typeof a === "number" || typeof b === "number" ? asNumber(a) === asNumber(b) : a === b;
+  if (typeof a === "number" || typeof b === "number") return asNumber(a) === asNumber(b);
+  return asText(a) === asText(b) || isAliasOf(a, b) || isAliasOf(b, a);
 }
 
 /** From those that bind least to those that bind most. */
