@@ -277,6 +277,15 @@ describe("acting", () => {
     );
   });
 
+  test("a picture of a revealed password is the same whatever the password is", async () => {
+    const pictureWith = async (text: string) => {
+      await app.on("//JPasswordField", "ui_type", { text, clear: true });
+      const row = await app.on("//JPasswordField/..", "screenshot_capture");
+      return row.content[0].data;
+    };
+    expect(await pictureWith("first")).toBe(await pictureWith("second"));
+  });
+
   test("typing works while another program has the focus", async () => {
     await using _other = await startJava("Showroom", app.screen);
     const user = "//div[@name='user']";

@@ -93,6 +93,7 @@ final class Painting {
       component.paint(own);
     } finally {
       own.dispose();
+      Passwords.cover(component, graphics);
     }
     if (component instanceof Dialog dialog && !dialog.isUndecorated()) {
       graphics.setColor(new Color(DESKTOP));

@@ -43,8 +43,9 @@ final class Properties {
       for (Object key : Guarded.or(new Object[0], () -> internals.clientKeysOf(swing))) {
         Object value = swing.getClientProperty(key);
         // Whoever checks a password's strength may keep a copy of it there.
-        boolean isSecret = !(value instanceof Boolean) && Guarded.or(true, () -> Texts.isPassword(swing));
-        properties.add("client." + Guarded.or("?", key::toString), () -> isSecret ? Texts.HIDDEN : value);
+        boolean isSecret = !(value instanceof Boolean) && Guarded.or(true, () -> Passwords.areIn(swing));
+        String name = "client." + Guarded.or("?", key::toString);
+        properties.add(name, () -> isSecret ? Passwords.HIDDEN : value);
       }
     }
     return properties.found;

@@ -55,8 +55,8 @@ record TableWidget(JTable table, Optional<IntelliJ> ide) implements Widget {
   /** Never the model's value, which may be a password that the renderer masks. */
   private String cellText(int row, int column) {
     if (table.getCellEditor(row, column) instanceof DefaultCellEditor editor
-        && Texts.isPassword(editor.getComponent())) {
-      return Texts.HIDDEN;
+        && Passwords.areIn(editor.getComponent())) {
+      return Passwords.HIDDEN;
     }
     Component renderer = table.prepareRenderer(table.getCellRenderer(row, column), row, column);
     String drawn = Texts.drawnBy(renderer, ide);

@@ -16,7 +16,6 @@ import javax.swing.AbstractButton;
 import javax.swing.JComboBox;
 import javax.swing.JComponent;
 import javax.swing.JLabel;
-import javax.swing.JPasswordField;
 import javax.swing.text.BadLocationException;
 import javax.swing.text.Document;
 import javax.swing.text.JTextComponent;
@@ -24,8 +23,6 @@ import porthole.probe.intellij.IntelliJ;
 
 /** What a component says. All text is read here, so that no password is. */
 final class Texts {
-  static final String HIDDEN = "[hidden]";
-
   private static final int MAX_LENGTH = 2000;
   private static final int MAX_HTML_LENGTH = 20_000;
   private static final Pattern UNSEEN = Pattern.compile("(?i)<(style|title)[^<>]*+>[^<]*+");
@@ -63,13 +60,6 @@ final class Texts {
     return component instanceof JComponent swing ? plain(Guarded.orNull(swing::getToolTipText)) : null;
   }
 
-  static boolean isPassword(Component component) {
-    return component instanceof JPasswordField
-        || component instanceof JComboBox<?> box
-            && box.isEditable()
-            && box.getEditor().getEditorComponent() instanceof JPasswordField;
-  }
-
   /** Swing draws a text that starts with an html tag as HTML. */
   static String plain(String text) {
     if (text == null || !text.regionMatches(true, 0, "<html>", 0, "<html>".length())) {
@@ -89,7 +79,7 @@ final class Texts {
     if (component instanceof JTextComponent field) {
       Document document = field.getDocument();
       int length = Math.min(document.getLength(), MAX_LENGTH + 1);
-      return isPassword(field) && length > 0 ? HIDDEN : document.getText(0, length);
+      return Passwords.areIn(field) && length > 0 ? Passwords.HIDDEN : document.getText(0, length);
     } else if (component instanceof JLabel label) {
       return shown(label, label.getText());
     } else if (component instanceof AbstractButton button) {

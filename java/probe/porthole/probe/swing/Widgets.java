@@ -36,8 +36,8 @@ final class Widgets {
   /** The index -1 stands for the box itself, which shows the selected value. */
   @SuppressWarnings("unchecked")
   static String choiceText(JComboBox<?> box, Object value, int index, Optional<IntelliJ> ide) {
-    if (Texts.isPassword(box)) {
-      return Texts.HIDDEN;
+    if (Passwords.areIn(box)) {
+      return Passwords.HIDDEN;
     }
     ListCellRenderer<Object> renderer = (ListCellRenderer<Object>) box.getRenderer();
     return rendered(value, ide, () -> {
