@@ -342,6 +342,15 @@ describe("acting", () => {
     await app.one("//JComboBox[@text='Large']");
   });
 
+  test("an item's double click reaches its widget, and nothing that its popup covered", async () => {
+    await app.on("//JTable", "ui_activate", { index: 0 });
+    await said("opened row 0");
+    await app.click("//JComboBox");
+    await app.on("//JPopupMenu//JList", "ui_activate", { text: "Small" });
+    await said("size Small");
+    expect(app.program.printed).not.toContain("backdrop pressed");
+  });
+
   test("the id of a removed component is stale, and does not keep it alive", async () => {
     const component_id = (await app.one("//div[@text='Doomed']")).id;
     await app.click("//div[@text='Remove']");

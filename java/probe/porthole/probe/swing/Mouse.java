@@ -27,7 +27,7 @@ final class Mouse {
   private final Windows windows;
   private volatile Click last;
 
-  /** A point in the component that has a window of the system's, which is where real events arrive. */
+  /** A point in the component that is sent the events. Real ones go to one with a window of the system's. */
   private record Spot(Component surface, Point point, Point onScreen) {}
 
   private record Click(Point onScreen, int button, int count, long time) {}
@@ -51,8 +51,12 @@ final class Mouse {
     last = params.has("id") ? null : new Click(spot.onScreen(), button, first + count - 1, System.nanoTime());
   }
 
+  /** To the component itself: the first click may close its popup, or put a cell's editor in the way. */
   void doubleClick(Gesture gesture, Component component, Rectangle area) throws Exception {
-    Spot spot = gesture.look(() -> spotIn(component, middleOf(area, component)));
+    Spot spot = gesture.look(() -> {
+      Point point = middleOf(area, component);
+      return new Spot(component, point, spotIn(component, point).onScreen());
+    });
     press(gesture, spot, MouseEvent.BUTTON1, 1, 2);
   }
 
