@@ -271,7 +271,8 @@ describe("acting", () => {
     await said(`user ${"x".repeat(499)}`);
     await app.call("ui_type", { press: "F9" });
     await app.program.until("keymap: F9");
-    expect(await app.on("//JTree", "ui_type", { clear: true })).toMatchObject(declined(/not a field/));
+    for (const xpath of ["//JTree", RUN])
+      expect(await app.on(xpath, "ui_type", { clear: true })).toMatchObject(declined(/not a field/));
     expect(await app.errorOf("ui_type", { press: "Hyper+Q" })).toEqual(
       errorWith("invalid_input", /Unknown key/),
     );

@@ -11,6 +11,7 @@ import java.awt.event.KeyEvent;
 import java.lang.reflect.Method;
 import java.util.Objects;
 import java.util.Optional;
+import javax.swing.AbstractButton;
 import javax.swing.JComboBox;
 import javax.swing.JLabel;
 import javax.swing.JSpinner;
@@ -47,7 +48,7 @@ final class Keyboard {
       gesture.send(() -> focus(target));
     }
     if (params.bool("clear")) {
-      strike(gesture, target, new Key(KeyEvent.VK_A, KeyEvent.CHAR_UNDEFINED, InputEvent.CTRL_DOWN_MASK));
+      selectAll(gesture, target);
       strike(gesture, target, new Key(KeyEvent.VK_BACK_SPACE, '\b', 0));
     }
     if (text.length() > MAX_KEYS_IN_A_FIELD && target instanceof JTextComponent field) {
@@ -66,6 +67,15 @@ final class Keyboard {
     }
   }
 
+  /** A keymap may have another use for Control+A, so that is only for an editor of the program's own. */
+  private void selectAll(Gesture gesture, Component target) throws Exception {
+    if (target instanceof JTextComponent field) {
+      gesture.send(field::selectAll);
+    } else {
+      strike(gesture, target, new Key(KeyEvent.VK_A, KeyEvent.CHAR_UNDEFINED, InputEvent.CTRL_DOWN_MASK));
+    }
+  }
+
   private static Key keyOf(Params press) {
     char character = press.has("character") ? press.string("character").charAt(0) : KeyEvent.CHAR_UNDEFINED;
     int code = press.has("code") ? press.integer("code") : KeyEvent.getExtendedKeyCodeForChar(character);
@@ -77,8 +87,8 @@ final class Keyboard {
     if (target instanceof JTextComponent field && !field.isEditable() && (clear || !text.isEmpty())) {
       throw new Gesture.Declined("The field is read-only.");
     }
-    // There the keys that clear a field would select every item and delete it.
-    if (clear && Widgets.of(target, Optional.empty()) != null) {
+    // There the keys that clear a field would delete every item, or be taken as the window's shortcuts.
+    if (clear && (target instanceof AbstractButton || Widgets.of(target, Optional.empty()) != null)) {
       throw new Gesture.Declined("The component is not a field, so it cannot be cleared.");
     }
     if (text.length() > MAX_KEYS && !(target instanceof JTextComponent)) {
