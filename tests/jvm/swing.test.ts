@@ -288,10 +288,11 @@ describe("acting", () => {
   });
 
   test("typing works while another program has the focus", async () => {
+    await app.click("//JPasswordField");
     await using _other = await startJava("Showroom", app.screen);
     const user = "//div[@name='user']";
     await expect
-      .poll(async () => (await app.on(user, "ui_get_properties")).properties)
+      .poll(async () => (await app.on("//JPasswordField", "ui_get_properties")).properties)
       .toContainEqual({ name: "focused", value: "false" });
     await app.on(user, "ui_type", { text: "behind", clear: true });
     await app.call("ui_type", { press: "Enter" });
