@@ -372,6 +372,20 @@ describe("acting", () => {
   });
 });
 
+test("a search waits for a window that opens only after the attach", async () => {
+  await using screen = await startXvfb();
+  await using program = await startJava("Showroom", { ...screen, args: ["later"] });
+  const app = onPage(porthole, (await porthole.call("ide_attach", { pid: program.pid })).ide_id);
+  const waiting = app.one(RUN);
+  expect(await app.call("ui_find_by_name", { query: "Run" })).toMatchObject({
+    total: 0,
+    warnings: ["The program has no window."],
+  });
+  await program.tell("show");
+  expect((await waiting).text).toBe("Run");
+  await app.call("ui_detach");
+});
+
 test("a frozen UI thread is an error that points to the health, and the click never lands", async () => {
   await using app = await openShowroom();
   const component_id = (await app.one(RUN)).id;

@@ -71,15 +71,21 @@ export class SwingTarget implements Ui.UiTarget {
   }
 
   findByName(query: Ui.NameQuery & Ui.Paging) {
-    return this.#find(byName(query, this.signal), query);
+    return orNoMatches(() => this.#find(byName(query, this.signal), query));
   }
 
-  async findByXpath(query: Ui.XpathQuery & Ui.Paging) {
+  findByXpath(query: Ui.XpathQuery & Ui.Paging) {
     const search = byXpath(query.xpath, this.signal);
-    const found = await this.#find(search, query);
-    if (found.total === 0 && !query.includeInvisible && (await search(await this.#readAll(true))).length > 0)
-      found.warnings.push("Only invisible components match. Set include_invisible to get them.");
-    return found;
+    return orNoMatches(async () => {
+      const found = await this.#find(search, query);
+      if (
+        found.total === 0 &&
+        !query.includeInvisible &&
+        (await search(await this.#readAll(true))).length > 0
+      )
+        found.warnings.push("Only invisible components match. Set include_invisible to get them.");
+      return found;
+    });
   }
 
   async findAt({ x, y }: Ui.Point, space: Ui.CoordinateSpace) {
@@ -171,6 +177,16 @@ export class SwingTarget implements Ui.UiTarget {
 
   #ask<Schema extends z.ZodType>(method: string, params: object, schema: Schema): Promise<z.output<Schema>> {
     return this.desk.jvm.ask(`swing.${method}`, params, schema, { signal: this.signal });
+  }
+}
+
+/** A program with no window yet has no matches, so that wait_seconds can wait for its first. */
+async function orNoMatches(find: () => Promise<Ui.Matches>): Promise<Ui.Matches> {
+  try {
+    return await find();
+  } catch (error) {
+    if (!(error instanceof PortholeError) || error.code !== "conflict") throw error;
+    return { matches: [], total: 0, warnings: [error.message] };
   }
 }
 
