@@ -328,6 +328,14 @@ describe("acting", () => {
     await said("opened [root, src, Main.java]");
   });
 
+  test("a path may name the root or leave it out, whether or not it shows", async () => {
+    const indexOf = async (...path: string[]) =>
+      (await app.on("//JTree", "ui_select_item", { path })).matched_item?.index;
+    expect([await indexOf("root", "src"), await indexOf("other", "src")]).toEqual([1, undefined]);
+    await app.program.tell("root", "rooted");
+    expect([await indexOf("root", "src"), await indexOf("src"), await indexOf("root")]).toEqual([2, 2, 0]);
+  });
+
   test("a table's row, a tab and a combo box's item are selected", async () => {
     expect((await app.on("//JTable", "ui_select_item", { index: 1 })).selection_after).toMatchObject([
       { text: "Bob | [hidden]" },

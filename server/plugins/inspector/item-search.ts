@@ -30,9 +30,9 @@ export class ItemSearch {
   ) {}
 
   /** It opens a closed combo box, and expands the rows along a path. */
-  async find({ closed }: Items): Promise<Found> {
+  async find({ closed, root }: Items): Promise<Found> {
     const { index, text, path } = this.choice;
-    if (path.length > 0) return this.#follow(path);
+    if (path.length > 0) return root ? this.#followFrom(root, path) : this.#follow(path);
     const look = (): Promise<Found> => (text === undefined ? this.#at(index) : this.#scan(text));
     if (!closed) return look();
     const click = { x: -1, y: -1, click_count: 1, button: "left", accept_dialog: false } as const;
@@ -45,8 +45,17 @@ export class ItemSearch {
     return items[0] ?? `There is no item at the index ${index}: there are ${total}, counted from 0.`;
   }
 
-  async #follow(path: string[]): Promise<Found> {
-    let parent: Item | undefined;
+  /** As in IDE Introspector, a path may name the root or leave it out, whether or not the root shows. */
+  async #followFrom(root: NonNullable<Items["root"]>, path: string[]): Promise<Found> {
+    const [first = "", ...rest] = path;
+    if (typeof (await this.#scan(first, "top")) !== "string") return this.#follow(path);
+    if (!root.visible) return this.#follow(first === root.text && rest.length > 0 ? rest : path);
+    const row = await this.#at(0);
+    return typeof row === "string" ? row : this.#follow(path, row);
+  }
+
+  async #follow(path: string[], start?: Item): Promise<Found> {
+    let parent = start;
     for (const text of path) {
       const look = (): Promise<Found> => this.#scan(text, parent ?? "top");
       const mustExpand = parent?.expanded === false && !parent.leaf;

@@ -116,6 +116,8 @@ export interface Items {
   selection: Item[];
   /** A combo box that must be clicked before an item of it can be. */
   closed?: boolean;
+  /** Of a tree that has one row above all the others, even if that is not drawn. */
+  root?: { text: string; visible: boolean };
   warnings: string[];
 }
 

@@ -22,6 +22,7 @@ const items = z.object({
   items: z.array(item),
   total: z.int(),
   selection: z.array(item),
+  root: z.object({ text: z.string(), visible: z.boolean() }).optional(),
 });
 
 /** What all the calls on one JVM share. */

@@ -41,6 +41,7 @@ final class Items {
         "widget_type", widget.type(),
         "items", read(component, widget, IntStream.range(offset, offset + params.integer("limit"))),
         "total", host.ui().call(widget::count),
+        "root", host.ui().call(() -> Guarded.orNull(widget::root)),
         "selection", read(component, widget, Arrays.stream(selected)));
   }
 

@@ -13,6 +13,7 @@ import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import javax.swing.JTree;
 import javax.swing.tree.TreePath;
+import porthole.probe.Json;
 import porthole.probe.intellij.IntelliJ;
 
 /** A tree, whose items are its rows. */
@@ -73,6 +74,13 @@ final class TreeWidget implements Widget {
       }
     }
     return path;
+  }
+
+  @Override
+  public Object root() {
+    Object root = tree.getModel().getRoot();
+    String text = Guarded.or("", () -> tree.convertValueToText(root, false, true, false, -1, false));
+    return Json.object("text", Texts.cut(text), "visible", tree.isRootVisible());
   }
 
   @Override

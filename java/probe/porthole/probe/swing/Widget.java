@@ -33,6 +33,11 @@ interface Widget {
     return List.of();
   }
 
+  /** A tree's root, as JSON. Null in any other widget. */
+  default Object root() {
+    return null;
+  }
+
   default boolean isLeaf(int index) {
     return true;
   }
