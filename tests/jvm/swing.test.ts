@@ -66,6 +66,7 @@ describe("reading", () => {
       tool_tip_text: "Run it & see",
     });
     expect(nodes).toContainEqual(expect.objectContaining({ text: "Two lines <A>" }));
+    expect(nodes).toContainEqual(expect.objectContaining({ class: "java.awt.Label", text: "AWT" }));
     expect(nodes.find(({ name }) => name === "grumpy").accessible_role).toBeUndefined();
     expect(nodes.flatMap(({ plugin_id }) => plugin_id ?? [])).toEqual(["com.example.badges"]);
   });

@@ -8,10 +8,13 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import javax.accessibility.AccessibleContext;
+import javax.accessibility.AccessibleRole;
 import javax.swing.AbstractButton;
 import javax.swing.JComboBox;
 import javax.swing.JComponent;
@@ -32,6 +35,9 @@ final class Texts {
   private static final Pattern SPACES = Pattern.compile("[\\s\\h]+");
   private static final Map<String, String> ENTITIES =
       Map.of("lt", "<", "gt", ">", "amp", "&", "quot", "\"", "apos", "'", "nbsp", " ", "hellip", "\u2026");
+  private static final Set<AccessibleRole> CAPTIONED =
+      Set.of(AccessibleRole.PUSH_BUTTON, AccessibleRole.CHECK_BOX, AccessibleRole.LABEL,
+          AccessibleRole.INTERNAL_FRAME);
 
   private Texts() {}
 
@@ -95,7 +101,13 @@ final class Texts {
     }
     return ide.map(one -> one.actionText(component))
         .or(() -> ide.map(one -> one.coloredText(component)))
-        .orElse(null);
+        .orElseGet(() -> captionOf(component.getAccessibleContext()));
+  }
+
+  /** A button or a label that is none of Swing's tells its text only to a screen reader. */
+  private static String captionOf(AccessibleContext accessible) {
+    boolean hasCaption = accessible != null && CAPTIONED.contains(accessible.getAccessibleRole());
+    return hasCaption ? plain(accessible.getAccessibleName()) : null;
   }
 
   private static String shown(JComponent component, String text) {
