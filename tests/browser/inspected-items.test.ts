@@ -12,6 +12,10 @@ const site = sharedSite({
     <div id="tabs" role="tablist"><b role="tab" aria-selected="true">One</b> <b role="tab">Two</b></div>
     <table id="people"><tr><th>Name<th>Secret<tr ondblclick="say('opened Ann')"><td>Ann<td><input type="password" value="hunter2">
       <tr><td>Bob<td>${"a".repeat(60)}!</table>
+    <table id="orders"><tr onclick="say(event.target.textContent)"><td>Tea<td><button style="width: 300px">Delete</button></table>
+    <ul id="links"><li><a href="#" onclick="say('home')">Home</a></ul>
+    <div style="position: relative"><select id="covered"><option>A<option>B</select><p style="position: absolute; inset: 0; margin: 0"></div>
+    <input id="fixed" list="cities" readonly>
     <ul id="files" role="tree">
       <li role="treeitem" tabindex="0" aria-expanded="true">docs<ul role="group"><li role="treeitem">main.ts</ul>
       <li role="treeitem" tabindex="0" aria-expanded="false">src<ul role="group"></ul></ul>
@@ -79,6 +83,13 @@ test("a tab is selected, a row is double-clicked, and a long list is paged and s
   expect(await said()).toBe("1400");
 });
 
+test("an item is clicked on its text, and not on a button in its middle", async () => {
+  await on("orders", "ui_select_item", { index: 0 });
+  expect(await said()).toBe("Tea");
+  await on("links", "ui_select_item", { text: "Home" });
+  expect(await said()).toBe("home");
+});
+
 test("a path expands its rows and waits for their children, and a parent is clicked on its own label", async () => {
   expect((await on("files", "ui_select_item", { path: ["src", "main.ts"] })).selection_after).toMatchObject([
     { index: 3, path: ["src", "main.ts"], depth: 1, leaf: true },
@@ -92,6 +103,8 @@ test("what cannot be chosen says why", async () => {
   for (const [id, input, why] of [
     ["size", { text: "Huge" }, /disabled/],
     ["size", { text: "large" }, /No item matches "large"/],
+    ["covered", { text: "B" }, /covered by/],
+    ["fixed", { index: 0 }, /disabled/],
     ["size", { index: 3 }, /there are 3/],
     ["files", { path: ["docs", "src"] }, /No item under "docs"/],
     ["said", { index: 0 }, /not a tree/],
@@ -99,7 +112,7 @@ test("what cannot be chosen says why", async () => {
     const warnings = [expect.stringMatching(why)];
     expect(await on(id, "ui_select_item", input)).toMatchObject({ success: false, warnings });
   }
-  const component_id = (await page.one("//table")).id;
+  const component_id = (await page.one("//table[@id='people']")).id;
   for (const [input, why] of [
     [{ index: 0, text: "Ann" }, /exactly one/],
     [{ text: "(", match_mode: "regex" }, /regular expression/],

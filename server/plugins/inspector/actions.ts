@@ -60,8 +60,11 @@ export async function actOnItem(
   const found = await frames.ask(frame, "findItem", which);
   if (!found) return refused("The items changed meanwhile. Call again.");
   if (!found.item.enabled) return refused("The item is disabled.");
-  if (found.isNative)
+  if (found.isNative) {
+    const reached = await aimAt(inspected, { component_id: id, x: -1, y: -1 });
+    if ("success" in reached) return reached;
     return act(inspected, false, async () => void (await frames.ask(frame, "chooseOption", which)));
+  }
   // In a list that takes several, a click would unselect it.
   if (action === "select" && found.item.selected && !found.isInPopup) return { success: true, warnings: [] };
 

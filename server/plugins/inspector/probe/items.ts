@@ -7,6 +7,8 @@ import { accessibleNameOf, isEnabled, roleOf, shownText } from "./facts";
 
 const MAX_SELECTION = 100;
 const MAX_TEXT_LENGTH = 2000;
+const LABEL_INSET_PX = 4;
+const CONTROLS = "a[href], button, select, textarea, [role=button], [role=link]";
 
 /** By the widget's role: its type, and the role of its items. */
 const WIDGETS: Record<string, [WidgetType, RegExp]> = {
@@ -78,7 +80,7 @@ export class Widget {
       index,
       text,
       selected: isSelected(element),
-      enabled: isEnabled(element) && isEnabled(this.root),
+      enabled: isEnabled(element) && isEnabled(this.root) && !(this.isNative && is(this.root, "[readonly]")),
       path,
       depth,
       expanded: isOn(element, "expanded"),
@@ -117,20 +119,29 @@ export class Widget {
   }
 }
 
-/** Where to click, from the item's corner. The middle of one that holds others would be one of those. */
+/**
+ * Where to click, from the item's corner: the start of its first text. Its middle may be a child's row, or a button
+ * that deletes it. A control's text comes last, for an item that is only a link.
+ */
 export function labelPointOf(element: Element): Point {
-  const firstText = (parent: Element): Text | undefined =>
-    [...drawnNodes(parent)]
-      .map((node) =>
-        isText(node) ? node : isElement(node) && isRendered(node) ? firstText(node) : undefined,
-      )
-      .find((text) => text?.data.trim());
-  const text = childrenOf(element).some(isGroup) ? firstText(element) : undefined;
-  if (!text) return { x: -1, y: -1 };
-  const range = document.createRange();
-  range.selectNode(text);
-  const [label, item] = [range.getBoundingClientRect(), boundsOf(element)];
-  return { x: label.x + label.width / 2 - item.x, y: label.y + label.height / 2 - item.y };
+  const item = boundsOf(element);
+  const pointsIn = (parent: Element, isLeftOut: (part: Element) => boolean): Point[] =>
+    [...drawnNodes(parent)].flatMap((node) => {
+      if (isElement(node)) return isRendered(node) && !isLeftOut(node) ? pointsIn(node, isLeftOut) : [];
+      if (!isText(node) || node.data.trim() === "") return [];
+      const range = document.createRange();
+      range.selectNode(node);
+      const [line] = range.getClientRects();
+      if (!line) return [];
+      const x = line.x + Math.min(line.width / 2, LABEL_INSET_PX) - item.x;
+      const y = line.y + line.height / 2 - item.y;
+      return x >= 0 && y >= 0 && x < item.width && y < item.height ? { x, y } : [];
+    });
+  const [point] = [
+    ...pointsIn(element, (part) => isGroup(part) || is(part, CONTROLS)),
+    ...pointsIn(element, isGroup),
+  ];
+  return point ?? { x: -1, y: -1 };
 }
 
 function isSelected(element: Element): boolean {
