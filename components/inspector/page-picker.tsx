@@ -6,7 +6,7 @@ import { Button } from "../ui/button";
 import { IconButton } from "../ui/icon-button";
 import { MENU } from "../ui/menu-class";
 import { usePlace } from "./place";
-import { PAGE_ICONS, titleOf, useDetach, usePages } from "./use-pages";
+import { closeLabelOf, PAGE_ICONS, titleOf, useDetach, usePages } from "./use-pages";
 
 export function PagePicker({ pageId }: { pageId: string }): ReactNode {
   const { show } = usePlace();
@@ -15,11 +15,7 @@ export function PagePicker({ pageId }: { pageId: string }): ReactNode {
   const pages = data?.pages ?? [];
   const current = pages.find(({ page_id }) => page_id === pageId);
   const title = current ? titleOf(current) : "Pages";
-  const closeLabel = current?.ide_id
-    ? "Detach, and leave the program running"
-    : current?.kind === "cdp"
-      ? "Detach, and leave the browser running"
-      : "Close the page";
+  const closeLabel = current ? closeLabelOf(current, current.ide_id ? title : "the page") : "Close the page";
 
   const close = (): void => {
     show(null);

@@ -11,7 +11,7 @@ import { IconButton } from "../ui/icon-button";
 import { Section } from "../ui/section";
 import { Segmented } from "../ui/segmented";
 import { DASHBOARD_PAGE, usePlace } from "./place";
-import { PAGE_ICONS, titleOf, useAttach, useDetach, usePages } from "./use-pages";
+import { closeLabelOf, PAGE_ICONS, titleOf, useAttach, useDetach, usePages } from "./use-pages";
 
 const KINDS = { url: "Address", cdp_url: "Running browser" };
 const HINTS = {
@@ -115,7 +115,11 @@ function OpenPages(): ReactNode {
           detail={page.url}
           onOpen={() => show(page.page_id)}
         >
-          <IconButton icon={X} label={`Close ${titleOf(page)}`} onClick={() => detach(page.page_id)} />
+          <IconButton
+            icon={X}
+            label={closeLabelOf(page, titleOf(page))}
+            onClick={() => detach(page.page_id)}
+          />
         </Row>
       ))}
     </List>

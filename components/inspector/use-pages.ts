@@ -16,6 +16,12 @@ export function titleOf({ kind, title, url }: PageInfo): string {
   return kind === "dashboard" ? "This dashboard" : title || url;
 }
 
+/** An attached JVM belongs to the box, so leaving it is more than closing one's own page. */
+export function closeLabelOf({ ide_id, kind }: PageInfo, name: string): string {
+  if (ide_id) return `Detach ${name} for everyone, and leave it running`;
+  return kind === "cdp" ? `Detach ${name}, and leave the browser running` : `Close ${name}`;
+}
+
 /** What only some kinds of page have. */
 export function has(page: PageInfo, capability: "navigate" | "console" | "color_scheme"): boolean {
   return page.capabilities.includes(capability);

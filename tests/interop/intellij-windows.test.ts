@@ -1,16 +1,13 @@
 /** The components are stand-ins. The application, the plugins and their descriptors are IntelliJ's own. */
-import { expect, test } from "vitest";
 import { errorWith, onPage } from "../inspector/support";
+import { expect, test } from "../support/browser";
 import { startXvfb } from "../support/java";
-import { sharedPorthole } from "../support/system";
 import { attachStandIn } from "./stand-in";
-
-const porthole = sharedPorthole();
 
 test(
   "an IDE's tool windows are roots, and its components have their action, text and plugin",
   { timeout: 180_000 },
-  async () => {
+  async ({ page: view, porthole }) => {
     await using screen = await startXvfb();
     await using ide = await attachStandIn(porthole, screen);
     for (const line of ["add-panel", "window", `open ${porthole.project}`]) await ide.obey(line);
@@ -32,5 +29,13 @@ test(
       "//ActionButton[@actionId='Acme.Run']",
     );
     expect(await page.call("ui_click", { component_id })).toMatchObject({ success: true, warnings: [] });
+
+    await view.goto(
+      `/inspector?${new URLSearchParams({ page: ide.ide_id, q: "//*[@pluginId='acme.tools']" })}`,
+    );
+    await view.getByRole("treeitem").click();
+    await view.getByRole("link", { name: "acme.tools" }).click();
+    await expect(view).toHaveURL(/\/explorer\?/);
+    await expect(view.getByRole("heading", { name: "acme.tools" })).toBeVisible();
   },
 );

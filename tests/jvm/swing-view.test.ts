@@ -2,7 +2,7 @@ import { expectPresentable } from "../support/appearance";
 import { button, expect, test } from "../support/browser";
 import { startJava, startXvfb } from "../support/java";
 
-test("the view links a class to its plugin, pages through items, and outlives the JVM", async ({
+test("the view names a class's loader, pages through items, and outlives the JVM", async ({
   page,
   porthole,
 }) => {
@@ -14,11 +14,13 @@ test("the view links a class to its plugin, pages through items, and outlives th
     await page.getByRole("treeitem").click();
   };
 
+  await page.goto("/inspector");
+  await expect(button(page, "Detach Showroom for everyone, and leave it running")).toBeVisible();
+
   await select("//Badge");
-  await expect(page.getByRole("link", { name: "com.example.badges" })).toHaveAttribute(
-    "href",
-    `/explorer?ide=${ide_id}&plugin=com.example.badges`,
-  );
+  await expect(page.getByText("A class of com.example.badges")).toBeVisible();
+  await expectPresentable(page);
+  await expect(page.getByRole("link", { name: "com.example.badges" })).toHaveCount(0);
 
   await select("//JList");
   await button(page, "Later items").click();

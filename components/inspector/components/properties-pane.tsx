@@ -1,6 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Copy, ImageDown, MousePointerClick, SquareDashedMousePointer } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import type { ComponentInfo, PageInfo, Property } from "@/server/plugins/inspector/schemas";
 import type { ToolOutputs } from "../../api/client";
@@ -16,6 +15,7 @@ import { usePlace } from "../place";
 import { reporting } from "../use-pages";
 import { Items } from "./items";
 import { ComponentLabel, shortClassOf } from "./label";
+import { Owner } from "./owner";
 
 const GROUPS = {
   "": "State",
@@ -50,7 +50,7 @@ export function PropertiesPane({
 }
 
 function Properties({ page, component }: { page: PageInfo; component: ComponentInfo }): ReactNode {
-  const { tools, rpc, urls } = useClient();
+  const { tools, rpc } = useClient();
   const { page_id: pageId, ide_id } = page;
   const { plugin_id } = component;
   const which = { page_id: pageId, component_id: component.id };
@@ -83,17 +83,7 @@ function Properties({ page, component }: { page: PageInfo; component: ComponentI
         <IconButton icon={ImageDown} label="Download its picture" onClick={download} />
       </div>
       <section aria-label="Values" tabIndex={0} className="min-h-0 grow overflow-y-auto">
-        {ide_id && plugin_id && (
-          <p className="px-3 pt-2.5 text-xs text-muted">
-            A class of{" "}
-            <Link
-              href={urls.explorerPath(`?${new URLSearchParams({ ide: ide_id, plugin: plugin_id })}`)}
-              className="font-mono wrap-anywhere text-accent underline"
-            >
-              {plugin_id}
-            </Link>
-          </p>
-        )}
+        {ide_id && plugin_id && <Owner ideId={ide_id} pluginId={plugin_id} />}
         {(FIELD_ROLES.test(component.accessible_role ?? "") || component.class === "textarea") && (
           <Typing pageId={pageId} componentId={component.id} />
         )}
