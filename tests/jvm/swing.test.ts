@@ -35,6 +35,12 @@ function sharedShowroom() {
   return shared;
 }
 
+async function decide(option_id: string) {
+  const waiting = async () => (await porthole.call("approval_list")).approvals[0];
+  const { approval_id } = await vi.waitUntil(waiting, 15_000);
+  await porthole.call("approval_decide", { approval_id, option_id });
+}
+
 const middleOf = ({ bounds: { x, y, width, height } }) => ({ x: x + width / 2, y: y + height / 2 });
 const declined = (why: RegExp) => ({ success: false, warnings: [expect.stringMatching(why)] });
 
@@ -52,6 +58,13 @@ describe("reading", () => {
       ["ui_resize", { width: 300, height: 300, color_scheme: "dark" }],
     ] as const)
       expect(await app.errorOf(tool, input)).toEqual(errorWith("invalid_input", /is not a web page/));
+  });
+
+  test("a script's onUi is refused there, and is pointed to Kotlin", async () => {
+    await porthole.call("exec_save_settings", { enabled: true });
+    const running = app.call("exec_execute_script", { code: "onUi(() => document.title)" });
+    await decide("allow_once");
+    expect((await running).error).toMatch(/runs no JavaScript. See exec_execute_kotlin_in_ide/);
   });
 
   test("the tree has classes, plain texts and bounds on the screen, whatever the getters do", async () => {
@@ -215,11 +228,7 @@ describe("reading", () => {
   test("an agent that did not start it must ask first", async () => {
     const agent = await addAgent(porthole, "bot");
     const reading = agent.statusOf("ui_get_tree", { page_id: app.page_id });
-    const { approval_id } = await vi.waitUntil(
-      async () => (await porthole.call("approval_list")).approvals[0],
-      15_000,
-    );
-    await porthole.call("approval_decide", { approval_id, option_id: "reject_once" });
+    await decide("reject_once");
     expect(await reading).toBe(403);
   });
 });
