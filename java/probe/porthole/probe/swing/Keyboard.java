@@ -6,15 +6,18 @@ import java.awt.EventQueue;
 import java.awt.KeyboardFocusManager;
 import java.awt.Toolkit;
 import java.awt.Window;
+import java.awt.event.FocusEvent;
 import java.awt.event.InputEvent;
 import java.awt.event.KeyEvent;
 import java.lang.reflect.Method;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
 import javax.swing.AbstractButton;
 import javax.swing.JComboBox;
 import javax.swing.JLabel;
 import javax.swing.JSpinner;
+import javax.swing.event.CaretEvent;
 import javax.swing.text.JTextComponent;
 import porthole.probe.Host;
 import porthole.probe.Params;
@@ -146,9 +149,26 @@ final class Keyboard {
     gesture.send(() -> {
       if (windows.takesInput(target)) {
         long now = System.currentTimeMillis();
-        dispatch(new KeyEvent(target, kind, now, key.held(), key.code(), key.character()));
+        markAsLastField(target);
+        try {
+          dispatch(new KeyEvent(target, kind, now, key.held(), key.code(), key.character()));
+        } finally {
+          markAsLastField(KeyboardFocusManager.getCurrentKeyboardFocusManager().getFocusOwner());
+        }
       }
     });
+  }
+
+  /**
+   * Enter submits the field that had the focus last, whichever is sent the key. Swing notes that field in a
+   * listener of its own, which is the only one that is also a caret's event.
+   */
+  private static void markAsLastField(Component component) {
+    if (component instanceof JTextComponent field) {
+      Arrays.stream(field.getFocusListeners())
+          .filter(CaretEvent.class::isInstance)
+          .forEach(listener -> listener.focusGained(new FocusEvent(field, FocusEvent.FOCUS_GAINED)));
+    }
   }
 
   /**
