@@ -260,8 +260,10 @@ describe("acting", () => {
     expect(await app.errorOf("ui_click", { component_id: no.id })).toEqual(errorWith("not_found", /stale/));
   });
 
-  test("menus and context menus open", async () => {
-    await app.click("//JMenu");
+  test("a menu opens, also while another is open, and so does a context menu", async () => {
+    await app.click("//JMenu[@text='Help']");
+    await app.one("//JMenuItem[@text='About']");
+    await app.click("//JMenu[@text='File']");
     const save = await app.one("//JMenuItem[@text='Save']");
     expect((await app.call("ui_find_by_coordinates", middleOf(save))).matches[0].id).toBe(save.id);
     await app.click("//JMenuItem[@text='Save']");

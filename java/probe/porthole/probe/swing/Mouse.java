@@ -11,7 +11,9 @@ import java.awt.event.MouseWheelEvent;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import javax.swing.JComponent;
+import javax.swing.JMenu;
 import javax.swing.JViewport;
+import javax.swing.MenuSelectionManager;
 import javax.swing.SwingUtilities;
 import porthole.probe.Params;
 import porthole.probe.Refusal;
@@ -47,6 +49,7 @@ final class Mouse {
         !params.has("id") && count == 1 && before != null && before.onScreen().equals(spot.onScreen())
             && before.button() == button && System.nanoTime() - before.time() < DOUBLE_CLICK_NANOS;
     int first = goesOn ? before.count() + 1 : 1;
+    gesture.send(() -> leaveOtherMenu(Windows.deepestAt(spot.surface(), spot.point().x, spot.point().y)));
     press(gesture, spot, button, first, first + count - 1);
     last = params.has("id") ? null : new Click(spot.onScreen(), button, first + count - 1, System.nanoTime());
   }
@@ -125,6 +128,13 @@ final class Mouse {
     });
     gesture.send(() -> reveal(component, point));
     return gesture.look(() -> spotIn(component, point));
+  }
+
+  /** While one menu of a bar is open, arriving at another opens that, and the press would close it again. */
+  private static void leaveOtherMenu(Component hit) {
+    if (hit instanceof JMenu menu && menu.isTopLevelMenu() && !menu.isSelected()) {
+      MenuSelectionManager.defaultManager().clearSelectedPath();
+    }
   }
 
   private static void reveal(Component component, Point point) {
