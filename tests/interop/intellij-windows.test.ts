@@ -36,6 +36,6 @@ test(
     await view.getByRole("treeitem").click();
     await view.getByRole("link", { name: "acme.tools" }).click();
     await expect(view).toHaveURL(/\/explorer\?/);
-    await expect(view.getByRole("heading", { name: "acme.tools" })).toBeVisible();
+    await expect(view.getByRole("heading", { name: "Acme Tools" })).toBeVisible();
   },
 );
