@@ -33,6 +33,7 @@ test(
     await view.goto(
       `/inspector?${new URLSearchParams({ page: ide.ide_id, q: "//*[@pluginId='acme.tools']" })}`,
     );
+    await expect(view.getByRole("treeitem")).toHaveCount(1);
     await view.getByRole("treeitem").click();
     await view.getByRole("link", { name: "acme.tools" }).click();
     await expect(view).toHaveURL(/\/explorer\?/);

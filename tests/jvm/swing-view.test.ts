@@ -11,6 +11,7 @@ test("the view names a class's loader, pages through items, and outlives the JVM
   const { ide_id } = await porthole.call("ide_attach", { pid: program.pid });
   const select = async (xpath: string) => {
     await page.goto(`/inspector?${new URLSearchParams({ page: ide_id, q: xpath })}`);
+    await expect(page.getByRole("treeitem")).toHaveCount(1);
     await page.getByRole("treeitem").click();
   };
 
