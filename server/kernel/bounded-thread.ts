@@ -66,9 +66,9 @@ export class BoundedThread<Job, Result> {
 /** The other end, in the thread. */
 export function serveJobs(work: (job: never) => unknown): void {
   const answer = (reply: Reply<unknown> | "ready"): void => parentPort?.postMessage(reply);
-  parentPort?.on("message", (job: never) => {
+  parentPort?.on("message", (job: unknown) => {
     try {
-      answer({ result: work(job) });
+      answer({ result: work(job as never) });
     } catch (error) {
       if (!(error instanceof PortholeError)) throw error;
       answer({ refusal: { code: error.code, message: error.message } });
