@@ -146,8 +146,11 @@ export class RunningIdes {
 
   async #find(isWanted: (entry: OwnedProcess) => boolean): Promise<Found[]> {
     const processes = this.#processes.census.processes();
-    // The server's own children are its compilers.
-    const wanted = [...processes.values()].filter((entry) => isWanted(entry) && entry.parent !== process.pid);
+    const server = processes.get(process.pid);
+    // These are the server's compilers. As pid 1, it is also the parent of every orphan.
+    const isOwn = ({ parent, session }: OwnedProcess): boolean =>
+      parent === server?.pid && session === server.session;
+    const wanted = [...processes.values()].filter((entry) => isWanted(entry) && !isOwn(entry));
     const found: Found[] = [];
     for (const family of this.context.extensionsOf(ideFamiliesPoint)) {
       for (const ide of await family.recognise(wanted))

@@ -1,6 +1,5 @@
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import pLimit from "p-limit";
 import { z } from "zod";
 import type { Release } from "../../kernel/extensions";
 import type { Logger } from "../../kernel/logger";
@@ -18,12 +17,18 @@ const SOCKET_NAME = /^(\d+)-(\d+)-(\w+)\.sock$/;
 
 const status = z.object({ has_windows: z.boolean(), warnings: z.array(z.string()) });
 
+interface Loaded {
+  jvm: Jvm;
+  warnings: string[];
+}
+
 /** The JVMs that are attached. They stay so while the server is away. */
 export class Jvms implements IdeFamily {
   readonly name = "jvm";
   readonly #attached = new Set<Jvm>();
   readonly #listeners = new Set<(jvm: Jvm) => void>();
-  readonly #oneAtATime = pLimit(1);
+  /** By pid. Calls that arrive together share one. */
+  readonly #loading = new Map<number, Promise<Loaded>>();
   readonly #checks = setInterval(() => this.list().forEach((jvm) => jvm.check()), CHECK_INTERVAL_MS).unref();
 
   constructor(
@@ -61,7 +66,10 @@ export class Jvms implements IdeFamily {
   }
 
   async attach(running: RunningJvm): Promise<Attachment> {
-    const { jvm, warnings } = await this.#oneAtATime(() => this.#load(running));
+    const { pid } = running;
+    const loading = this.#loading.get(pid) ?? this.#load(running).finally(() => this.#loading.delete(pid));
+    this.#loading.set(pid, loading);
+    const { jvm, warnings } = await loading;
     const { has_windows, warnings: missing } = await jvm.ask("status", {}, status);
     return { ide: jvm, pageId: has_windows ? jvm.id : undefined, warnings: [...warnings, ...missing] };
   }
@@ -91,7 +99,7 @@ export class Jvms implements IdeFamily {
     clearInterval(this.#checks);
   }
 
-  async #load(running: RunningJvm): Promise<{ jvm: Jvm; warnings: string[] }> {
+  async #load(running: RunningJvm): Promise<Loaded> {
     const { pid, start } = running;
     const known = this.list().find((jvm) => jvm.pid === pid && jvm.start === start);
     known?.check();
