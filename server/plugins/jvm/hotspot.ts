@@ -7,8 +7,8 @@ import { isAlive, type ProcessIdentity, sendSignal } from "../../system/process-
 import { connectSocket } from "../../system/unix-socket";
 import { hasAttachDisabled, seenBy, statusOf, threadNamesOf } from "./process-facts";
 
-/** For a JVM that is still starting. */
-const READY_MS = 3000;
+/** A JVM that has just started may not be listening yet. */
+const READY_MS = 1000;
 const LISTEN_MS = 10_000;
 const LOAD_MS = 30_000;
 const POLL_MS = 10;

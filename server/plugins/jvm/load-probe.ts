@@ -13,6 +13,9 @@ const WARNS_FROM_JAVA = 21;
 /** The thread of an agent that was given with -javaagent. It looks for a request four times a second. */
 const WAITER = "porthole-waiter";
 const WAITER_MS = 5000;
+/** HotSpot takes requests before its modules are ready, and then fails them. It starts this thread afterwards. */
+const LAST_TO_START = "Notification Th";
+const STARTING_MS = 5000;
 
 export function titleOf({ name, pid }: Pick<RunningIde, "name" | "pid">): string {
   return `${name} (pid ${pid})`;
@@ -26,6 +29,7 @@ export async function loadProbe(
 ): Promise<{ javaHome: string; warnings: string[] }> {
   const { home, release } = requireAttachable(jvm, jars);
   await jars.ensure(home);
+  await waitFor(jvm, STARTING_MS, () => threadNamesOf(jvm.pid).includes(LAST_TO_START));
   if (!existsSync(seenBy(jvm.pid, jars.probe))) {
     requireAlive(jvm);
     const cause = `runs in a container or sandbox that cannot see ${jars.folder}`;
