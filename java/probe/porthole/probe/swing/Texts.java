@@ -4,6 +4,7 @@ import java.awt.Component;
 import java.awt.Container;
 import java.awt.Dialog;
 import java.awt.Frame;
+import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
@@ -101,10 +102,21 @@ final class Texts {
     }
     return ide.map(one -> one.actionText(component))
         .or(() -> ide.map(one -> one.coloredText(component)))
-        .orElseGet(() -> captionOf(component.getAccessibleContext()));
+        .or(() -> Optional.ofNullable(captionOf(component.getAccessibleContext())))
+        .orElseGet(() -> Guarded.orNull(() -> ownCaptionOf(component)));
   }
 
-  /** A button or a label that is none of Swing's tells its text only to a screen reader. */
+  /** Only for a class that is named as a button or a label, since any other's text could be a password. */
+  private static String ownCaptionOf(Component component) throws ReflectiveOperationException {
+    String name = component.getClass().getName();
+    if (!name.endsWith("Button") && !name.endsWith("Label")) {
+      return null;
+    }
+    Method getter = component.getClass().getMethod("getText");
+    return getter.trySetAccessible() ? plain((String) getter.invoke(component)) : null;
+  }
+
+  /** A button or a label that is none of Swing's may tell its text to a screen reader. */
   private static String captionOf(AccessibleContext accessible) {
     boolean hasCaption = accessible != null && CAPTIONED.contains(accessible.getAccessibleRole());
     return hasCaption ? plain(accessible.getAccessibleName()) : null;
