@@ -3,7 +3,7 @@ import { defineConfig, type TestUserConfig } from "vitest/config";
 /** What `npm test` leaves to `npm run test:slow`. It keeps the main job in a browser, and on a fleet. */
 const SLOW = [
   "tests/{packaging,faults,upgrade,jvm}/**/*.test.ts",
-  "tests/explorer/corpus.test.ts",
+  "tests/{cli/environment,explorer/corpus,processes/retention}.test.ts",
   "tests/{browser,fleet}/!(main-job).test.ts",
 ];
 
@@ -33,7 +33,12 @@ export default defineConfig({
         // These tests wait about as long as they work, so it takes four to keep two cores busy.
         maxWorkers: 4,
       }),
-      tier({ name: "slow", include: SLOW, sequence: { groupOrder: 1 } }),
+      tier({
+        name: "slow",
+        include: SLOW,
+        globalSetup: ["tests/support/java-setup.ts"],
+        sequence: { groupOrder: 1 },
+      }),
     ],
   },
 });

@@ -20,23 +20,7 @@ await runIfStale({
     ]),
 });
 
-// Whatever the tests lack is installed first, while there still is a network.
-runProgram("node_modules/.bin/tsx", [
-  "--eval",
-  'import { setup } from "./tests/support/global-setup"; setup();',
-]);
-runProgram("node_modules/.bin/tsx", [
-  "--eval",
-  'import { installCodeServer } from "./tests/support/code-server"; installCodeServer();',
-]);
-runProgram("node_modules/.bin/tsx", [
-  "--eval",
-  'import { newestNode } from "./tests/support/conda"; newestNode();',
-]);
-runProgram("node_modules/.bin/tsx", [
-  "--eval",
-  'import { jdk25, kotlinc } from "./tests/support/java"; jdk25(); kotlinc();',
-]);
+runProgram("node_modules/.bin/tsx", ["tests/interop/prepare.ts"]);
 
 const isolation = ["--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"];
 const command = ["run", "--config", "tests/interop/vitest.config.ts"];

@@ -4,21 +4,10 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { ROOT } from "../support/porthole";
-import { ensurePrograms } from "../support/programs";
+import { INTELLIJ_JARS } from "../support/programs";
 import { compilerJar } from "./stand-in";
 
-const DEBIAN_JARS = {
-  "/usr/share/java/intellij-core.jar": "libintellij-core-java",
-  "/usr/share/java/intellij-extensions.jar": "libintellij-extensions-java",
-  "/usr/share/java/intellij-platform-api.jar": "libintellij-platform-api-java",
-  "/usr/share/java/intellij-util.jar": "libintellij-utils-java",
-  "/usr/share/java/intellij-util-rt.jar": "libintellij-utils-java",
-  "/usr/share/java/jdom2-intellij.jar": "libjdom2-intellij-java",
-  "/usr/share/java/picocontainer-1.3.jar": "libpicocontainer1-java",
-};
-
 test("each reflective name is in just the real jars that the table says", () => {
-  ensurePrograms(DEBIAN_JARS);
   const classes = mkdtempSync(join(tmpdir(), "porthole-names-"));
   onTestFinished(() => rmSync(classes, { recursive: true }));
   const lister = join(ROOT, "tests", "fixtures", "jvm", "names", "ListNames.java");
@@ -26,7 +15,7 @@ test("each reflective name is in just the real jars that the table says", () => 
 
   for (const [origin, jars] of Object.entries({
     KOTLIN: [compilerJar()],
-    DEBIAN: Object.keys(DEBIAN_JARS),
+    DEBIAN: Object.keys(INTELLIJ_JARS),
   })) {
     const words = ["-cp", [classes, ...jars].join(delimiter), "porthole.probe.intellij.ListNames"];
     const lines = execFileSync("java", words, { encoding: "utf8" }).trim().split("\n");

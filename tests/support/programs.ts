@@ -19,6 +19,17 @@ const PACKAGES = {
 /** For the tests of running IDEs. */
 export const JAVA_PACKAGES = { javac: "default-jdk", Xvfb: "xvfb", jedit: "jedit" };
 
+/** IntelliJ 2018.3's. */
+export const INTELLIJ_JARS = {
+  "/usr/share/java/intellij-core.jar": "libintellij-core-java",
+  "/usr/share/java/intellij-extensions.jar": "libintellij-extensions-java",
+  "/usr/share/java/intellij-platform-api.jar": "libintellij-platform-api-java",
+  "/usr/share/java/intellij-util.jar": "libintellij-utils-java",
+  "/usr/share/java/intellij-util-rt.jar": "libintellij-utils-java",
+  "/usr/share/java/jdom2-intellij.jar": "libjdom2-intellij-java",
+  "/usr/share/java/picocontainer-1.3.jar": "libpicocontainer1-java",
+};
+
 export const canInstall = existsSync("/usr/bin/apt-get") && process.getuid?.() === 0;
 
 /** An absolute path stands for itself, so that a library can be asked for too. */
@@ -27,7 +38,7 @@ export function findProgram(name: string) {
   return directories.map((directory) => resolve(directory, name)).find((path) => existsSync(path));
 }
 
-export function ensurePrograms(packages: Record<string, string> = { ...PACKAGES, ...JAVA_PACKAGES }) {
+export function ensurePrograms(packages: Record<string, string> = PACKAGES) {
   const missing = () =>
     Object.entries(packages).flatMap(([program, name]) => (findProgram(program) ? [] : name));
   if (missing().length === 0) return;

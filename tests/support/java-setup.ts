@@ -1,0 +1,5 @@
+import { ensurePrograms, JAVA_PACKAGES } from "./programs";
+
+export function setup() {
+  ensurePrograms(JAVA_PACKAGES);
+}
