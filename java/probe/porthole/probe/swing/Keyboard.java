@@ -44,6 +44,7 @@ final class Keyboard {
   void type(Gesture gesture, Params params) throws Exception {
     String text = params.string("text");
     Key press = params.has("press") ? keyOf(params.object("press")) : null;
+    windows.awaitFocusOfClick(gesture);
     Component target =
         gesture.look(() -> params.has("id") ? fieldOf(ids.get(params.string("id"))) : focused());
     gesture.look(() -> requireFit(target, text, params.bool("clear")));
