@@ -1,12 +1,18 @@
-/** Whether a service of a stack will leave this state by itself. */
-export function isMoving({ state }: { state: string }): boolean {
-  return ["waiting", "starting", "restarting"].includes(state);
+interface Standing {
+  state: string;
+  /** It is between runs, until its next time or a change to a file. */
+  standby?: boolean;
+}
+
+/** Whether a service of a stack will soon leave this state by itself. */
+export function isMoving({ state, standby }: Standing): boolean {
+  return !standby && ["waiting", "starting", "restarting"].includes(state);
 }
 
 export function isUp({ state }: { state: string }): boolean {
   return state === "running" || state === "ready";
 }
 
-export function isActive(service: { state: string }): boolean {
-  return isUp(service) || isMoving(service);
+export function isActive(service: Standing): boolean {
+  return isUp(service) || isMoving(service) || service.standby === true;
 }

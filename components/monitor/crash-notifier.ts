@@ -1,4 +1,4 @@
-import type { ProcessInfo } from "@/server/plugins/processes/schemas";
+import type { ManagedBy, ProcessInfo } from "@/server/plugins/processes/schemas";
 import type { StackInfo } from "@/server/plugins/stacks/schemas";
 import type { DashboardEvent } from "@/server/router";
 import type { Client } from "../api/client";
@@ -17,7 +17,7 @@ const MAX_NAME_LENGTH = 60;
 export class CrashNotifier {
   /** When each recent crash happened, by the run's id. */
   readonly #crashes = new Map<string, number>();
-  /** The services that are in a crash loop, by the stack's id. */
+  /** The services that are in a crash loop, by the id of their stack or their plain run's manager. */
   readonly #loops = new Map<string, string[]>();
 
   constructor(private readonly client: Client) {}
@@ -32,6 +32,7 @@ export class CrashNotifier {
 
   #onRun(run: ProcessInfo): void {
     const { process_id: processId, end_time: endTime, managed_by: service } = run;
+    if (service && run.supervision) this.#onSupervised(run, service);
     if (endTime === undefined || !isCrash(run) || this.#crashes.has(processId)) return;
     if (service && this.#loops.get(service.id)?.includes(service.part)) return;
     const { cache, tools } = this.client;
@@ -58,6 +59,17 @@ export class CrashNotifier {
             processId,
           },
     );
+  }
+
+  #onSupervised(
+    { supervision, name, command, process_id: processId }: ProcessInfo,
+    { id, part }: ManagedBy,
+  ): void {
+    if (!supervision?.crash_loop) return void this.#loops.delete(id);
+    if (this.#loops.has(id)) return;
+    this.#loops.set(id, [part]);
+    const title = `${revealBidi(name ?? command).slice(0, MAX_NAME_LENGTH)} is in a crash loop`;
+    this.#show({ tag: id, title, body: supervision.reason, processId });
   }
 
   #onStack({ stack_id: stackId, name: stackName, services }: StackInfo): void {

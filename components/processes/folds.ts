@@ -37,6 +37,8 @@ export function foldRuns(runs: ProcessInfo[], openKeys: string[], selectedId: st
   });
 }
 
-function foldKey({ managed_by: service, pinned, process_id }: ProcessInfo): string {
-  return service?.type === "stack" && !pinned ? `${service.id} ${service.part}` : process_id;
+function foldKey({ managed_by: service, restart, pinned, process_id }: ProcessInfo): string {
+  return service && (service.type === "stack" || restart) && !pinned
+    ? `${service.id} ${service.part}`
+    : process_id;
 }

@@ -5,7 +5,7 @@ import { toast } from "sonner";
 import type { ProcessInfo } from "@/server/plugins/processes/schemas";
 import { useMay } from "../api/caller";
 import { useClient } from "../api/provider";
-import { isAlive } from "@/shared/run-filter";
+import { isCurrent } from "@/shared/run-filter";
 import { type Command, useCommands } from "../shell/commands";
 import { ConfirmDialog } from "../ui/confirm-dialog";
 import { IconButton } from "../ui/icon-button";
@@ -33,7 +33,7 @@ export function KeepActions({ run }: { run: ProcessInfo }): ReactNode {
       run: () => pinning.mutate({ process_id, pinned: !pinned }),
     });
   }
-  if (may("remove_process") && !isAlive(run) && !pinned) {
+  if (may("remove_process") && !isCurrent(run) && !pinned) {
     commands.push({
       id: "run.remove",
       group,

@@ -1,6 +1,6 @@
 import { Play } from "lucide-react";
 import { type ChangeEvent, type KeyboardEvent, type ReactNode, type SubmitEvent, useState } from "react";
-import { parseEnvironment } from "@/shared/environment";
+import { parseDotenv } from "@/shared/dotenv";
 import { useCaller } from "../api/caller";
 import { Button } from "../ui/button";
 import { Dialog, DialogFooter } from "../ui/dialog";
@@ -8,12 +8,22 @@ import { Field, FormError, Input, TextArea } from "../ui/field";
 import { Segmented } from "../ui/segmented";
 import { useLaunch } from "./use-launch";
 
-const EMPTY_DRAFT = { command: "", name: "", directory: "", environment: "", timeout: "", memory: "" };
+const EMPTY_DRAFT = {
+  command: "",
+  name: "",
+  directory: "",
+  environment: "",
+  timeout: "",
+  memory: "",
+  watch: "",
+};
 
 const MODE_HINTS = {
   terminal: "Colours, prompts and full-screen programs work.",
   pipes: "stdout and stderr are kept apart.",
 };
+
+const RESTART_OPTIONS = { no: "Never", on_failure: "On failure", always: "Always" };
 
 type Draft = typeof EMPTY_DRAFT;
 type Problems = Partial<Record<keyof Draft, string>>;
@@ -23,6 +33,7 @@ export function LaunchDialog({ onClose }: { onClose: () => void }): ReactNode {
   const { launch, isPending, error } = useLaunch();
   const [draft, setDraft] = useState(EMPTY_DRAFT);
   const [mode, setMode] = useState<keyof typeof MODE_HINTS>("terminal");
+  const [restart, setRestart] = useState<keyof typeof RESTART_OPTIONS>("no");
   const [submitted, setSubmitted] = useState(false);
   const problems = findProblems(draft);
   const shown = submitted ? problems : {};
@@ -42,10 +53,16 @@ export function LaunchDialog({ onClose }: { onClose: () => void }): ReactNode {
         command: draft.command,
         name: draft.name.trim() || undefined,
         working_directory: draft.directory.trim() || undefined,
-        environment: parseEnvironment(draft.environment).variables,
+        dotenv: draft.environment || undefined,
         timeout_seconds: Number(draft.timeout),
         memory_limit_mb: Number(draft.memory),
         show_in_terminal: mode === "terminal",
+        restart,
+        watch: draft.watch
+          // A comma within braces belongs to a glob, as in src/*.{ts,css}.
+          .split(/,(?![^{]*})/)
+          .map((path) => path.trim())
+          .filter(Boolean),
       },
       { onSuccess: onClose },
     ).catch(() => undefined); // The form shows the error.
@@ -86,13 +103,28 @@ export function LaunchDialog({ onClose }: { onClose: () => void }): ReactNode {
           </div>
           <Field
             label="Environment"
-            hint="One KEY=VALUE a line, added to the server's own."
+            hint="KEY=VALUE lines, as in a .env file, added to the server's own."
             error={shown.environment}
           >
             {(control) => (
               <TextArea {...control} {...bind("environment")} placeholder="PORT=3000" className="font-mono" />
             )}
           </Field>
+          <div className="flex gap-3 max-sm:flex-col">
+            <div className="flex flex-col gap-1">
+              <span aria-hidden className="text-xs font-medium">
+                Restart
+              </span>
+              <Segmented label="Restart" value={restart} options={RESTART_OPTIONS} onChange={setRestart} />
+            </div>
+            <div className="min-w-0 grow">
+              <Field label="Watched paths" hint="A change restarts it. Separate them with commas.">
+                {(control) => (
+                  <Input {...control} {...bind("watch")} placeholder="src, .env" className="font-mono" />
+                )}
+              </Field>
+            </div>
+          </div>
           <div className="flex items-center gap-3">
             <Segmented
               label="Run on"
@@ -116,10 +148,10 @@ export function LaunchDialog({ onClose }: { onClose: () => void }): ReactNode {
 }
 
 function findProblems({ command, environment, timeout, memory }: Draft): Problems {
-  const [badLine] = parseEnvironment(environment).badLines;
+  const [badLine] = parseDotenv(environment).badLines;
   return {
     command: command.trim() === "" ? "Enter a command to run." : undefined,
-    environment: badLine && `Line ${badLine.number} is not KEY=VALUE: ${badLine.text.slice(0, 60)}`,
+    environment: badLine && `Line ${badLine.line}: ${badLine.reason}.`,
     timeout: limitProblem(timeout, "seconds"),
     memory: limitProblem(memory, "megabytes"),
   };

@@ -23,7 +23,12 @@ export function ProcessesView(): ReactNode {
   const detail = (
     <div id={RUN_PANE_ID} className="h-full">
       {selectedId ? (
-        <RunPane key={selectedId} processId={selectedId} onClose={close} />
+        <RunPane
+          key={selectedId}
+          processId={selectedId}
+          onClose={close}
+          onReplaced={(id) => select(id, "replace")}
+        />
       ) : (
         <Overview onBack={() => showOverview(false)} />
       )}

@@ -6,7 +6,7 @@ import type { ProcessInfo } from "@/server/plugins/processes/schemas";
 import { ExplainButton } from "../agents/explain-button";
 import { useCaller, useMay } from "../api/caller";
 import { useClient } from "../api/provider";
-import { hasFailed, isAlive } from "@/shared/run-filter";
+import { hasFailed, isAlive, isCurrent } from "@/shared/run-filter";
 import { InspectButton } from "../inspector/inspect-button";
 import { ShareButton } from "../sharing/share-button";
 import { type Command, useCommands } from "../shell/commands";
@@ -25,7 +25,7 @@ export function RunActions({ run }: { run: ProcessInfo }): ReactNode {
   const may = useMay();
   // A guest's address works only in a browser that has opened the share link.
   const isGuest = useCaller()?.kind === "share";
-  const mayStop = isAlive(run) && may("kill_process");
+  const mayStop = isCurrent(run) && may("kill_process");
   const mayRestart = may("restart_process");
 
   const killing = useMutation(

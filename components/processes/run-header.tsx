@@ -1,7 +1,6 @@
 import { clsx } from "clsx";
 import { Clock, Folder, Timer } from "lucide-react";
 import type { ReactNode } from "react";
-import type { ProcessInfo } from "@/server/plugins/processes/schemas";
 import { StackLink } from "../stacks/stack-link";
 import { BackButton } from "../ui/back-button";
 import { formatDuration } from "../ui/format";
@@ -9,9 +8,11 @@ import { revealBidi } from "../ui/reveal";
 import { Duration, RelativeTime } from "../ui/time";
 import { Owner } from "./owner";
 import { RunActions } from "./run-actions";
+import { Fact } from "./run-fact";
+import { PolicyFacts, type ShownRun } from "./run-policy";
 import { endExplanation, runTitle, StatusIcon, statusLook } from "./run-status";
 
-export function RunHeader({ run, onBack }: { run: ProcessInfo; onBack?: () => void }): ReactNode {
+export function RunHeader({ run, onBack }: { run: ShownRun; onBack?: () => void }): ReactNode {
   const { label, tone } = statusLook(run);
   const explanation = endExplanation(run);
   const command = revealBidi(run.command);
@@ -84,6 +85,7 @@ export function RunHeader({ run, onBack }: { run: ProcessInfo; onBack?: () => vo
               <StackLink stackId={run.managed_by.id} service={run.managed_by.part} />
             </Fact>
           )}
+          <PolicyFacts run={run} />
           <Fact label="Owner">
             <Owner actor={run.started_by} />
           </Fact>
@@ -109,20 +111,5 @@ export function RunHeader({ run, onBack }: { run: ProcessInfo; onBack?: () => vo
         </dl>
       </div>
     </header>
-  );
-}
-
-interface FactProps {
-  label: string;
-  className?: string;
-  children: ReactNode;
-}
-
-function Fact({ label, className, children }: FactProps): ReactNode {
-  return (
-    <div className={clsx("min-w-0", className)}>
-      <dt className="sr-only">{label}</dt>
-      <dd className="flex items-center gap-1">{children}</dd>
-    </div>
   );
 }

@@ -1,7 +1,7 @@
 import { Pin } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import type { ProcessInfo } from "@/server/plugins/processes/schemas";
-import { isAlive } from "@/shared/run-filter";
+import { describeWait, isAlive } from "@/shared/run-filter";
 import { RunGauges } from "../monitor/run-gauges";
 import { Duration, RelativeTime } from "../ui/time";
 import { Owner } from "./owner";
@@ -48,6 +48,8 @@ function Outcome({ run }: { run: ProcessInfo }): ReactNode {
   const { label, tone } = statusLook(run);
   const leftovers = run.leftover_pids?.length;
   if (leftovers) return <span className="shrink-0 text-warning">{leftovers} left running</span>;
+  const wait = describeWait(run);
+  if (wait) return <span className={`shrink-0 ${tone}`}>{`${label}, ${wait}`}</span>;
   if (label === "Running" || label === "Completed") return <span className="sr-only">{label}</span>;
   if (label === "Failed" && run.stop_cause) {
     return (

@@ -2,7 +2,7 @@ import { useInfiniteQuery } from "@tanstack/react-query";
 import { useEffect, useMemo } from "react";
 import type { ProcessInfo } from "@/server/plugins/processes/schemas";
 import { useClient } from "../api/provider";
-import { isAlive } from "@/shared/run-filter";
+import { isCurrent } from "@/shared/run-filter";
 import { runListOptions, runsOf } from "../api/run-lists";
 
 export const SHOW_OPTIONS = {
@@ -57,7 +57,7 @@ export function useRuns(show: Show, query: string): Runs {
   const pastPages = pastList.data;
   const sections = useMemo(() => {
     const pinned = show === "pinned" ? runsOf(pastPages) : [];
-    const alive = wantsAlive ? runsOf(alivePages) : pinned.filter(isAlive);
+    const alive = wantsAlive ? runsOf(alivePages) : pinned.filter(isCurrent);
     const aliveIds = new Set(alive.map((run) => run.process_id));
     const past = wantsPast ? runsOf(pastPages).filter((run) => !aliveIds.has(run.process_id)) : [];
     return { alive, past };

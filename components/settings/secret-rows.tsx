@@ -1,7 +1,7 @@
 import { Plus, X } from "lucide-react";
 import type { ClipboardEvent, ReactNode } from "react";
 import { flushSync } from "react-dom";
-import { parseEnvironment } from "@/shared/environment";
+import { parseDotenv } from "@/shared/dotenv";
 import { Button } from "../ui/button";
 import { Input } from "../ui/field";
 import type { Secret } from "./mount-draft";
@@ -25,7 +25,7 @@ export function SecretRows({ label, noun, secrets, isMoved, error, onChange }: S
   };
 
   const pasteLines = (event: ClipboardEvent, index: number): void => {
-    const { variables, badLines } = parseEnvironment(event.clipboardData.getData("text"));
+    const { variables, badLines } = parseDotenv(event.clipboardData.getData("text"));
     const pasted = Object.entries(variables).map(([name, value]) => ({ name, value, stored: false }));
     if (pasted.length === 0 || badLines.length > 0) return;
     event.preventDefault();

@@ -1,7 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
+import { clsx } from "clsx";
 import { CircleAlert, FilePen, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import type { StackInfo } from "@/server/plugins/stacks/schemas";
+import type { EditAction, StackInfo } from "@/server/plugins/stacks/schemas";
 import { useMay } from "../api/caller";
 import { useClient } from "../api/provider";
 import { InPalette } from "../shell/in-palette";
@@ -9,7 +10,15 @@ import { Button } from "../ui/button";
 import { formatCount } from "../ui/format";
 import { showError } from "./use-starts";
 
-const MAX_NAMED = 5;
+const MAX_NAMED = 20;
+const ACTIONS: Record<EditAction, { verb: string; tone: string }> = {
+  remove: { verb: "Remove", tone: "text-danger" },
+  stop: { verb: "Stop", tone: "text-warning" },
+  restart: { verb: "Restart", tone: "text-warning" },
+  start: { verb: "Start", tone: "text-success" },
+  add: { verb: "Add, without starting,", tone: "text-muted" },
+  update: { verb: "Update, without starting,", tone: "text-muted" },
+};
 
 /** The stack's own folder goes without saying. */
 function withoutFolder(message: string, file: string): string {
@@ -33,32 +42,38 @@ export function FileNotice({ stack }: { stack: StackInfo }): ReactNode {
       </div>
     );
   }
-  if (!stack.pending) return null;
+  if (!stack.changes) return null;
 
-  const edited = stack.services.filter(({ pending }) => pending).map(({ name }) => name);
-  const more = edited.length > MAX_NAMED ? ` and ${edited.length - MAX_NAMED} more` : "";
   return (
-    <div
-      role="status"
-      className="flex min-h-9 shrink-0 items-center gap-2 border-b bg-accent/5 py-1 pr-2 pl-4"
-    >
-      <FilePen className="size-3.5 shrink-0 text-accent" />
-      <p className="grow text-xs wrap-anywhere">
-        {edited.length > 0
-          ? `The file or a variable has changed for ${edited.slice(0, MAX_NAMED).join(", ")}${more}.`
-          : "The file has new services."}{" "}
-        <span className="text-muted">That is not yet in force.</span>
-      </p>
+    <div role="status" className="flex shrink-0 items-start gap-2 border-b bg-accent/5 py-1.5 pr-2 pl-4">
+      <FilePen className="mt-1.75 size-3.5 shrink-0 text-accent" />
+      <div className="grow py-1 text-xs leading-5 wrap-anywhere">
+        The file or a variable has changed. <span className="text-muted">Applying that will:</span>
+        <Changes changes={stack.changes} />
+      </div>
       {may("stack_apply") && (
-        <Button
-          title="Restart what changed, start what is new and remove what is gone"
-          disabled={applying.isPending}
-          onClick={() => applying.mutate({ stack_id: stack.stack_id })}
-        >
+        <Button disabled={applying.isPending} onClick={() => applying.mutate({ stack_id: stack.stack_id })}>
           Apply
         </Button>
       )}
     </div>
+  );
+}
+
+function Changes({ changes }: Required<Pick<StackInfo, "changes">>): ReactNode {
+  return (
+    <ul aria-label="Changes" className="flex flex-wrap gap-x-4">
+      {Object.entries(ACTIONS).map(([kind, { verb, tone }]) => {
+        const names = changes.filter(({ action }) => action === kind).map(({ service }) => service);
+        if (names.length === 0) return null;
+        return (
+          <li key={kind} title={names.join(", ")}>
+            <span className={clsx("font-medium", tone)}>{verb}</span> {names.slice(0, MAX_NAMED).join(", ")}
+            {names.length > MAX_NAMED && ` and ${names.length - MAX_NAMED} more`}
+          </li>
+        );
+      })}
+    </ul>
   );
 }
 

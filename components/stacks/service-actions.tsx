@@ -12,6 +12,7 @@ import { showError } from "./use-starts";
 const START = { action: "start", verb: "Start", icon: Play } as const;
 const STOP = { action: "stop", verb: "Stop", icon: CircleStop } as const;
 const RESTART = { action: "restart", verb: "Restart", icon: RotateCw } as const;
+const RUN_NOW = { ...RESTART, verb: "Run", icon: Play } as const;
 
 interface ServiceActionsProps {
   stackId: string;
@@ -23,7 +24,7 @@ interface ServiceActionsProps {
 export function ServiceActions({ stackId, service, compact = false }: ServiceActionsProps): ReactNode {
   const may = useMay();
   const control = useMutation(useClient().tools.stack_control.mutationOptions({ onError: showError }));
-  const possible = isActive(service) ? [RESTART, STOP] : [START];
+  const possible = isActive(service) ? [service.standby ? RUN_NOW : RESTART, STOP] : [START];
   const actions = (may("stack_control") ? possible : []).map(({ action, verb, icon }) => ({
     id: `service.${action}`,
     verb,
@@ -40,7 +41,7 @@ export function ServiceActions({ stackId, service, compact = false }: ServiceAct
       {actions.map(({ verb, icon, label, run }) => (
         <Button
           // Start and Stop are one button, so that it keeps the focus.
-          key={String(verb === RESTART.verb)}
+          key={String(verb === RESTART.verb || verb === RUN_NOW.verb)}
           variant={compact ? "icon" : "secondary"}
           icon={icon}
           title={compact ? verb : undefined}

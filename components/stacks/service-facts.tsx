@@ -1,12 +1,22 @@
 import { useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
-import type { ServiceInfo } from "@/server/plugins/stacks/schemas";
+import type { EditAction, ServiceInfo } from "@/server/plugins/stacks/schemas";
 import { isUp } from "@/shared/service-states";
 import { RUN_RECENT } from "../api/metrics-cache";
 import { useClient } from "../api/provider";
 import { formatCount } from "../ui/format";
 import { revealBidi } from "../ui/reveal";
+import { TimeLeft } from "../ui/time";
+
+const PENDING_LABELS: Record<EditAction, string> = {
+  start: "To start",
+  restart: "Edited",
+  stop: "To stop",
+  remove: "To remove",
+  add: "New",
+  update: "Edited",
+};
 
 /** A service's colour in the merged log. */
 export function Swatch({ colour }: { colour: string }): ReactNode {
@@ -14,16 +24,16 @@ export function Swatch({ colour }: { colour: string }): ReactNode {
 }
 
 export function ServiceBadges({ service }: { service: ServiceInfo }): ReactNode {
-  const { restarts, pending, process_id } = service;
+  const { restarts, pending_action: action, process_id } = service;
   return (
     <>
       {process_id && isUp(service) && <Ports processId={process_id} />}
       {restarts > 0 && (
         <span className="shrink-0 text-xs text-muted">{formatCount(restarts, "restart")}</span>
       )}
-      {pending && (
-        <span title="The file has changed this service" className="shrink-0 text-xs font-medium text-accent">
-          Edited
+      {action && (
+        <span title="Apply puts this in force" className="shrink-0 text-xs font-medium text-accent">
+          {PENDING_LABELS[action]}
         </span>
       )}
     </>
@@ -44,8 +54,27 @@ function Ports({ processId }: { processId: string }): ReactNode {
   );
 }
 
-/** Why it is as it is, or else its command. */
+/** When it next runs, and which file last restarted it. Null if there is neither. */
+export function triggerFacts({ next_run_time: next, changed_file: file }: ServiceInfo): ReactNode {
+  if (next === undefined && file === undefined) return null;
+  return (
+    <>
+      {next !== undefined && (
+        <>
+          Next run in <TimeLeft start={0} end={next} />
+          {file && ". "}
+        </>
+      )}
+      {file && <span title={revealBidi(file)}>Restarted for {revealBidi(file)}</span>}
+    </>
+  );
+}
+
+/** Why it is as it is, or else what runs it again, or else its command. */
 export function ServiceNote({ service, className }: { service: ServiceInfo; className: string }): ReactNode {
+  const facts =
+    (!service.reason || (service.standby && service.state === "waiting")) && triggerFacts(service);
+  if (facts) return <span className={clsx("text-xs text-muted", className)}>{facts}</span>;
   const note = revealBidi((service.reason ?? service.command).slice(0, 1000));
   return (
     <span

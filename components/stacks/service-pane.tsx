@@ -18,7 +18,7 @@ import { EmptyState, ErrorState, LoadingState } from "../ui/states";
 import { Tooltip } from "../ui/tooltip";
 import { useServiceSelection, useStackPlace } from "./selection";
 import { ServiceActions } from "./service-actions";
-import { ServiceBadges } from "./service-facts";
+import { ServiceBadges, triggerFacts } from "./service-facts";
 import { ServiceRuns } from "./service-runs";
 import { isFailing, serviceLook, Status } from "./status";
 
@@ -41,6 +41,7 @@ export function ServicePane({ stack, service }: { stack: StackInfo; service: Ser
   // Between two runs a service has none, and a dialog that is open for the last must not close.
   const [runId, setRunId] = useState(process_id);
   if (process_id && process_id !== runId) setRunId(process_id);
+  const triggers = triggerFacts(service);
   const conditions = depends_on.map((one) => `${one.name} ${CONDITIONS[one.condition]}`).join(", and ");
 
   return (
@@ -87,6 +88,7 @@ export function ServicePane({ stack, service }: { stack: StackInfo; service: Ser
             </div>
           )}
         </div>
+        {triggers && <p className="w-full truncate pl-2 text-xs text-muted">{triggers}</p>}
         {reason && (
           <pre
             tabIndex={0}

@@ -8,14 +8,14 @@ import { useCommands } from "../shell/commands";
 import { Button } from "../ui/button";
 import { IconButton } from "../ui/icon-button";
 import { useOpenStack } from "./selection";
-import { showError, useStackUp } from "./use-starts";
+import { showError } from "./use-starts";
 
 export function StackActions({ stack }: { stack: StackInfo }): ReactNode {
   const { tools } = useClient();
   const open = useOpenStack();
-  const { stack_id, file, overrides, services } = stack;
+  const { stack_id, services, needs_choice } = stack;
 
-  const starting = useStackUp(showError);
+  const starting = useMutation(tools.stack_control.mutationOptions({ onError: showError }));
   const stopping = useMutation(tools.stack_down.mutationOptions({ onError: showError }));
   const removing = useMutation(tools.stack_remove.mutationOptions({ onError: showError }));
   const restarting = useMutation(tools.stack_control.mutationOptions({ onError: showError }));
@@ -27,9 +27,9 @@ export function StackActions({ stack }: { stack: StackInfo }): ReactNode {
     {
       verb: "Start",
       icon: Play,
-      shown: !isUp || hasMoreToStart,
+      shown: !needs_choice && (!isUp || hasMoreToStart),
       disabled: busy || stopping.isPending,
-      run: () => starting.mutate({ file, overrides }),
+      run: () => starting.mutate({ stack_id, action: "start" }),
     },
     {
       verb: "Stop",

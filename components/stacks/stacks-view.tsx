@@ -56,7 +56,7 @@ function Introduction(): ReactNode {
       description={
         <>
           A stack is a group of services that start in order, from a <Code>process-compose.yaml</Code>, a{" "}
-          <Code>Procfile</Code> or a <Code>tasks.json</Code>.{" "}
+          <Code>Procfile</Code>, a <Code>tasks.json</Code>, or a file of pm2 or Docker Compose.{" "}
           {!may("stack_up") && "Your role can watch stacks, but not start them."}
         </>
       }

@@ -1,10 +1,12 @@
 import { clsx } from "clsx";
 import {
   Ban,
+  CalendarClock,
   CircleCheck,
   CircleDashed,
   CircleStop,
   Clock,
+  Eye,
   Hourglass,
   type LucideIcon,
   OctagonX,
@@ -16,7 +18,7 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ServiceInfo, ServiceState, StackInfo } from "@/server/plugins/stacks/schemas";
-import { isActive, isUp } from "@/shared/service-states";
+import { isUp } from "@/shared/service-states";
 
 interface Look {
   label: string;
@@ -28,6 +30,8 @@ const UP = { icon: Play, tone: "text-success [&.lucide]:fill-current [&.lucide]:
 const CRASH_LOOP = { label: "Crash loop", icon: Repeat, tone: "text-danger" };
 const STOPPING = { label: "Stopping", icon: Hourglass, tone: "text-warning" };
 const UNHEALTHY = { label: "Unhealthy", icon: TriangleAlert, tone: "text-warning" };
+const SCHEDULED = { label: "Scheduled", icon: CalendarClock, tone: "text-accent" };
+const WATCHING = { label: "Watching", icon: Eye, tone: "text-accent" };
 const LOOKS: Record<ServiceState, Look> = {
   waiting: { label: "Waiting", icon: Clock, tone: "text-muted" },
   starting: { label: "Starting", icon: CircleDashed, tone: "text-accent" },
@@ -52,6 +56,8 @@ const BY_URGENCY = [
   LOOKS.skipped,
   LOOKS.running,
   LOOKS.ready,
+  SCHEDULED,
+  WATCHING,
   LOOKS.stopped,
   LOOKS.completed,
 ];
@@ -70,8 +76,10 @@ const COLOURS = [
 export function serviceLook(service: ServiceInfo): Look {
   if (service.stopping) return STOPPING;
   if (service.crash_loop) return CRASH_LOOP;
-  // A service that is up has a reason only while a probe fails.
-  return isUp(service) && service.reason ? UNHEALTHY : LOOKS[service.state];
+  if (service.standby && ["waiting", "completed"].includes(service.state))
+    return service.next_run_time ? SCHEDULED : WATCHING;
+  // Apart from its watch, a service that is up has a reason only while a probe fails.
+  return isUp(service) && service.reason !== service.watch_problem ? UNHEALTHY : LOOKS[service.state];
 }
 
 export function isFailing(service: ServiceInfo): boolean {
@@ -79,9 +87,8 @@ export function isFailing(service: ServiceInfo): boolean {
 }
 
 /** The service that needs someone, if any does. A failure stays on record in a stopped stack, and needs nobody. */
-export function troubleIn({ services }: StackInfo): ServiceInfo | undefined {
-  const wasStopped = !services.some(isActive) && services.some(({ state }) => state === "stopped");
-  return wasStopped ? undefined : services.find(isFailing);
+export function troubleIn({ services, stopped }: StackInfo): ServiceInfo | undefined {
+  return stopped ? undefined : services.find(isFailing);
 }
 
 export function stackLook({ services }: StackInfo): Look {

@@ -28,6 +28,11 @@ interface Starts {
   isLoading: boolean;
 }
 
+const FORMAT_DETAILS: Record<string, string> = {
+  "vscode-tasks": "default tasks",
+  pm2: "pm2 apps",
+  "docker-compose": "docker compose up",
+};
 const SERVING_SCRIPTS = ["dev", "start"];
 
 export function shortPath(file: string): string {
@@ -80,12 +85,15 @@ export function useStarts(): Starts {
   });
   if (!enabled) return { starts: [], problems: [], isLoading: false };
 
-  const files = (found?.stacks ?? []).map(({ file, overrides, format }) => ({
+  // A tasks file is offered as a whole only once it is known to have a default task.
+  const hasDefault = ({ file, format }: { file: string; format: string }): boolean =>
+    format !== "vscode-tasks" || inspections.some(({ data }) => data?.file === file && !data.needs_choice);
+  const files = (found?.stacks ?? []).filter(hasDefault).map(({ file, format }) => ({
     id: `file:${file}`,
     label: shortPath(file),
-    detail: format === "vscode-tasks" ? "default tasks" : "stack",
+    detail: FORMAT_DETAILS[format] ?? "stack",
     icon: Boxes,
-    run: () => up.mutate({ file, overrides }),
+    run: () => up.mutate({ file }),
   }));
   const tasks = inspections.flatMap(({ data }) =>
     data
@@ -113,9 +121,9 @@ export function useStarts(): Starts {
   }));
 
   const suggest = (): Starts["suggestion"] => {
-    const stack = files.find(({ detail }) => detail === "stack");
+    const stack = files.find(({ detail }) => detail === "stack" || detail === FORMAT_DETAILS.pm2);
     if (stack) {
-      const description = `The project has a ${stack.label}. Its services start in order, with one log for them all.`;
+      const description = `The project has ${/^[aeiou]/i.test(stack.label) ? "an" : "a"} ${stack.label}. Its services start in order, with one log for them all.`;
       return { title: "Start this project's stack", description, run: stack.run };
     }
     // In Porthole's own checkout, those scripts would only start a second Porthole.
@@ -124,6 +132,11 @@ export function useStarts(): Starts {
     if (script && !isCheckout) {
       const description = `It runs ${script.detail}, and keeps running when you close this tab.`;
       return { title: `Start ${script.label}`, description, run: script.run };
+    }
+    const compose = files.find(({ detail }) => detail === FORMAT_DETAILS["docker-compose"]);
+    if (compose) {
+      const description = `The project has a ${compose.label}. This runs docker compose up, and keeps it running when you close this tab.`;
+      return { title: "Start this project's containers", description, run: compose.run };
     }
     const description = "A small shop with a web page, an API and a worker. Watch it start, then break it.";
     return example.start && { title: "Try the example stack", description, run: example.start };

@@ -1,13 +1,12 @@
 import type { StreamName } from "@/server/output/format";
 import type { ClientFrame, ServerFrame } from "@/server/plugins/processes/stream/frames";
+import { inputFrames } from "@/shared/input-frames";
 import type { Client } from "../api/client";
 import { ReconnectingSocket } from "../api/socket";
 
 const REPLAY_BYTES = 512 * 1024;
 const WINDOW_BYTES = 512 * 1024;
 const ACK_EVERY_BYTES = WINDOW_BYTES / 8;
-/** Well under the server's limit for one frame. */
-const INPUT_FRAME_BYTES = 64 * 1024;
 
 interface StreamListener {
   /** `resumed` means that what follows continues what came before. */
@@ -47,9 +46,7 @@ export class OutputStream {
   }
 
   sendInput(bytes: Uint8Array<ArrayBuffer>): void {
-    for (let start = 0; start < bytes.length; start += INPUT_FRAME_BYTES) {
-      this.socket.send(bytes.subarray(start, start + INPUT_FRAME_BYTES));
-    }
+    for (const frame of inputFrames(bytes)) this.socket.send(frame);
   }
 
   sendFrame(frame: ClientFrame): void {

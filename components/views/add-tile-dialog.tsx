@@ -55,7 +55,9 @@ export function AddTileDialog({ view, onClose }: { view: ViewInfo; onClose: () =
   const chosen = choices.find(({ key }) => key === chosenKey);
   const named = name.trim() ? { name: name.trim() } : undefined;
   const subject = source === "name" ? named : chosen?.subject;
-  const names = new Set(runs.flatMap((run) => (run.name && !run.managed_by ? run.name : [])));
+  const names = new Set(
+    runs.flatMap((run) => (run.name && (!run.managed_by || run.restart) ? run.name : [])),
+  );
   const isFull = view.tiles.length >= MAX_TILES;
   const error = saving.error ?? runsError ?? stacks.error;
 

@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError } from "commander";
+import { messageOf } from "../kernel/errors";
 import { inheritedEnvironment, isOfOneShell } from "../plugins/processes/environment";
 import { Home } from "../store/home";
 
@@ -22,6 +23,15 @@ export function defineCommand(name: string, description: string, examples: Examp
 
 export function homeOf(command: Command): Home {
   return new Home(command.optsWithGlobals<{ home?: string }>().home);
+}
+
+/** Acts on all at once. One that fails is reported, and holds up no other. */
+export async function forEachNamed(names: string[], act: (name: string) => Promise<void>): Promise<void> {
+  const report = (error: unknown): void => {
+    console.error(`porthole: ${messageOf(error)}`);
+    process.exitCode = 1;
+  };
+  await Promise.all(names.map((name) => act(name).catch(report)));
 }
 
 export function parseNumber(text: string): number {

@@ -1,9 +1,10 @@
 import { isAbsolute } from "node:path";
 import { PortholeError } from "../kernel/errors";
 import type { ProcessInfo } from "../plugins/processes/schemas";
+import { isWithin } from "../system/paths";
 import type { Client } from "./client";
 import { asPlainText } from "./print";
-import { areOfOneProject, isWithin } from "./project";
+import { areOfOneProject } from "./project";
 
 export const RUN_ARGUMENT = "a name, an id, or the start of an id";
 const MAX_LISTED = 5;
@@ -49,12 +50,7 @@ async function search(
   };
 
   const here = process.cwd();
-  const verdicts = new Map<string, boolean>();
-  const isOurFolder = (folder: string): boolean => {
-    if (!verdicts.has(folder)) verdicts.set(folder, isAbsolute(folder) && areOfOneProject(folder, here));
-    return verdicts.get(folder) === true;
-  };
-  const isOurs = (run: ProcessInfo): boolean => [run.working_directory, run.project ?? ""].some(isOurFolder);
+  const isOurs = ofThisProject();
   const nearestFirst = [
     (run: ProcessInfo) => isOurs(run) && isWithin(run.working_directory, here),
     (run: ProcessInfo) => isOurs(run) && isWithin(here, run.working_directory),
@@ -70,6 +66,17 @@ async function search(
       (reference.length >= MIN_ID_START_ELSEWHERE || (elsewhere.length === 0 && isOurs(run))),
   );
   return { meant: byId, elsewhere };
+}
+
+/** Tells whether a run belongs to the project of the current directory. */
+export function ofThisProject(): (run: ProcessInfo) => boolean {
+  const verdicts = new Map<string, boolean>();
+  const isOurFolder = (folder: string): boolean => {
+    if (!verdicts.has(folder))
+      verdicts.set(folder, isAbsolute(folder) && areOfOneProject(folder, process.cwd()));
+    return verdicts.get(folder) === true;
+  };
+  return (run) => [run.working_directory, run.project ?? ""].some(isOurFolder);
 }
 
 function theOnly(matches: ProcessInfo[], reference: string): ProcessInfo {

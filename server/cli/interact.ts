@@ -1,76 +1,84 @@
 import { constants } from "node:os";
+import { type ExitFrame, Follower } from "../client/follower";
 import type { ProcessInfo } from "../plugins/processes/schemas";
 import type { Client } from "./client";
-import { type ExitFrame, explainLoss, Follower } from "./follower";
 import { forwardStdin } from "./forward-stdin";
+import { Keyboard } from "./keyboard";
+import { nextRun } from "./next-run";
+import { asPlainText } from "./print";
+import { explainLoss, notify, Printer } from "./printer";
 
-const DETACH_KEY = 0x1d;
 // As the `timeout` program does.
 const TIMED_OUT_EXIT_CODE = 124;
 const SIGNAL_EXIT_CODE_BASE = 128;
 
-/** Undoes what a full-screen program may have left on: colours, the other screen, margins, mouse and keys. */
-const RESTORE_TERMINAL =
-  "\x1b[0m\x1b[?1047l\x1b7\x1b[r\x1b8\x1b[?1;1000;1002;1003;1004;1006;2004l\x1b[?25h\x1b>";
-
-type Target = Pick<ProcessInfo, "process_id" | "show_in_terminal">;
+type Target = Pick<ProcessInfo, "process_id" | "show_in_terminal" | "restart">;
 
 export function takesOverTerminal(runIsOnTerminal: boolean): boolean {
   return runIsOnTerminal && process.stdin.isTTY && process.stdout.isTTY;
 }
 
-/** Joins this terminal to a run, and exits with the run's exit code, with 1 if output is missing, or with 0 on detaching. */
+/**
+ * Joins this terminal to a run, and to those that its policy replaces it with. Exits with the last one's exit code,
+ * with 1 if output is missing, or with 0 on detaching.
+ */
 export async function interact(
   client: Client,
   run: Target,
   { launchedHere }: { launchedHere: boolean },
 ): Promise<void> {
-  const { process_id } = run;
+  let { process_id } = run;
+  const carriesOn = run.restart !== undefined;
   const raw = takesOverTerminal(run.show_in_terminal);
-  const follower = new Follower(client, process_id, {
-    offset: launchedHere || !raw ? 0 : undefined,
+  const options = {
+    // A person who is typing wants the present more than every byte.
     skip: raw,
     reader: launchedHere,
-  });
+    // As with any pipe, the output ends when the last process that can write to it does.
+    leftovers: launchedHere && !raw,
+  };
+  const printer = new Printer();
+  const stop = (): void => void client.call("kill_process", { process_id }).catch(() => process.exit(1));
+  const detach = (): void => {
+    process.stderr.write(`\r\nDetached. \`porthole attach ${process_id}\` returns to it.\r\n`);
+    process.exit(0);
+  };
+  const keyboard = raw ? new Keyboard(detach, carriesOn ? stop : undefined) : undefined;
+  // Only the command that launched a run speaks for the end of its input, or stops it at Ctrl-C.
+  const input = raw
+    ? undefined
+    : forwardStdin(client, () => process_id, { closeAtEnd: launchedHere, carriesOn });
+  if (launchedHere && !raw) stopOnInterrupt(client, process_id);
+  if (launchedHere && !raw) stopWithReader(client, process_id);
 
-  if (raw) {
-    takeOverTerminal(follower, () => {
-      process.stderr.write(`\r\nDetached. \`porthole attach ${process_id}\` returns to it.\r\n`);
-      process.exit(0);
-    });
-  } else {
-    // Only the command that launched a run speaks for the end of its input, or stops it at Ctrl-C.
-    void forwardStdin(client, process_id, { closeAtEnd: launchedHere });
-    if (launchedHere) stopOnInterrupt(client, process_id);
-    if (launchedHere) stopWithReader(client, process_id);
+  const follow = async (offset?: number): Promise<ExitFrame | undefined> => {
+    const follower = new Follower(client, process_id, { ...options, offset }, printer);
+    keyboard?.join(follower);
+    return follower.follow().finally(() => keyboard?.leave());
+  };
+  let exit = await follow(launchedHere || !raw ? 0 : undefined);
+  for (let next; carriesOn && (next = await nextRun(client, process_id));) {
+    process_id = next;
+    const { supervision } = await client.call("get_process", { process_id });
+    notify(
+      asPlainText(
+        supervision?.changed_file ? `restarted, because ${supervision.changed_file} changed` : "restarted",
+      ),
+    );
+    const closing = { process_id, input_data: "", close_stdin: true };
+    if (launchedHere) void input?.then(() => client.call("write_process_input", closing)).catch(() => {});
+    exit = await follow(0);
   }
 
-  const exit = await follower.follow();
   const ending = exit?.end_reason;
   if (ending === "timed_out" || ending === "lost")
     console.error(`porthole: the run ended: ${ending.replace("_", " ")}.`);
-  if (follower.hasLostOutput) await explainLoss(client, process_id);
+  const hasLostOutput = printer.hasDroppedOutput && !raw;
+  if (hasLostOutput) await explainLoss(client, process_id);
   await Promise.all(
     [process.stdout, process.stderr].map((output) => new Promise((done) => output.write("", done))),
   );
-  process.exit((exit && exitCodeOf(exit)) || Number(follower.hasLostOutput));
-}
-
-function takeOverTerminal(follower: Follower, detach: () => void): void {
-  const { stdin, stdout } = process;
-  const sendSize = (): void => {
-    if (stdout.columns > 1 && stdout.rows > 1)
-      follower.send({ type: "resize", cols: stdout.columns, rows: stdout.rows });
-  };
-  stdin.setRawMode(true);
-  process.on("exit", () => stdout.write(RESTORE_TERMINAL));
-  stdout.on("resize", sendSize);
-  // Keys typed before the connection is there wait in the terminal.
-  stdin.pause().on("data", (keys: Buffer) => (keys.includes(DETACH_KEY) ? detach() : follower.send(keys)));
-  follower.onConnect = () => {
-    sendSize();
-    stdin.resume();
-  };
+  process.exit((exit && exitCodeOf(exit)) || Number(hasLostOutput));
 }
 
 /** The first Ctrl-C asks, and the next one forces. */

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { messageOf } from "../kernel/errors";
+import type { ProcessInfo } from "../plugins/processes/schemas";
 import { Client } from "./client";
-import { defineCommand, homeOf, parseNumber } from "./command";
+import { defineCommand, forEachNamed, homeOf, parseNumber } from "./command";
 import { findRun, RUN_ARGUMENT } from "./find-run";
 import { withNotice } from "./print";
 
@@ -18,19 +18,21 @@ export function killCommand(): Command {
     .argument("<process...>", RUN_ARGUMENT)
     .option("-f, --force", "send SIGKILL at once")
     .option("--grace <seconds>", "how long to wait before SIGKILL (default: 5)", parseNumber)
-    .action(async (references: string[], { force, grace }: KillFlags, command: Command) => {
+    .action(async (references: string[], flags: KillFlags, command: Command) => {
       const client = new Client(homeOf(command));
-      const stop = async (reference: string): Promise<void> => {
-        try {
-          const { process_id } = await findRun(client, reference);
-          const outcome = await client.call("kill_process", { process_id, force, grace_seconds: grace });
-          if (!outcome.success) throw new Error(outcome.error_message);
-          console.log(`Stopped ${process_id}.`);
-        } catch (error) {
-          console.error(`porthole: ${messageOf(error)}`);
-          process.exitCode = 1;
-        }
-      };
-      await withNotice(Promise.all(references.map(stop)), "Waiting for it to stop…");
+      const stopping = forEachNamed(references, async (reference) =>
+        killRun(client, await findRun(client, reference), flags),
+      );
+      await withNotice(stopping, "Waiting for it to stop…");
     });
+}
+
+export async function killRun(
+  client: Client,
+  { process_id }: ProcessInfo,
+  { force, grace }: KillFlags,
+): Promise<void> {
+  const outcome = await client.call("kill_process", { process_id, force, grace_seconds: grace });
+  if (!outcome.success) throw new Error(outcome.error_message);
+  console.log(`Stopped ${process_id}.`);
 }

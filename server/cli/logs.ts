@@ -1,54 +1,56 @@
 import type { Command } from "commander";
-import { isShortOf } from "../output/pages";
 import { Client } from "./client";
 import { defineCommand, homeOf, parseCount } from "./command";
-import { findRunAnywhere, RUN_ARGUMENT } from "./find-run";
-import { explainLoss, Follower, notify } from "./follower";
+import { RUN_ARGUMENT } from "./find-run";
+import { followServices } from "./follow-services";
+import { type LogSource, sourcesHere, sourcesNamed } from "./log-sources";
+import { nextRun } from "./next-run";
 import { asPlainText } from "./print";
-
-const TAIL_BYTES = 4 * 1024 * 1024;
-
-interface LogsFlags {
-  follow?: boolean;
-  lines?: number;
-}
+import { notify } from "./printer";
+import { type LogsFlags, type RunShower, showAlone, showMerged, TAIL_BYTES } from "./run-logs";
 
 export function logsCommand(): Command {
-  return defineCommand("logs", "Print a run's output: stdout to stdout, and stderr to stderr.", [
-    ["logs web", "all that it has printed"],
+  return defineCommand("logs", "Print one run's output as it is, or merge the lines of several.", [
+    ["logs web", "all that it has printed: stdout to stdout, and stderr to stderr"],
     ["logs -f -n 20 web", "the last 20 lines, and what follows"],
+    ["logs api worker", "both, in order of time"],
+    ["logs -f", "this directory's stack, and the project's other processes"],
   ])
-    .argument("<process>", RUN_ARGUMENT)
-    .option("-f, --follow", "keep printing until the run ends")
-    .option(
-      "-n, --lines <count>",
-      "start with only the last lines of each stream, as plain text",
-      parseCount(0, TAIL_BYTES),
-    )
-    .action(async (reference: string, { follow, lines }: LogsFlags, command: Command) => {
+    .argument("[process...]", RUN_ARGUMENT)
+    .option("-f, --follow", "keep printing, across restarts, until it has ended for good")
+    .option("-n, --lines <count>", "start with only the last lines, as plain text", parseCount(0, TAIL_BYTES))
+    .action(async (words: string[], flags: LogsFlags, command: Command) => {
       const client = new Client(homeOf(command));
-      const found = await findRunAnywhere(client, reference);
-      const { process_id } = found;
-      const request = { process_id, tail_lines: lines || 1, max_bytes: lines ? TAIL_BYTES : 1 };
-      const tail = await client.call("read_process_output", request);
-      const { stdout, stderr, next_offset: end } = tail;
-      if (lines) {
-        process.stdout.write(stdout);
-        process.stderr.write(stderr);
-      }
-      const range = { offset: lines === undefined ? 0 : end, until: follow ? undefined : end };
-      const follower = new Follower(client, process_id, range);
-      const hasEnded = await follower.follow();
-      if (follower.hasLostOutput || (lines && tail.dropped_bytes)) {
-        await explainLoss(client, process_id);
-        process.exitCode = 1;
-      } else if (lines && end > TAIL_BYTES && isShortOf(lines, tail)) {
-        notify("--lines looks only at the last 4 MB, so earlier lines are missing. Leave it out to get all");
-        process.exitCode = 1;
-      }
-      const run = follow && hasEnded ? await client.call("get_process", { process_id }) : found;
-      if (run.stop_cause) notify(asPlainText(`it was stopped. ${run.stop_cause}`));
-      if (follow && run.managed_by?.type === "stack")
-        notify("this run of the service has ended. `porthole ps` says whether it restarts");
+      const sources = await (words.length > 0 ? sourcesNamed(client, words) : sourcesHere(client));
+      const isAlone = words.length === 1 && sources.length === 1;
+      const shower = isAlone ? showAlone(client, flags) : await showMerged(client, sources, flags);
+      if (isAlone && !sources[0]?.processId) notify(asPlainText(`${words.join("")} has not run yet`));
+
+      const started = sources.map((source) => {
+        const { processId } = source;
+        return { ...source, shown: processId ? shower.showFirst({ ...source, processId }) : undefined };
+      });
+      if (flags.follow) await followAll(client, started, shower, words.length === 0);
+      else await Promise.all(started.flatMap(({ shown }) => shown ?? []));
     });
+}
+
+async function followAll(
+  client: Client,
+  sources: (LogSource & { shown?: Promise<void> })[],
+  shower: RunShower,
+  takesAll: boolean,
+): Promise<void> {
+  const show = (name: string, processId: string): Promise<void> => shower.showLater(name, processId);
+  const plainRuns = sources
+    .filter(({ stackId }) => !stackId)
+    .map(async ({ name, processId, shown }) => {
+      await shown;
+      for (let last = processId; last && (last = await nextRun(client, last));) await show(name, last);
+    });
+  const stacks = Array.from(new Set(sources.flatMap(({ stackId }) => stackId ?? [])), (id) => {
+    const showing = new Map(sources.filter(({ stackId }) => stackId === id).map((one) => [one.name, one]));
+    return followServices(client, id, { showing, takesAll, show });
+  });
+  await Promise.all([...plainRuns, ...stacks]);
 }

@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { messageOf } from "../kernel/errors";
 import { VERSION } from "../store/installation";
+import { applyCommand } from "./apply";
 import { attachCommand } from "./attach";
 import { callCommand } from "./call";
 import { listExamples } from "./command";
@@ -17,6 +18,9 @@ import { runCommand } from "./run";
 import { serveCommand } from "./serve";
 import { serviceCommand } from "./service";
 import { shutdownCommand } from "./shutdown";
+import { startCommand } from "./start";
+import { statusCommand } from "./status";
+import { stopCommand } from "./stop";
 import { toolsCommand } from "./tools";
 import { upCommand } from "./up";
 
@@ -44,6 +48,10 @@ const clients = [
   killCommand,
   restartCommand,
   upCommand,
+  statusCommand,
+  startCommand,
+  stopCommand,
+  applyCommand,
   downCommand,
   openCommand,
   toolsCommand,

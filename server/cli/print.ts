@@ -1,8 +1,9 @@
 import { styleText } from "node:util";
 
 const SLOW_MS = 1500;
+const SHORT_ID_LENGTH = 8;
 
-export type Tone = "green" | "yellow" | "red" | "dim";
+export type Tone = Extract<Parameters<typeof styleText>[0], string>;
 export type Cell = string | { text: string; tone?: Tone };
 
 /** Node's own check honours NO_COLOR, FORCE_COLOR and TERM. */
@@ -14,6 +15,10 @@ export function coloured(text: string, tone: Tone | undefined): string {
 export function withNotice<Result>(work: Promise<Result>, notice: string): Promise<Result> {
   const timer = setTimeout(() => process.stderr.isTTY && console.error(notice), SLOW_MS);
   return work.finally(() => clearTimeout(timer));
+}
+
+export function shortId(id: string): string {
+  return id.slice(0, SHORT_ID_LENGTH);
 }
 
 export function printJson(value: unknown): void {

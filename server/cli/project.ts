@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { isWithin } from "../system/paths";
 
 const CHECKOUT_MARKS = [".git", ".hg", ".jj"];
 const PROJECT_MARKS = [
@@ -20,10 +21,6 @@ const PROJECT_MARKS = [
   "composer.json",
   ".vscode",
 ];
-
-export function isWithin(path: string, folder: string): boolean {
-  return `${path}/`.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
-}
 
 /** A subfolder counts as its project, unless it is a checkout of its own. A folder that only holds projects does not. */
 export function areOfOneProject(one: string, other: string): boolean {

@@ -1,13 +1,12 @@
 import type { Command } from "commander";
-import { hasFailed } from "../../shared/run-filter";
-import { isActive } from "../../shared/service-states";
+import { describeState, describeWait, hasFailed } from "../../shared/run-filter";
+import { isActive, isMoving, isUp } from "../../shared/service-states";
 import type { ProcessInfo } from "../plugins/processes/schemas";
 import { Client } from "./client";
 import { defineCommand, homeOf, parseCount } from "./command";
-import { asPlainText, type Cell, printJson, printTable, type Tone } from "./print";
+import { asPlainText, type Cell, printJson, printTable, shortId, type Tone } from "./print";
 
 const HEADINGS = ["ID", "NAME", "STATE", "PID", "TIME", "BY", "COMMAND"];
-const SHORT_ID_LENGTH = 8;
 const DURATION_UNITS = [
   ["d", 86_400],
   ["h", 3600],
@@ -48,7 +47,9 @@ async function troubledServices(client: Client): Promise<string[]> {
     .filter(({ services }) => services.some(isActive))
     .flatMap((stack) =>
       stack.services
-        .filter((service) => service.reason && (isActive(service) || service.state === "failed"))
+        .filter(
+          (service) => service.reason && (isUp(service) || isMoving(service) || service.state === "failed"),
+        )
         .map(
           ({ name, state, crash_loop, reason }) =>
             `${name} in ${stack.name} (${crash_loop ? "crash loop" : state}): ${reason}`,
@@ -58,10 +59,12 @@ async function troubledServices(client: Client): Promise<string[]> {
 
 function toRow(run: ProcessInfo): Cell[] {
   return [
-    run.process_id.slice(0, SHORT_ID_LENGTH),
+    shortId(run.process_id),
     run.name ?? "-",
     {
-      text: describeState(run) + (run.leftover_pids ? `, ${run.leftover_pids.length} left` : ""),
+      text: [describeState(run), run.leftover_pids && `${run.leftover_pids.length} left`, describeWait(run)]
+        .filter(Boolean)
+        .join(", "),
       tone: toneOf(run),
     },
     String(run.pid),
@@ -74,13 +77,6 @@ function toRow(run: ProcessInfo): Cell[] {
 function toneOf(run: ProcessInfo): Tone {
   if (run.status === "RUNNING") return run.stopping ? "yellow" : "green";
   return hasFailed(run) ? "red" : "dim";
-}
-
-function describeState({ stopping, end_reason, exit_code, signal }: ProcessInfo): string {
-  if (stopping) return "stopping";
-  if (end_reason === "exited") return `exited ${exit_code}`;
-  if (end_reason === "signaled") return signal ?? "signaled";
-  return end_reason?.replace("_", " ") ?? "running";
 }
 
 function describeDuration(milliseconds: number): string {

@@ -1,8 +1,9 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { join as joinWords } from "shlex";
 import { READER_PID } from "../plugins/processes/readers";
+import { restartPolicy, type RunPolicy } from "../plugins/processes/schemas";
 import { Client } from "./client";
-import { defineCommand, homeOf, parseNumber, sharedEnvironment } from "./command";
+import { collect, defineCommand, homeOf, parseNumber, sharedEnvironment } from "./command";
 import { interact, takesOverTerminal } from "./interact";
 
 interface RunFlags {
@@ -11,6 +12,8 @@ interface RunFlags {
   tty?: boolean;
   cwd?: string;
   timeout?: number;
+  restart?: RunPolicy["restart"];
+  watch?: string[];
 }
 
 export function runCommand(): Command {
@@ -21,6 +24,7 @@ export function runCommand(): Command {
       ["run npm test", "wait for it, and exit as it does"],
       ["run 'make && make check'", "one argument is a shell line"],
       ["run -d --name web npm run dev", "leave it running"],
+      ["run --watch src --restart on_failure node src/app.js", "run it again after an edit or a crash"],
     ],
   )
     .argument("<command...>", "a program with its arguments, or one quoted shell line")
@@ -30,6 +34,8 @@ export function runCommand(): Command {
     .option("-T, --no-tty", "run on pipes")
     .option("-C, --cwd <dir>", "the working directory (default: the current one)")
     .option("--timeout <seconds>", "stop it after this long", parseNumber)
+    .addOption(new Option("--restart <when>", "run it again when it ends").choices(restartPolicy.options))
+    .option("-w, --watch <path>", "restart it when a file under this path changes; may be repeated", collect)
     .passThroughOptions()
     .action(async (words: string[], flags: RunFlags, command: Command) => {
       const { stdin, stdout } = process;
@@ -45,6 +51,8 @@ export function runCommand(): Command {
         timeout_seconds: flags.timeout,
         show_in_terminal: onTerminal,
         name: flags.name,
+        restart: flags.restart,
+        watch: flags.watch,
         ...(stdout.columns > 1 && stdout.rows > 1 ? { cols: stdout.columns, rows: stdout.rows } : {}),
       });
       if (warning) console.error(warning);

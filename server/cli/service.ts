@@ -28,6 +28,10 @@ ExecStart=${words.map((word) => quoted(word).replaceAll("$", () => "$$")).join("
 WorkingDirectory=${withoutSpecifiers(resolve()).replaceAll(/\p{Cc}/gu, "?")}
 Environment=${quoted(`PATH=${process.env.PATH}`)}
 Restart=on-failure
+# By default systemd tries again after 0.1 s, and gives up for good after five quick failures.
+RestartSec=3
+# By default, one run that the kernel kills for its memory would take the server down with it.
+OOMPolicy=continue
 # Only the server is stopped. The runner and its processes live on through a restart.
 KillMode=process
 # The sign-in link must stay out of the journal. \`porthole open\` makes one.

@@ -1,29 +1,19 @@
+import { createInterface } from "node:readline";
 import type { Command } from "commander";
-import { isMoving } from "../../shared/service-states";
-import type { ServiceInfo } from "../plugins/stacks/schemas";
 import { Client } from "./client";
-import { collect, defineCommand, homeOf, parseNumber, sharedEnvironment } from "./command";
-import { asPlainText } from "./print";
+import { collect, defineCommand, homeOf, sharedEnvironment } from "./command";
 import { ensureServer } from "./ensure-server";
-import { showProgress } from "./stack-progress";
+import { asPlainText } from "./print";
+import { awaitServices, type WaitFlags, withWaitOptions } from "./stack-progress";
 
-interface UpFlags {
+interface UpFlags extends WaitFlags {
   file?: string[];
   namespace?: string[];
-  wait: boolean;
-  timeout: number;
-}
-
-function isDown(service: ServiceInfo): boolean {
-  return Boolean(service.crash_loop) || isMoving(service) || ["failed", "skipped"].includes(service.state);
-}
-
-function warn(warnings: string[]): void {
-  for (const warning of warnings) console.error(asPlainText(`Warning: ${warning}`));
+  env?: string;
 }
 
 export function upCommand(): Command {
-  return defineCommand("up", "Start a stack, and show its progress until every service is up.", [
+  const up = defineCommand("up", "Start a stack, and show its progress until every service is up.", [
     ["up", "the stack file in this directory"],
     ["up api", "one service, and what it depends on"],
     ["up -f Procfile --no-wait", "another file, without waiting"],
@@ -35,36 +25,43 @@ export function upCommand(): Command {
       collect,
     )
     .option("-n, --namespace <name>", "only the services in this namespace; may be repeated", collect)
-    .option("--no-wait", "return at once")
-    .option("--timeout <seconds>", "how long to wait", parseNumber, 300)
-    .action(async (services: string[], flags: UpFlags, command: Command) => {
-      const home = homeOf(command);
-      await ensureServer(home);
-      const client = new Client(home, { project: process.cwd() });
-      const [file = ".", ...overrides] = flags.file ?? [];
-      const request = {
-        file,
-        overrides: overrides.length > 0 ? overrides : undefined,
-        services,
-        namespaces: flags.namespace,
-      };
-      const started = await client.call("stack_up", { ...request, environment: sharedEnvironment() });
-      warn(started.warnings);
+    .option("--env <name>", "use a pm2 file's env_NAME, until another is given; '' for none");
+  return withWaitOptions(up).action(async (services: string[], flags: UpFlags, command: Command) => {
+    const home = homeOf(command);
+    await ensureServer(home);
+    await bringUp(new Client(home, { project: process.cwd() }), services, flags);
+  });
+}
 
-      const awaited = { stack_id: started.stack_id, services, wait: true, max_wait_seconds: flags.timeout };
-      const settling = flags.wait ? client.call("stack_status", awaited) : Promise.resolve(started);
-      const stack = await showProgress(client, started, settling);
-      warn(stack.warnings.filter((warning) => !started.warnings.includes(warning)));
-      if (stack.pending)
-        console.error(
-          "Some services still run as they were started, though the file or a variable has changed. Restart them.",
-        );
-      const down = flags.wait ? stack.services.filter(isDown).map(({ name }) => name) : [];
-      if (down.length > 0)
-        throw new Error(
-          asPlainText(`Not up: ${down.join(", ")}. \`porthole logs NAME\` shows a service's output.`),
-        );
-      if (process.stderr.isTTY)
-        console.error("`porthole open` shows it in the dashboard, and `porthole down` stops it.");
-    });
+export async function bringUp(client: Client, named: string[], flags: UpFlags): Promise<void> {
+  const [file = ".", ...overrides] = flags.file ?? [];
+  const source = {
+    file,
+    overrides: overrides.length > 0 ? overrides : undefined,
+    environment: sharedEnvironment(),
+    env_name: flags.env,
+  };
+  const mayAsk = named.length === 0 && process.stdin.isTTY && process.stderr.isTTY;
+  const found = mayAsk ? await client.call("stack_inspect", source) : undefined;
+  const choices = found?.needs_choice ? found.services.filter(({ disabled }) => !disabled) : [];
+  const services = choices.length > 0 ? [await askWhich(choices.map(({ name }) => name))] : named;
+
+  const started = await client.call("stack_up", { ...source, services, namespaces: flags.namespace });
+  await awaitServices(client, started, services, flags);
+  if (process.stderr.isTTY)
+    console.error("`porthole open` shows it in the dashboard, and `porthole down` stops it.");
+}
+
+async function askWhich(names: string[]): Promise<string> {
+  console.error("The file has no default task.");
+  for (const [place, name] of names.entries()) console.error(asPlainText(`  ${place + 1}  ${name}`));
+  const prompt = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await new Promise<string>((resolve) => {
+    prompt.once("close", () => resolve(""));
+    prompt.question("Which shall run? ", resolve);
+  });
+  prompt.close();
+  const chosen = names.find((name) => name === answer.trim()) ?? names[Number(answer) - 1];
+  if (chosen === undefined) throw new Error("No task was chosen, so nothing was started.");
+  return chosen;
 }

@@ -1,5 +1,5 @@
+import { followEvents } from "../client/events";
 import type { Client } from "./client";
-import { followEvents } from "./events";
 
 /** Calls back whenever the tools that `client` may use change. Resolves once it knows today's. */
 export async function watchTools(client: Client, onChange: () => void): Promise<void> {

@@ -44,3 +44,8 @@ export function toPortholeError(error: unknown): PortholeError {
   const message = "Porthole hit an unexpected error. The cause is in logs/server.log in its home directory.";
   return new PortholeError("internal", message, { cause: error });
 }
+
+/** For `catch`: what is not found becomes undefined, and any other error goes on. */
+export function unlessNotFound(error: unknown): undefined {
+  if (!(error instanceof PortholeError) || error.code !== "not_found") throw error;
+}

@@ -77,7 +77,12 @@ export class LogReader {
     return this.#load(joinAlike(this.#select(selection, "backward").toReversed()));
   }
 
-  /** As `readLast`, with a chunk for each mark, so that all its bytes share its time. */
+  /** As `read`, with a chunk for each mark, so that all its bytes share its time. */
+  readByTime(selection: Selection): Chunk[] {
+    return this.#load(this.#select(selection, "forward"));
+  }
+
+  /** The same for `readLast`. */
   readLastByTime(selection: Selection): Chunk[] {
     return this.#load(this.#select(selection, "backward").toReversed());
   }

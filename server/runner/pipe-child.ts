@@ -1,8 +1,6 @@
-import { closeSync } from "node:fs";
 import { Socket, type SocketConstructorOpts } from "node:net";
 import type { StreamName } from "../output/format";
-import { makePipe } from "../system/libc";
-import { inDirectory, type OnExit, spawnInSession } from "../system/spawn";
+import { inDirectory, type OnExit, spawnOnPipes } from "../system/spawn";
 import {
   assertInputRoom,
   type Child,
@@ -15,11 +13,14 @@ import {
 } from "./child";
 
 export function childOnPipes(command: Command, events: ChildEvents): Child {
-  const { pid, ...ends } = spawnOnPipes(command, (exitCode, signal) => {
+  const onExit: OnExit = (exitCode, signal) => {
     stdin.destroy();
     for (const output of outputs) output.drain();
     events.onExit(exitStatusOf(exitCode, signal));
-  });
+  };
+  const { pid, ...ends } = inDirectory(command.directory, () =>
+    spawnOnPipes([command.program, ...command.args], variablesOf(command), onExit),
+  );
   const stdin = new Socket({ fd: ends.stdin, readable: false });
   // EPIPE destroys the stream, and `write` then says so.
   stdin.on("error", () => {});
@@ -47,31 +48,6 @@ export function childOnPipes(command: Command, events: ChildEvents): Child {
     closeInput: () => void stdin.end(() => stdin.destroy()),
     resize() {},
   };
-}
-
-/** Returns this side's ends of the pipes. */
-function spawnOnPipes(command: Command, onExit: OnExit): Record<"pid" | "stdin" | StreamName, number> {
-  const ours: number[] = [];
-  const theirs: number[] = [];
-  const open = (ourEnd: "read" | "write"): number => {
-    const pipe = makePipe();
-    ours.push(pipe[ourEnd]);
-    theirs.push(ourEnd === "read" ? pipe.write : pipe.read);
-    return pipe[ourEnd];
-  };
-  try {
-    const ends = { stdin: open("write"), stdout: open("read"), stderr: open("read") };
-    const words = [command.program, ...command.args];
-    const pid = inDirectory(command.directory, () =>
-      spawnInSession(words, variablesOf(command), theirs, onExit),
-    );
-    return { pid, ...ends };
-  } catch (error) {
-    for (const fd of ours) closeSync(fd);
-    throw error;
-  } finally {
-    for (const fd of theirs) closeSync(fd);
-  }
 }
 
 function readOutput(

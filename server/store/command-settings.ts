@@ -2,7 +2,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { split } from "shlex";
 import { z } from "zod";
-import { parseEnvironment } from "../../shared/environment";
 import { PortholeError } from "../kernel/errors";
 
 const WEB_URL = /^\s*(https?|wss?):\/\//i;
@@ -22,12 +21,16 @@ const argumentLine = z.string().transform((line, context) => {
   }
 });
 
+/** This is no .env file: a value is literal to the end of its line, but for quotes around the whole. */
 const variableLines = z.string().transform((lines, context) => {
-  const { variables, badLines } = parseEnvironment(lines);
-  for (const { number } of badLines) {
-    context.addIssue({ code: "custom", message: `its line ${number} is not KEY=VALUE` });
-  }
-  return variables;
+  const entries = lines.split(/\r\n?|\n/).flatMap((line, index): [string, string][] => {
+    if (/^\s*(#|$)/.test(line)) return [];
+    const [, name, value = ""] = /^(?:export\s+)?([^\s=]+)\s*=\s*(.*)$/s.exec(line.trim()) ?? [];
+    if (name) return [[name, value.replace(/^(["'])(.*)\1$/s, "$2")]];
+    context.addIssue({ code: "custom", message: `its line ${index + 1} is not KEY=VALUE` });
+    return [];
+  });
+  return Object.fromEntries(entries);
 });
 
 /** Not a union, whose error would hide which entry is wrong. An empty value counts as empty text. */

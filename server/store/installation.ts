@@ -11,6 +11,7 @@ export const PACKAGE_ROOT = join(dirname(fileURLToPath(import.meta.url)), "..", 
 export const bundlePath = (name: string): string => join(PACKAGE_ROOT, "dist", "server", `${name}.js`);
 
 export const CLI_PATH = join(PACKAGE_ROOT, "bin", "porthole.js");
+export const COMPANION_PATH = join(PACKAGE_ROOT, "dist", "porthole-companion.vsix");
 export const EXAMPLE_STACK = join(PACKAGE_ROOT, "examples", "shop", "process-compose.yaml");
 export const RUNNER_PATH = bundlePath("runner");
 export const WEB_ROOT = join(PACKAGE_ROOT, "dist", "web");

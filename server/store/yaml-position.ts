@@ -1,7 +1,8 @@
-import { type Document, isMap, isNode, isScalar, isSeq, type Pair, type YAMLMap } from "yaml";
+import { CST, type Document, isMap, isNode, isScalar, isSeq, Lexer, type Pair, type YAMLMap } from "yaml";
 
 const MAX_DEPTH = 64;
 const TOO_DEEP = `lists and maps nest more than ${MAX_DEPTH} deep`;
+const CLOSED_QUOTES = /^(?:"[^"\\]*(?:\\.[^"\\]*)*"|'[^']*(?:''[^']*)*')$/s;
 
 interface Mistake {
   offset: number;
@@ -42,11 +43,47 @@ export function syntaxProblem(document: Document, source: string): Mistake | und
     return { offset: noBreakSpace.index, problem };
   }
   const [error] = document.errors;
-  if (!error) return shapeProblem(document.contents, 0);
+  // The library takes an escaped quote at the end of a line for the closing one.
+  const overlooked = !error && /(\\"|'')$/m.test(source) ? unclosedBefore(Infinity, source) : undefined;
+  if (!error) return overlooked ?? shapeProblem(document.contents, 0);
   if (error.code === "RESOURCE_EXHAUSTION") return { offset: error.pos[0], problem: TOO_DEEP };
+  const unclosed = unclosedBefore(error.pos[0], source);
+  if (unclosed) return unclosed;
   const problem =
     error.code === "MULTIPLE_DOCS" ? 'a second document starts here. Remove the "---"' : error.message;
   return { offset: error.pos[0], problem };
+}
+
+/** A quote or bracket that is left open makes its error only where the parser gives up, which may be far below. */
+function unclosedBefore(errorOffset: number, source: string): Mistake | undefined {
+  const at = (offset: number): Mistake => ({
+    offset,
+    problem: `the ${source.charAt(offset)} on this line is not closed`,
+  });
+  const brackets: number[] = [];
+  let [offset, isPlainText] = [0, false];
+  for (const token of new Lexer().lex(source)) {
+    const type: string | null = isPlainText ? null : CST.tokenType(token);
+    isPlainText = type === "scalar";
+    if (type === "flow-error-end") break;
+    // These two are the lexer's own marks, and are not in the source.
+    if (type === "scalar" || type === "doc-mode") continue;
+    if (Math.min(offset, brackets[0] ?? offset) > errorOffset) return undefined;
+    const end = offset + token.length;
+    if (type === "single-quoted-scalar" || type === "double-quoted-scalar") {
+      // One that runs over lines and ends at the error was closed by the opening quote of another text.
+      const tookAnother = token.includes("\n") && end === errorOffset;
+      if (tookAnother || !CLOSED_QUOTES.test(token)) return at(offset);
+    }
+    if (type === "flow-seq-start" || type === "flow-map-start") brackets.push(offset);
+    if (type === "flow-seq-end" || type === "flow-map-end") {
+      const start = brackets.pop();
+      if (start !== undefined && !["[]", "{}"].includes(source.charAt(start) + token)) return at(start);
+    }
+    offset = end;
+  }
+  const innermost = brackets.at(-1);
+  return innermost === undefined ? undefined : at(innermost);
 }
 
 function shapeProblem(node: unknown, depth: number): Mistake | undefined {

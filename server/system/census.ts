@@ -1,6 +1,6 @@
-import { setImmediate } from "node:timers/promises";
 import { RUN_TAG } from "./marks";
 import { possibleHeirs, type ProcessEntry, type ProcessIdentity, processTable } from "./process-table";
+import { sharedLook } from "./shared-look";
 
 /** On a box that forks all the time, the list never comes to rest. */
 const MAX_LISTINGS = 10;
@@ -42,17 +42,13 @@ export class Census {
   }
 }
 
-let nextCensus: Promise<Census> | undefined;
 const askingLeaders: ProcessIdentity[] = [];
+const nextCensus = sharedLook(() => new Census(askingLeaders.splice(0)));
 
 /** Everyone who asks in one turn of the event loop shares a census, taken after they asked. */
 export function takeCensus(leader: ProcessIdentity): Promise<Census> {
   askingLeaders.push(leader);
-  nextCensus ??= setImmediate().then(() => {
-    nextCensus = undefined;
-    return new Census(askingLeaders.splice(0));
-  });
-  return nextCensus;
+  return nextCensus();
 }
 
 function addTo<Key, Value>(groups: Map<Key, Value[]>, key: Key, value: Value): void {

@@ -4,7 +4,10 @@ import which from "which";
 /** The absolute path of a program, as a shell in `directory` would find it. */
 export function findProgram(command: string, path = process.env.PATH, directory = "."): string | undefined {
   const found = which.sync(command.includes("/") ? resolve(directory, command) : command, {
-    path,
+    path: path
+      ?.split(":")
+      .map((folder) => resolve(directory, folder))
+      .join(":"),
     nothrow: true,
   });
   return found ? resolve(found) : undefined;

@@ -2,6 +2,10 @@ import { MEGABYTE } from "../../shared/sizes";
 import type { ProcessEntry } from "./process-table";
 import { proportionalBytes } from "./resources";
 
+export function isMemoryOverrun(cause: string): boolean {
+  return /^It used \d+ MB of memory, over its limit/.test(cause);
+}
+
 /** Why a run that has these processes must be stopped, if it must. */
 export async function memoryOverrun(
   members: readonly ProcessEntry[],

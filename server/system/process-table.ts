@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { basename } from "node:path";
 import { withSpareDescriptor } from "./descriptors";
 
@@ -39,7 +39,7 @@ export interface ProcessTable {
 const STAT =
   /^\d+ \((.*)\) (\S) (\S+) (\S+) (\S+) (?:\S+ ){7}(\S+) (\S+) (\S+) (\S+) \S+ \S+ (\S+) \S+ (\S+) \S+ (\S+)/s;
 // The kernel counts CPU time for programs in hundredths of a second, whatever its own clock does.
-const MS_PER_TICK = 10;
+export const MS_PER_TICK = 10;
 let pageBytes: number | undefined;
 
 /** Node does not tell the page size, but it does give in bytes what /proc gives in pages. */
@@ -56,6 +56,15 @@ export function readProc(path: string): string {
     const { code = "" } = error as NodeJS.ErrnoException;
     if (["ENOENT", "ESRCH", "EACCES", "EPERM"].includes(code)) return "";
     throw error;
+  }
+}
+
+/** Undefined for a process that has gone or is someone else's, and where there is no /proc. */
+export function workingDirectoryOf(pid: number): string | undefined {
+  try {
+    return readlinkSync(`/proc/${pid}/cwd`);
+  } catch {
+    return undefined;
   }
 }
 
@@ -197,6 +206,10 @@ export function possibleHeirs(
   if (!HAS_PROC) return entries;
   const earliest = Math.min(...ancestors.map(({ start }) => Number(start)));
   return entries.filter(({ start }) => Number(start) >= earliest);
+}
+
+export function isSameProcess(one: ProcessIdentity, other: ProcessIdentity): boolean {
+  return one.pid === other.pid && one.start === other.start;
 }
 
 export function isAlive({ pid, start }: ProcessIdentity): boolean {

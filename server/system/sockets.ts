@@ -31,13 +31,11 @@ export class ProcSockets implements SocketTable {
   readonly #findings = new Map<string, Finding>();
 
   list(): ListeningSocket[] {
-    const lines = (readProc("net/tcp") + readProc("net/tcp6")).split("\n");
-    const sockets = lines.flatMap((line) => {
-      if (!line.includes(` ${LISTEN_STATE} `)) return [];
-      const fields = line.trim().split(/ +/, 10);
-      const [address = "", port = ""] = fields[1]?.split(":") ?? [];
-      return { id: `socket:[${fields[9]}]`, port: Number.parseInt(port, 16), address: toAddress(address) };
-    });
+    const sockets = tcpRows(` ${LISTEN_STATE} `).map(({ id, local }) => ({
+      id,
+      port: portIn(local),
+      address: addressIn(local),
+    }));
     const open = new Set(sockets.map(({ id }) => id));
     for (const id of this.#findings.keys()) if (!open.has(id)) this.#findings.delete(id);
     return sockets;
@@ -107,7 +105,7 @@ function dockerProxyFor(port: number, processes: ProcessEntry[]): number | undef
 }
 
 /** The path of each open descriptor, by what it leads to. */
-function descriptorsOf(pid: number): Map<string, string> {
+export function descriptorsOf(pid: number): Map<string, string> {
   try {
     const paths = readdirSync(`/proc/${pid}/fd`).map((name) => `/proc/${pid}/fd/${name}`);
     return new Map(paths.map((path) => [targetOf(path), path]));
@@ -124,13 +122,50 @@ function targetOf(descriptor: string): string {
   }
 }
 
+/** The rows of the kernel's tables that contain `text`. An end is an address and a port, in hexadecimal. */
+function tcpRows(text = ": "): { local: string; remote: string; state?: string; id: string }[] {
+  return (readProc("net/tcp") + readProc("net/tcp6")).split("\n").flatMap((line) => {
+    if (!line.includes(text)) return [];
+    const fields = line.trim().split(/ +/, 10);
+    const [, local = "", remote = "", state] = fields;
+    return { local, remote, state, id: `socket:[${fields[9]}]` };
+  });
+}
+
+function portIn(end: string): number {
+  return Number.parseInt(end.slice(-4), 16);
+}
+
 /** The kernel prints an address as 32-bit words, each in the machine's byte order. */
-function toAddress(hex: string): string {
-  const bytes = Buffer.from(hex, "hex");
+function addressIn(end: string): string {
+  const bytes = Buffer.from(end.slice(0, -5), "hex");
   if (endianness() === "LE") bytes.swap32();
   if (bytes.length === 4) return bytes.join(".");
   const groups = bytes.toString("hex").match(/.{4}/g) ?? [];
   return new SocketAddress({ address: groups.join(":"), family: "ipv6" }).address;
+}
+
+export interface Connection {
+  /** Its two ends, which set it apart from any other for a minute after it has closed. */
+  ends: string;
+  ports: number[];
+  remotePort: number;
+  /** As `descriptorsOf` has it. */
+  id: string;
+}
+
+/** The TCP connections within this box, those that have just closed among them. None is seen where there is no /proc. */
+export function localConnections(): Connection[] {
+  return tcpRows().flatMap(({ state, local, remote, id }) => {
+    if (state === LISTEN_STATE || !isLocalPair(local, remote)) return [];
+    const [localPort, remotePort] = [portIn(local), portIn(remote)];
+    return { ends: [local, remote].toSorted().join(), ports: [localPort, remotePort], remotePort, id };
+  });
+}
+
+/** The kernel gives a connection to one of the box's own addresses that same address as its source. */
+function isLocalPair(local: string, remote: string): boolean {
+  return local.slice(0, -5) === remote.slice(0, -5) || /^(::ffff:)?127\./.test(addressIn(remote));
 }
 
 /** Where there is no /proc. Without lsof too, no socket is seen. */

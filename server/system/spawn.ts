@@ -2,7 +2,8 @@
  * Starts a program without Node's `spawn`, which reports a death by a real-time signal as the exit code 0, and
  * whose stdio "pipes" are sockets, on which `echo x > /dev/stderr` fails.
  */
-import { bind, STRUCTURE_BYTES, systemError } from "./libc";
+import { closeSync } from "node:fs";
+import { bind, makePipe, STRUCTURE_BYTES, systemError } from "./libc";
 
 const POSIX_SPAWN_SETSIGDEF = 0x04;
 const POSIX_SPAWN_SETSIGMASK = 0x08;
@@ -43,12 +44,7 @@ process.on("SIGCHLD", () => {
 });
 
 /** Starts a program in a session of its own, in the current directory, and returns its pid. */
-export function spawnInSession(
-  words: string[],
-  variables: string[],
-  stdio: number[],
-  onExit: OnExit,
-): number {
+function spawnInSession(words: string[], variables: string[], stdio: number[], onExit: OnExit): number {
   const actions = Buffer.alloc(STRUCTURE_BYTES);
   initActions(actions);
   for (const [target, fd] of stdio.entries()) addDup2(actions, fd, target);
@@ -58,6 +54,31 @@ export function spawnInSession(
   if (failure !== 0) throw systemError("spawn", failure);
   children.set(pid[0], onExit);
   return pid[0];
+}
+
+/** Returns this side's ends of the pipes. */
+export function spawnOnPipes(
+  words: string[],
+  variables: string[],
+  onExit: OnExit,
+): Record<"pid" | "stdin" | "stdout" | "stderr", number> {
+  const ours: number[] = [];
+  const theirs: number[] = [];
+  const open = (ourEnd: "read" | "write"): number => {
+    const pipe = makePipe();
+    ours.push(pipe[ourEnd]);
+    theirs.push(ourEnd === "read" ? pipe.write : pipe.read);
+    return pipe[ourEnd];
+  };
+  try {
+    const ends = { stdin: open("write"), stdout: open("read"), stderr: open("read") };
+    return { pid: spawnInSession(words, variables, theirs, onExit), ...ends };
+  } catch (error) {
+    for (const fd of ours) closeSync(fd);
+    throw error;
+  } finally {
+    for (const fd of theirs) closeSync(fd);
+  }
 }
 
 /** Does synchronous work in another directory. The runner otherwise stays in the root, which cannot be deleted. */

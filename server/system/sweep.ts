@@ -67,6 +67,17 @@ export async function endTagged(tag: string, graceMs: number): Promise<void> {
   await new Sweep(root, await findMembers(root, []), graceMs).done;
 }
 
+/** Ends one process and its descendants, and nothing else of its session or its run. */
+export async function endTree(
+  top: ProcessIdentity,
+  graceMs: number,
+): Promise<{ forced: boolean; survivors: number[] }> {
+  const root = { runId: "", leader: { pid: -1, start: top.start }, trustSession: false, spare: [] };
+  const sweep = new Sweep(root, await findMembers(root, [top]), graceMs);
+  const survivors = await sweep.done;
+  return { forced: sweep.forced, survivors };
+}
+
 function askToEnd(members: readonly Member[], signal: number | undefined): void {
   // An interactive shell ignores SIGTERM, and ends when its terminal hangs up.
   const shells = signal === undefined ? members.filter(({ pid }) => isInteractiveShell(pid)) : [];

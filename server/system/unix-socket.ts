@@ -31,8 +31,9 @@ export async function connectSocket(path: string): Promise<Socket | undefined> {
       return socket;
     });
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (code === "ENOENT" || code === "ECONNREFUSED") return undefined;
+    const { code = "" } = error as NodeJS.ErrnoException;
+    // A reset is from a listener that closed before it had accepted this connection.
+    if (["ENOENT", "ECONNREFUSED", "ECONNRESET"].includes(code)) return undefined;
     throw error;
   }
 }

@@ -113,6 +113,17 @@ test("crashes notify only those who ask, and a crash loop notifies once", async 
   const texts = await shown();
   expect(texts.filter((text) => text.includes("is in a crash loop:"))).toEqual([texts.at(-1)]);
 
+  const plain = await porthole.launch("exit 8", { name: "solo", restart: "always" });
+  await expect
+    .poll(
+      async () =>
+        (await porthole.call("list_processes", { query: "solo" })).processes[0]?.supervision?.restarts,
+    )
+    .toBeGreaterThan(4);
+  await porthole.call("kill_process", { process_id: plain });
+  const later = await shown();
+  expect(later.filter((text) => text.includes("solo is in a crash loop:"))).toEqual([later.at(-1)]);
+
   await page.evaluate(() => window.shown[0].dispatchEvent(new Event("click")));
   await expect.poll(() => selectedId(page)).toBe(process_id);
 });

@@ -29,13 +29,15 @@ test("the launch dialog names each mistake, keeps the input, and passes every fi
   await expect(dialog.getByRole("alert")).toHaveText([
     "Enter a command to run.",
     "Enter a number of seconds, or leave it empty.",
-    "Line 3 is not KEY=VALUE: nonsense",
+    "Line 3: this is not KEY=VALUE.",
   ]);
 
   await dialog
     .getByLabel("Command")
     .fill('echo "$GREETING"; basename "$PWD"; test -t 1 || echo piped; sleep 300');
-  await dialog.getByLabel("Environment").fill('# a comment\nexport GREETING="a=b #c"');
+  await dialog
+    .getByLabel("Environment")
+    .fill('# a comment\nexport GREETING="a=b #c" # note\nPATH=/opt/tools/bin:$PATH');
   await dialog.getByLabel("Timeout").fill("1");
   await dialog.getByLabel("Name").fill("greeter");
   await dialog.getByLabel("Directory").fill("later");

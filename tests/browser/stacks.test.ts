@@ -91,6 +91,7 @@ test("the example shop starts with one click, is broken and mended, and takes an
   await page.getByText("1 warning about the file").click();
   await expect(page.getByRole("region", { name: "Warnings" })).toContainText("colour");
   await expect(service(page, "web")).toContainText("Edited");
+  await expect(page.getByRole("list", { name: "Changes" })).toHaveText("Restart web");
   await expectPresentable(page);
   await button(page, "Apply").click();
   await service(page, "web").click();
@@ -144,6 +145,33 @@ test("a file opens by its path, and the palette starts a task or a script", asyn
   await choose("Start npm run greet");
   await expect(runHeader(page)).toContainText("Completed");
   await expect(screen(page)).toContainText("hello there");
+});
+
+test("a tasks file with no default asks which to run, and a failure keeps its mark when another is stopped", async ({
+  page,
+  porthole,
+}) => {
+  const commands = { watch: "sleep 300", check: "exit 1", publish: "touch published" };
+  const tasks = Object.entries(commands).map(([label, command]) => ({ label, type: "shell", command }));
+  await using stack = new StackFolder(porthole, { ".vscode/tasks.json": JSON.stringify({ tasks }) });
+  await page.goto("/stacks");
+  await button(page, "Open a file").click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByLabel("Path on the box").fill(stack.file);
+  await page.keyboard.press("Enter");
+  await expect(dialog).toContainText("Choose which to start.");
+  await expect(button(dialog, "Start")).toBeDisabled();
+  await button(dialog, "Start only watch").click();
+  await expect(service(page, "watch")).toContainText("Running");
+  stack.id = new URL(page.url()).searchParams.get("id");
+
+  await button(page, "Start check").click();
+  await expect(service(page, "check")).toContainText("Failed");
+  await button(page, "Stop watch").click();
+  await expect(service(page, "watch")).toContainText("Stopped");
+  await expect(page.getByRole("img", { name: "A service is failing" })).toBeVisible();
+  await expect(service(page, "publish")).toContainText("Stopped");
+  await expect(button(page, "Start the stack")).toHaveCount(0);
 });
 
 test("a stack's Restart finishes though the page is reloaded in the middle", async ({ page, porthole }) => {

@@ -122,6 +122,7 @@ test("the systemd unit leaves processes alive, and keeps odd paths whole", async
   const { stdout: unit } = await own.cli(["service", "--port", "8000"]);
   expect(unit).toContain(`serve --home "${own.directory}/my 100%% $$home" --port 8000\n`);
   expect(unit).toContain("\nKillMode=process\n");
+  expect(unit).toMatch(/^RestartSec=[1-9][^]*^OOMPolicy=continue$/m);
   const file = join(own.directory, "porthole.service");
   writeFileSync(file, unit);
   // systemd's own check, where there is one.

@@ -60,9 +60,10 @@ test("running processes are held to the total too", async () => {
   for (const id of ids) expect((await porthole.download(id)).toString()).toMatch(/300000\ndone\n$/);
 });
 
-test("runs past the age limit go with their output, and running ones stay", async () => {
+test("runs past the age limit go with their output, and running or watching ones stay", async () => {
   await using porthole = await startPorthole({ config: "retention:\n  days: 0.000001\n" });
   const running = await porthole.launch("sleep 300");
+  const watching = (await porthole.run("true", { watch: ["src"] })).process_id;
   const { process_id } = await porthole.run("echo old");
   await porthole.stop();
   await porthole.start();
@@ -70,6 +71,7 @@ test("runs past the age limit go with their output, and running ones stay", asyn
   await expect.poll(async () => (await porthole.tryCall("get_process", { process_id })).status).toBe(404);
   await expect.poll(() => outputBytes(porthole)).toBe(0);
   expect((await porthole.call("get_process", { process_id: running })).status).toBe("RUNNING");
+  expect((await porthole.call("get_process", { process_id: watching })).supervision.standby).toBe(true);
 });
 
 test("the total counts what the disk holds, so tiny runs cannot exceed it", async () => {

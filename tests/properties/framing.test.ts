@@ -6,7 +6,7 @@ import { createInterface } from "node:readline";
 import { setImmediate } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { QueryFilter } from "../../server/cli/query-filter";
+import { QueryFilter } from "../../server/client/query-filter";
 import { boxReply, decode, encode } from "../../server/plugins/fleet/protocol";
 import { LineSplitter } from "../../server/plugins/stacks/log/lines";
 import { RunnerClient } from "../../server/runner/client";

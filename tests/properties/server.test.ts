@@ -129,7 +129,14 @@ test("whatever a stack's directory is made from, a viewer never sees a variable'
     [
       {
         "tasks.json": JSON.stringify({
-          tasks: [{ label: "a", command: "pwd", options: { cwd: "${cwd}/${env:SECRET}" } }],
+          tasks: [
+            {
+              label: "a",
+              command: "pwd",
+              runOptions: { runOn: "folderOpen" },
+              options: { cwd: "${cwd}/${env:SECRET}" },
+            },
+          ],
         }),
       },
       "/${env:SECRET}",
@@ -149,7 +156,7 @@ test("whatever a stack's directory is made from, a viewer never sees a variable'
       if (!runs) continue;
       const run = await viewer.call("get_process", { process_id: a.process_id });
       expect(run.working_directory).toContain(shown);
-      expect(await stack.outputOf("a")).toBe(`${join(stack.directory, SECRET)}\n`);
+      expect((await stack.outputOf("a")).trimEnd()).toBe(join(stack.directory, SECRET));
     }
   });
   const examples = [true, false].map((exists) => ["hunter2", exists]);

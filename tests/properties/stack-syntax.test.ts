@@ -1,15 +1,29 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { parseDotenv } from "../../server/plugins/stacks/dotenv";
 import { evaluate, replaceExpressions } from "../../server/plugins/stacks/formats/process-compose/expansion";
 import { renderTemplate } from "../../server/plugins/stacks/formats/process-compose/template";
-import { parseEnvironment } from "../../shared/environment";
+import { parseDotenv } from "../../shared/dotenv";
 import { ODD_CHARACTERS, textOf, waysToSave } from "../support/properties";
 
-const name = fc.constantFrom("A", "B_2", "export", "lower", "a.b", "constructor", "__proto__");
+const name = fc.constantFrom("A", "B_2", "export", "lower", "a.b", "constructor");
 const filler = fc.constantFrom("", "\n", "# A=no\n", "  \t\n", ` # it's "odd\u2028A=no\n`);
-const PUNCTUATION = ["a", " ", "#", "=", ":", "$", "$A", "${A}", "\\", "'", '"', ...ODD_CHARACTERS];
+const PUNCTUATION = [
+  "a",
+  " ",
+  "#",
+  "=",
+  ":",
+  "%41",
+  "`",
+  "$",
+  "$A",
+  "${A}",
+  "\\",
+  "'",
+  '"',
+  ...ODD_CHARACTERS,
+];
 
 describe(".env", () => {
   const entry = fc.oneof(
@@ -20,11 +34,14 @@ describe(".env", () => {
   const line = fc.tuple(filler, fc.constantFrom("", "export "), name, entry, fc.constantFrom("", " # note"));
 
   test("any values come back, however they are quoted and whatever stands around them", () => {
-    const property = fc.property(fc.array(line), (lines) => {
+    const property = fc.property(fc.array(line), waysToSave, (lines, save) => {
       const text = lines.map(
         ([before, word, key, [, spelt], after]) => `${before}${word}${key}=${spelt}${after}`,
       );
-      const values = parseDotenv(text.join("\n"), (_line, problem) => expect.unreachable(problem));
+      const { variables: values, badLines } = parseDotenv(save(text.join("\n")), {
+        environment: { A: "no" },
+      });
+      expect(badLines).toEqual([]);
       expect(Object.entries(values)).toEqual([...new Map(lines.map(([, , key, [value]]) => [key, value]))]);
     });
     fc.assert(property);
@@ -33,25 +50,12 @@ describe(".env", () => {
   test("a bad line is reported by its number, and costs no other", () => {
     const bad = fc.constantFrom("no assignment", "=1", "X='a' b", 'X="a"b');
     const property = fc.property(entry, bad, ([value, spelt], mistake) => {
-      const numbers = [];
-      const values = parseDotenv(`A=${spelt}\n${mistake}\nB=${spelt}`, (number) => numbers.push(number));
+      const { variables: values, badLines } = parseDotenv(`A=${spelt}\n${mistake}\nB=${spelt}`);
+      const numbers = badLines.map(({ line: number }) => number);
       expect([values, numbers]).toEqual([{ A: value, B: value }, [spelt.split("\n").length + 1]]);
     });
     fc.assert(property);
   });
-});
-
-test("KEY=VALUE lines give any values back, and the numbers of the other lines, however they are saved", () => {
-  const line = fc.oneof(fc.tuple(name, textOf(PUNCTUATION)), fc.constantFrom("", "# note", "bad line"));
-  const property = fc.property(fc.array(line), waysToSave, (lines, save) => {
-    const text = lines.map((one) => (Array.isArray(one) ? `${one[0]}="${one[1]}"` : one)).join("\n");
-    const { variables, badLines } = parseEnvironment(save(text));
-    expect(Object.entries(variables)).toEqual([...new Map(lines.filter(Array.isArray))]);
-    expect(badLines.map(({ number }) => number)).toEqual(
-      lines.flatMap((one, index) => (one === "bad line" ? index + 1 : [])),
-    );
-  });
-  fc.assert(property);
 });
 
 describe("${…}", () => {

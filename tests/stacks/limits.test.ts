@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseDotenv } from "../../server/plugins/stacks/dotenv";
+import { parseDotenv } from "../../shared/dotenv";
 import { processComposeFormat } from "../../server/plugins/stacks/formats/process-compose/format";
 import { procfileFormat } from "../../server/plugins/stacks/formats/procfile";
 import { vscodeTasksFormat } from "../../server/plugins/stacks/formats/vscode-tasks/format";
@@ -35,10 +35,6 @@ test.each([
     TOO_MUCH,
   ],
   ["a task's variables", tasks(`{"command": "${"${env:BIG}".repeat(200)}"}`), TOO_MUCH],
-  ["a replacement", running("${BIG//a/${BIG}}"), "line 3: a replacement would add over 120000 characters"],
-  ["a pattern", running(`\${BIG#${"*a".repeat(101)}}`), "line 3: a pattern is over 200 characters"],
-  ["nested variables", running(`${"${A:-".repeat(12)}${"}".repeat(12)}`), "cannot be expanded"],
-  ["brackets", running(`{{${"(".repeat(65)}1${")".repeat(65)}}}`), "nest more than 64 deep"],
   ["aliases", `x-0: &a0 a\n${doubling}`, "with its aliases written out, it is over the limit of 4 MB"],
   ["six levels of nine aliases", `x-0: &a0 lol\n${ninefold}${running("x")}`, "over the limit of 4 MB"],
   [
@@ -68,18 +64,29 @@ test.each([
   );
 });
 
+test.each([
+  ["a replacement", "${BIG//a/${BIG}}", "a replacement would add over 120000 characters"],
+  ["a pattern", `\${BIG#${"*a".repeat(101)}}`, "a pattern is over 200 characters"],
+  ["nested variables", `${"${A:-".repeat(12)}${"}".repeat(12)}`, "cannot be expanded"],
+  ["brackets", `{{${"(".repeat(65)}1${")".repeat(65)}}}`, "nest more than 64 deep"],
+])("a process is disabled for %s", (_what, command, message) => {
+  expect(load(running(command))).toMatchObject({
+    services: [{ disabled: true, problem: expect.any(String) }],
+    warnings: [expect.stringContaining(message)],
+  });
+});
+
 test("warnings past 200 are counted", () => {
-  const { warnings } = load({ Procfile: `a: x\n${"bad\n".repeat(250)}` });
+  const { warnings } = load({ Procfile: "a: x", ".env": "bad\n".repeat(250) });
   expect(warnings.slice(200)).toEqual(["50 more warnings are left out."]);
 });
 
 test("a .env cannot multiply one value without end, and keeps what fits", () => {
-  const problems = [];
   const text = `A=${"a".repeat(100_000)}\n${times(20, (n) => `B${n}=$A\n`)}C=$A$A\nLAST=1`;
-  const values = parseDotenv(text, (line, problem) => problems.push(`${line}: ${problem}`));
+  const { variables: values, badLines } = parseDotenv(text, { environment: {} });
   expect([Object.keys(values).length, values.LAST]).toEqual([21, "1"]);
-  expect(problems).toEqual([
-    "21: the value of B19 takes the file's values past 2 MB, and is ignored.",
-    "22: the value of C is too long, and is ignored.",
+  expect(badLines.map(({ line, reason }) => `${line}: ${reason}`)).toEqual([
+    "21: the value of B19 takes the file's values past 2 MB",
+    "22: the value of C is too long",
   ]);
 });

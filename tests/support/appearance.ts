@@ -3,6 +3,8 @@ import type { Page } from "@playwright/test";
 import { expect } from "./browser";
 
 export async function expectAccessible(page: Page): Promise<void> {
+  // A toast that fades out meanwhile would be caught half transparent.
+  await page.emulateMedia({ reducedMotion: "reduce" });
   // Every rule still runs. This only spares axe from describing each element that passes.
   const axe = new AxeBuilder({ page }).options({ resultTypes: ["violations"] });
   const { violations } = await axe.setLegacyMode().analyze();

@@ -51,6 +51,16 @@ export class StackFolder {
     return this.porthole.call("stack_control", { stack_id: this.id, service, action, ...input });
   }
 
+  apply() {
+    return this.porthole.call("stack_apply", { stack_id: this.id });
+  }
+
+  /** What an apply would do, by service. */
+  async changes() {
+    const { changes = [] } = await this.status();
+    return Object.fromEntries(changes.map(({ service, action }) => [service, action]));
+  }
+
   down() {
     return this.porthole.call("stack_down", { stack_id: this.id });
   }

@@ -9,6 +9,14 @@ import { buildRelease, hasCommit, RELEASES } from "./released-build";
 
 const STACK =
   "processes:\n  web:\n    command: echo up; sleep 600\n    availability: {restart: always, backoff_seconds: 0}";
+const TASKS = [
+  { label: "web", type: "shell", command: "sleep 600" },
+  { label: "all", dependsOn: "web", group: { kind: "build", isDefault: true } },
+];
+const OTHER_FORMATS: Record<string, string>[] = [
+  { Procfile: "first: sleep 600\nweb: sleep 600", ".env": 'A="b c"' },
+  { ".vscode/tasks.json": JSON.stringify({ tasks: TASKS }) },
+];
 
 test.for(RELEASES)(
   "the runner of %s keeps its runs under this server, and is then replaced",
@@ -32,6 +40,8 @@ test.for(RELEASES)(
     const brief = await porthole.launch(`${untilFile("away")}; echo unseen; exit 4`);
     const stack = await upStack(porthole, STACK);
     const { web } = await stack.until({ web: "running" });
+    const others = await Promise.all(OTHER_FORMATS.map((files) => upStack(porthole, files)));
+    const before = await Promise.all(others.map((other) => other.until({ web: "running" })));
     const pidsOf = async (...ids: string[]) =>
       Promise.all(ids.map(async (process_id) => (await porthole.call("get_process", { process_id })).pid));
     const [briefPid, ...pids] = await pidsOf(brief, terminal, counter, web.process_id);
@@ -45,6 +55,12 @@ test.for(RELEASES)(
 
     expect(runnerPid(porthole)).toBe(releasedRunner);
     expect(await pidsOf(terminal, counter, web.process_id)).toEqual(pids);
+    for (const [index, other] of others.entries()) {
+      expect(await other.status()).toMatchObject({ pending: false });
+      await other.up();
+      expect((await other.services()).web.process_id).toBe(before[index].web.process_id);
+      await other.down();
+    }
     expect(pids.map(isAlive)).toEqual([true, true, true]);
     await expect
       .poll(() => porthole.call("get_process", { process_id: brief }))

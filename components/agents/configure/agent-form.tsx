@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useRef } from "react";
-import { parseEnvironment } from "@/shared/environment";
+import { parseDotenv } from "@/shared/dotenv";
 import { useClient } from "../../api/provider";
 import { Field, Input, TextArea } from "../../ui/field";
 import type { AgentDraft } from "./drafts";
@@ -22,8 +22,8 @@ export function AgentForm({ draft, takenKeys, onDone }: AgentFormProps): ReactNo
 
   const save: Parameters<typeof EngineForm>[0]["save"] = async (fields, test) => {
     const { name = "", command = "", args, env = "", make_default } = fields;
-    const { variables, badLines } = parseEnvironment(env);
-    if (badLines[0]) throw new Error(`Line ${badLines[0].number} of the environment is not KEY=VALUE.`);
+    const { variables, badLines } = parseDotenv(env);
+    if (badLines[0]) throw new Error(`Line ${badLines[0].line} of the environment: ${badLines[0].reason}.`);
     key.current ??= freeKey(name, takenKeys);
     const values = Object.entries(variables).map(([variable, value]): [string, string | null] => [
       variable,

@@ -2,9 +2,14 @@
 import { on } from "node:events";
 import { createRequire } from "node:module";
 import { promisify } from "node:util";
+import type { Watched } from "./pm2";
 
 type Callback<Value = unknown> = (error: Error | null, value: Value) => void;
-type Request = { type: "time" } | { type: "record"; command: string; file: string } | { type: "delete" };
+type Request =
+  | { type: "time" }
+  | { type: "record"; command: string; file: string }
+  | ({ type: "watch"; command: string } & Watched)
+  | { type: "delete" };
 
 interface Bus {
   on(topic: "process:event", listener: (event: { event: string }) => void): void;
@@ -44,5 +49,16 @@ for await (const [request] of requests) {
   if (request.type === "delete") await remove(APP.name);
   if (request.type === "record")
     await start({ ...APP, script: "/bin/bash", args: ["-c", request.command], out_file: request.file });
+  if (request.type === "watch") {
+    const { command, directory: cwd, path, debounceMs } = request;
+    await start({
+      ...APP,
+      script: "/bin/bash",
+      args: ["-c", command],
+      cwd,
+      watch: [path],
+      watch_delay: debounceMs,
+    });
+  }
   process.send?.(request.type === "time" ? await timeLaunch() : 0);
 }

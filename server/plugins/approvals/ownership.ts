@@ -12,9 +12,12 @@ export function ownershipPolicy(processes: Processes, approvals: Approvals): Cal
       if (context.caller.kind !== "agent" || tool.effect !== "write") return;
       for (const about of tool.resources?.(input) ?? []) {
         if (about.type !== "process") continue;
-        const run = await processes.get(about.id);
+        const named = await processes.get(about.id);
+        // Any run of a supervised one reaches its latest, which may be someone else's and may yet run again.
+        const latest = await processes.standInFor(named);
+        const run = latest && !isAgents(latest, context.caller) ? latest : named;
         const { name, command, started_by, status, leftover_pids } = run.info;
-        const hasEnded = status !== "RUNNING" && !leftover_pids;
+        const hasEnded = status !== "RUNNING" && !leftover_pids && !latest;
         if (isAgents(run, context.caller) || processes.isCommon(run) || (hasEnded && tool.onlyWhileAlive))
           continue;
 

@@ -8,6 +8,10 @@ const PAGES_IN_A_MB = 16;
 const FIRST_MEMORY_MB = 16;
 // Small enough that QuickJS notices before the thread's own stack is used up.
 const MAX_STACK_BYTES = 256 * 1024;
+/** QuickJS asks whether to stop after every 10,000 turns of a loop or calls of a function. */
+const STEPS_IN_A_CHECK = 10_000;
+/** Steps are counted, since a time limit this short would refuse good code on a busy box. */
+const MAX_BLOCKING_STEPS = 1_000_000;
 /** QuickJS's JS_EVAL_FLAG_ASYNC: allows `await` at the top, and gives a promise of `{value}`. */
 const TOP_LEVEL_AWAIT = 1 << 7;
 
@@ -54,10 +58,43 @@ export class Evaluator {
   }
 
   run(code: string, host: Host): Ending {
+    return this.#withinLimits(() => {
+      const { code: script } = transform(code, { transforms: ["typescript"], disableESTransforms: true });
+      return this.#evaluate(script, host);
+    });
+  }
+
+  /** Calls `(call, toCommonJs) => text`, which gets none of a script's helpers. */
+  call(source: string, host: Host): Ending {
+    const { context } = this;
+    const toCommonJs = (code: string): string =>
+      transform(code, { transforms: ["imports"], disableESTransforms: true }).code;
+    const given = [(json: string) => host.call(json), toCommonJs].map((work) =>
+      context.newFunction("", (text) => context.newString(work(context.getString(text)))),
+    );
+    let steps = 0;
+    context.runtime.setInterruptHandler(() => (steps += STEPS_IN_A_CHECK) > MAX_BLOCKING_STEPS);
+    return this.#withinLimits(() => {
+      const result = context.callFunction(
+        context.evalCode(source, "runtime.js", 0).unwrap(),
+        context.undefined,
+        given,
+      );
+      if (steps > MAX_BLOCKING_STEPS)
+        return {
+          ok: false,
+          error: "The script did not finish within a million steps. Look for an endless loop.",
+        };
+      const json = context.getString(result.unwrap());
+      // The function may have caught the error.
+      return this.memory.isFull ? { ok: false, error: "" } : { ok: true, json };
+    });
+  }
+
+  #withinLimits(work: () => Ending): Ending {
     let ending: Ending;
     try {
-      const { code: script } = transform(code, { transforms: ["typescript"], disableESTransforms: true });
-      ending = this.#evaluate(script, host);
+      ending = work();
     } catch (error) {
       ending = { ok: false, error: String(error) };
     }

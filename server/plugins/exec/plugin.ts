@@ -12,6 +12,7 @@ import { Guards } from "./guarded";
 import { Sandboxes } from "./sandbox";
 import { deniedText, execSettings, scriptTimeout } from "./settings";
 
+export { callInSandbox } from "./blocking-sandbox";
 export { CODE_TOOL, codeIn, type Outcome, timeoutMs } from "./guarded";
 export { MAX_JSON_LENGTH, MAX_STDOUT_LENGTH } from "./protocol";
 

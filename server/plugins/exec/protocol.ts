@@ -11,6 +11,8 @@ export interface WorkerData {
   answers: MessagePort;
   /** Set to 1 once an answer is waiting, since the thread sleeps through each call. */
   answered: Int32Array;
+  /** Given by a server that sleeps too. Messages then go to it on `answers`, and this counts them. */
+  sent?: Int32Array;
 }
 
 export type Ending = { ok: true; json: string } | { ok: false; error: string };

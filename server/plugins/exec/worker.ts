@@ -4,9 +4,15 @@ import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from "
 import { Evaluator, type Host } from "./evaluate";
 import { type FromSandbox, MAX_JSON_LENGTH, MAX_STDOUT_LENGTH, type WorkerData } from "./protocol";
 
-const { answers, answered } = workerData as WorkerData;
+const { answers, answered, sent } = workerData as WorkerData;
 const server = parentPort as MessagePort;
-const send = (message: FromSandbox): void => server.postMessage(message);
+
+function send(message: FromSandbox): void {
+  if (!sent) return server.postMessage(message);
+  answers.postMessage(message);
+  Atomics.add(sent, 0, 1);
+  Atomics.notify(sent, 0);
+}
 
 function newHost(): Host {
   // One more than is kept, which tells the server that the rest is missing.
@@ -30,7 +36,7 @@ function newHost(): Host {
 const scripts = on(server, "message") as AsyncIterable<[string]>;
 let evaluator = await Evaluator.create();
 for await (const [code] of scripts) {
-  const ending = evaluator.run(code, newHost());
+  const ending = sent ? evaluator.call(code, newHost()) : evaluator.run(code, newHost());
   // Only ending the thread gives a grown memory back at once.
   send({ type: "end", ending, isReusable: !evaluator.hasGrown });
   evaluator = await Evaluator.create();

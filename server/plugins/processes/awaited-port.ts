@@ -3,6 +3,7 @@ import { connect } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
 import { startedBefore } from "../../system/process-table";
 import type { Census, HeldPort, OwnedProcess } from "./census";
+import { describeHolder, servesContainers, servesOneContainer } from "./port-holders";
 import type { PortHolder, WaitOutcome } from "./schemas";
 import type { TrackedRun } from "./tracked-run";
 
@@ -13,11 +14,6 @@ const TAKEN_POLL_MS = 500;
 const TAKEN_PATIENCE_MS = 5000;
 // A server bound to "localhost" may be on either.
 const LOOPBACK_ADDRESSES = ["127.0.0.1", "::1"];
-/** Programs that listen for containers. Linux cuts a name to 15 characters. */
-const CONTAINER_PROXY =
-  /^(docker-proxy|dockerd|com\.docker\.|vpnkit|rootlesskit|rootlessport|slirp4netns|pasta|conmon|gvproxy|limactl|OrbStack)/;
-/** These start with the one container that they serve. */
-const PROXY_OF_ONE_CONTAINER = /^(docker-proxy|rootlessport|conmon)/;
 
 /** `proxied`: something outside the run listens on its behalf. */
 type Standing = { kind: "unseen" | "own" } | { kind: "proxied" | "taken"; socket: HeldPort };
@@ -66,8 +62,8 @@ export class AwaitedPort {
     const info = holder?.run?.info;
     const message =
       standing.kind === "proxied"
-        ? `Port ${this.port} is served by ${nameOf(holder)}, presumably for this run.`
-        : `Port ${this.port} is held by ${nameOf(holder)}. Nothing was stopped. Use that one, or another port.`;
+        ? `Port ${this.port} is served by ${describeHolder(holder)}, presumably for this run.`
+        : `Port ${this.port} is held by ${describeHolder(holder)}. Nothing was stopped. Use that one, or another port.`;
     return {
       message,
       pid: holder?.pid,
@@ -98,8 +94,8 @@ export class AwaitedPort {
         ({ origin, pid }) => origin === run.id && this.census.sockets.isHidden(pid),
       );
     }
-    if (!CONTAINER_PROXY.test(holder.name)) return false;
-    if (!PROXY_OF_ONE_CONTAINER.test(holder.name)) return true;
+    if (!servesContainers(holder)) return false;
+    if (!servesOneContainer(holder)) return true;
     const leader = processes.get(run.state.pid);
     return !holder.run && !(leader && startedBefore(holder, leader));
   }
@@ -108,13 +104,6 @@ export class AwaitedPort {
     const answers = await Promise.all(LOOPBACK_ADDRESSES.map((host) => accepts(host, this.port, signal)));
     return answers.includes(true);
   }
-}
-
-function nameOf(holder: OwnedProcess | undefined): string {
-  if (!holder) return "a process that Porthole may not look into, such as another user's";
-  if (!holder.run) return `${holder.name} (pid ${holder.pid}), which is not one of Porthole's runs`;
-  const { name, process_id, started_by } = holder.run.info;
-  return `"${name ?? holder.name}" (process ${process_id}), started by ${started_by.name} (${started_by.kind})`;
 }
 
 async function accepts(host: string, port: number, signal: AbortSignal): Promise<boolean> {

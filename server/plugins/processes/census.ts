@@ -1,5 +1,6 @@
 import { RUN_TAG } from "../../system/marks";
 import { type ProcessEntry, processTable } from "../../system/process-table";
+import { sharedLook } from "../../system/shared-look";
 import { createSocketTable, type ListeningSocket } from "../../system/sockets";
 import { isShared } from "../../system/tree";
 import type { TrackedRun } from "./tracked-run";
@@ -13,6 +14,12 @@ export interface OwnedProcess extends ProcessEntry {
 
 export interface HeldPort extends ListeningSocket {
   holder?: OwnedProcess;
+}
+
+export interface Look {
+  sockets: ListeningSocket[];
+  /** They are read when they are first asked for. */
+  processes(): Map<number, OwnedProcess>;
 }
 
 /**
@@ -60,6 +67,18 @@ export class Census {
     const now = Date.now();
     this.#firstSeen = new Map(sockets.map(({ id }) => [id, this.#firstSeen.get(id) ?? now]));
     return sockets;
+  }
+
+  /** Reading the sockets takes milliseconds however few there are, so the many services of a stack share a look. */
+  readonly look = sharedLook((): Look => {
+    const sockets = this.listening();
+    let processes: Map<number, OwnedProcess> | undefined;
+    return { sockets, processes: () => (processes ??= this.processes()) };
+  });
+
+  /** The ids of the sockets of the latest listing that are known to have been open at a time. */
+  openAt(time: number): string[] {
+    return [...this.#firstSeen].flatMap(([id, firstSeen]) => (firstSeen <= time ? id : []));
   }
 
   /** Whether a socket is known to have been open at a time. */

@@ -1,14 +1,13 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import { MEGABYTE } from "../../../shared/sizes";
-import type { Caller } from "../../kernel/caller";
 import { PortholeError } from "../../kernel/errors";
 import { newId } from "../../kernel/ids";
-import type { TerminalSize } from "../../output/format";
 import { RunnerRefusal } from "../../runner/client";
-import type { LaunchSpec } from "../../runner/protocol";
 import type { ConfigFile } from "../../store/config-file";
 import { environmentFor } from "./environment";
 import { loginEnvironmentIn } from "./login/login-environment";
+import type { RunSupervisor } from "./managers";
+import type { LaunchRequest, Origin, Starter } from "./requests";
 import type { RunLabel } from "./run-state";
 import type { RunTracker } from "./run-tracker";
 import { explainRunnerError } from "./runner-trouble";
@@ -17,35 +16,14 @@ import { processSettings } from "./settings";
 import type { TrackedRun } from "./tracked-run";
 import { workingDirectory } from "./working-directory";
 
-export interface LaunchRequest extends TerminalSize {
-  command: string;
-  working_directory?: string;
-  environment?: Record<string, string>;
-  timeout_seconds: number;
-  /** 0 means none. */
-  memory_limit_mb?: number;
-  show_in_terminal: boolean;
-  name?: string;
-  reader?: LaunchSpec["reader"];
-}
-
 export interface Launched {
   run: TrackedRun;
   reused: boolean;
 }
 
-export type Starter = Pick<Caller, "user_id" | "name" | "kind" | "credential_id">;
-
 /** What a manager keeps of a caller, to start runs in their name later. */
-export function starterOf({ user_id, name, kind, credential_id }: Caller): Starter {
+export function starterOf({ user_id, name, kind, credential_id }: Starter): Starter {
   return { user_id, name, kind, credential_id };
-}
-
-export interface Origin {
-  caller: Starter;
-  project: string;
-  authorId?: RunLabel["authorId"];
-  signal?: AbortSignal;
 }
 
 export interface Management {
@@ -66,6 +44,7 @@ export class Launcher {
   constructor(
     private readonly tracker: RunTracker,
     private readonly config: ConfigFile,
+    private readonly supervisor: () => RunSupervisor | undefined,
   ) {}
 
   /** The run that holds a name in a project. */
@@ -77,7 +56,7 @@ export class Launcher {
   }
 
   async launch(request: LaunchRequest, origin: Origin): Promise<Launched> {
-    if (request.name === undefined) return { run: await this.start(request, origin), reused: false };
+    if (request.name === undefined) return this.#launchNew(request, origin);
 
     const key = JSON.stringify([origin.project, request.name]);
     const inTurn = this.#turns.get(key) ?? pLimit(1);
@@ -111,6 +90,7 @@ export class Launcher {
       authorId,
       warning,
       managedBy: management?.managedBy,
+      policy: request.policy,
       shownCommand: management?.shownCommand,
       shownDirectory: management?.shownDirectory,
     };
@@ -146,11 +126,27 @@ export class Launcher {
     return this.tracker.get(id);
   }
 
+  async #launchNew(request: LaunchRequest, origin: Origin): Promise<Launched> {
+    if (!request.policy) return { run: await this.start(request, origin), reused: false };
+    const supervisor = this.supervisor();
+    if (supervisor) return { run: await supervisor.launch(request, origin), reused: false };
+    throw new PortholeError("unavailable", "restart and watch need the stacks plugin, which is not running.");
+  }
+
   async #reuseOrStart(request: LaunchRequest, origin: Origin): Promise<Launched> {
-    const holder = this.runningAs(request.name, origin.project);
-    if (holder?.state.stopping) await holder.ended();
-    if (!holder || holder.state.end) return { run: await this.start(request, origin), reused: false };
-    if (holder.info.command === request.command) return { run: holder, reused: true };
+    const supervisor = this.supervisor();
+    const running = this.runningAs(request.name, origin.project);
+    if (running?.state.stopping) await running.ended();
+    const holder =
+      running && !running.state.end
+        ? running
+        : await supervisor?.runNamed(request.name ?? "", origin.project);
+    if (!holder) return this.#launchNew(request, origin);
+    if (holder.info.command === request.command) {
+      const { end, label } = holder.state;
+      const next = end && label.managedBy ? await supervisor?.runNow(label.managedBy) : undefined;
+      return { run: next ?? holder, reused: true };
+    }
 
     const { name, kind } = holder.state.label.startedBy;
     throw new PortholeError(

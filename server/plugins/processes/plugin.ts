@@ -5,7 +5,7 @@ import type { Services } from "../services";
 import { Census } from "./census";
 import { downloadRoute } from "./download-route";
 import { Launcher } from "./launcher";
-import { runManagersPoint } from "./managers";
+import { type RunManager, runManagersPoint, supervisorAmong } from "./managers";
 import { Processes } from "./processes";
 import { Restarter } from "./restarter";
 import { startRetention } from "./retention";
@@ -26,14 +26,19 @@ import { shutdownServer } from "./tools/shutdown-server";
 import { waitForProcess } from "./tools/wait-for-process";
 import { writeProcessInput } from "./tools/write-process-input";
 
-export type { HeldPort, OwnedProcess } from "./census";
+export type { Census, HeldPort, Look, OwnedProcess } from "./census";
 export { AMBIENT_ENVIRONMENT, environmentFor, overInherited } from "./environment";
-export { type Starter, starterOf } from "./launcher";
+export { starterOf } from "./launcher";
 export { loginEnvironmentIn } from "./login/login-environment";
-export { type RunManager, runManagersPoint } from "./managers";
+export { describeHolder, servesContainers } from "./port-holders";
+export { type RunManager, type RunSupervisor, runManagersPoint } from "./managers";
 export { DEFAULT_GRACE_SECONDS, type Processes } from "./processes";
+export type { LaunchRequest, Origin, Starter, StopManner } from "./requests";
 export {
+  type ActionOutcome,
   byteOffset,
+  type ManagedBy,
+  type Supervision,
   outputPattern,
   processId,
   processResource,
@@ -94,15 +99,14 @@ export const processesPlugin: Plugin<Services, Processes> = {
     context.onRelease(() => tracker.close());
     await tracker.start();
 
-    const launcher = new Launcher(tracker, services.config);
-    const listing = new RunListing(services.database, () => tracker.unstored());
+    const managers = (): RunManager[] => context.extensionsOf(runManagersPoint);
+    const launcher = new Launcher(tracker, services.config, () => supervisorAmong(managers()));
+    const listing = new RunListing(services.database, () => tracker.unstored(), tracker.supervised);
     const census = new Census(
       () => tracker.alive(),
       () => services.config.of(processSettings).processes.spare,
     );
-    const processes = new Processes(tracker, launcher, listing, census, () =>
-      context.extensionsOf(runManagersPoint),
-    );
+    const processes = new Processes(tracker, launcher, listing, census, managers);
     const tools = processTools({ processes, tracker, launcher }, context);
     context.contributeTools(tools);
     context.contribute(httpRoutesPoint, downloadRoute(processes, dispatcher));

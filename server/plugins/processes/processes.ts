@@ -1,22 +1,19 @@
 import type { Caller } from "../../kernel/caller";
+import { unlessNotFound } from "../../kernel/errors";
 import type { TerminalSize } from "../../output/format";
 import type { ScreenCapture, ScreenFormat } from "../../output/screen";
 import { RunnerRefusal } from "../../runner/client";
-import { DEFAULT_GRACE_MS, type StopRequest } from "../../runner/protocol";
+import { DEFAULT_GRACE_MS } from "../../runner/protocol";
 import type { Census } from "./census";
-import type { Launcher, LaunchRequest, Management, Origin } from "./launcher";
-import type { RunManager } from "./managers";
+import type { Launcher, Management } from "./launcher";
+import { type RunManager, supervisorAmong } from "./managers";
+import type { LaunchRequest, Origin, StopManner } from "./requests";
 import type { ListRequest, RunListing, RunPage, RunRange } from "./run-listing";
 import type { RunTracker } from "./run-tracker";
-import type { ActionOutcome } from "./schemas";
+import type { ActionOutcome, Supervision } from "./schemas";
 import type { TrackedRun } from "./tracked-run";
 
 export const DEFAULT_GRACE_SECONDS = DEFAULT_GRACE_MS / 1000;
-
-export interface StopManner extends Pick<StopRequest, "cause" | "signal" | "leaderOnly"> {
-  force: boolean;
-  graceSeconds: number;
-}
 
 /** The API that dependent plugins get: finding runs, and acting on one. */
 export class Processes {
@@ -28,8 +25,23 @@ export class Processes {
     readonly managers: () => RunManager[],
   ) {}
 
+  /** Porthole's home, which has the runs' output. */
+  get homeDirectory(): string {
+    return this.tracker.home.root;
+  }
+
   get(id: string): Promise<TrackedRun> {
     return this.tracker.get(id);
+  }
+
+  /** Undefined if it has been removed, or was never launched. */
+  async find(id: string | undefined): Promise<TrackedRun | undefined> {
+    return id === undefined ? undefined : this.get(id).catch(unlessNotFound);
+  }
+
+  isRunning(id: string): boolean {
+    const run = this.live(id);
+    return run !== undefined && !run.state.end;
   }
 
   /** A page of runs, newest first. */
@@ -59,6 +71,20 @@ export class Processes {
 
   managerOf({ state: { label } }: TrackedRun): RunManager | undefined {
     return this.managers().find(({ type }) => type === label.managedBy?.type);
+  }
+
+  /** For any run of a plain run that is still supervised, the latest, which a stop or a restart acts on. */
+  async standInFor({ state: { label } }: TrackedRun): Promise<TrackedRun | undefined> {
+    return label.policy && label.managedBy && supervisorAmong(this.managers())?.latestRun(label.managedBy);
+  }
+
+  /** The runs that have replaced a service's or a supervised one. */
+  async successorsOf(run: TrackedRun): Promise<{ next?: string; latest?: string }> {
+    return this.managerOf(run) ? this.listing.successorsOf(run.state) : {};
+  }
+
+  showSupervision(runId: string, supervision: Supervision | undefined): void {
+    this.tracker.showSupervision(runId, supervision);
   }
 
   /** Never reuses a run, since the manager keeps its own from being doubled. */

@@ -1,7 +1,8 @@
 import type { Caller } from "../../kernel/caller";
 import { PortholeError } from "../../kernel/errors";
-import type { Launcher, LaunchRequest } from "./launcher";
+import type { Launcher } from "./launcher";
 import { DEFAULT_GRACE_SECONDS, type Processes } from "./processes";
+import type { LaunchRequest } from "./requests";
 import { authorOf } from "./run-state";
 import type { TrackedRun } from "./tracked-run";
 import { workingDirectory } from "./working-directory";
@@ -27,7 +28,9 @@ export class Restarter {
   async #stopAndLaunch(run: TrackedRun, caller: Caller): Promise<TrackedRun> {
     const { command, directory, terminal, cols, rows, label } = run.state;
     const manager = this.processes.managerOf(run);
-    if (manager && label.managedBy) return manager.restart(label.managedBy, caller);
+    // A plain run whose supervision is over is launched anew, with its policy.
+    const isManaged = !label.policy || (await this.processes.standInFor(run)) !== undefined;
+    if (manager && label.managedBy && isManaged) return manager.restart(label.managedBy, caller);
 
     if (label.shownCommand !== undefined) {
       const message = `Its command is partly hidden, so only the ${label.managedBy?.type} that started it can do so again.`;
@@ -53,6 +56,7 @@ export class Restarter {
       memory_limit_mb: label.memoryLimitMb,
       show_in_terminal: terminal,
       name: label.name,
+      policy: label.policy,
       cols,
       rows,
     };

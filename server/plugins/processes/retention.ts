@@ -100,11 +100,16 @@ class Retention {
     this.slackBytes = Math.max(0, Math.min(-excess, limitBytes / 2 - rows)) / 2;
   }
 
+  /** Ended runs that someone is still reading, or that are waiting to run again. */
+  #spared(): Set<string> {
+    return new Set([...this.tracker.readers.needs().keys(), ...this.tracker.supervised.keys()]);
+  }
+
   async #removeAll(next: () => Promise<string[]>): Promise<void> {
     for (;;) {
       const ids = await next();
-      const needs = this.tracker.readers.needs();
-      const unneeded = ids.filter((id) => !needs.has(id));
+      const spared = this.#spared();
+      const unneeded = ids.filter((id) => !spared.has(id));
       if (unneeded.length === 0) return;
       await this.tracker.remove(unneeded);
     }
@@ -119,9 +124,9 @@ class Retention {
     let excess = excessBytes;
     while (excess > 0) {
       const candidates = await oldest();
-      const needs = this.tracker.readers.needs();
+      const spared = this.#spared();
       const ids: string[] = [];
-      for (const { id, bytes } of candidates.filter((candidate) => !needs.has(candidate.id))) {
+      for (const { id, bytes } of candidates.filter((candidate) => !spared.has(candidate.id))) {
         if (excess <= 0) break;
         ids.push(id);
         excess -= bytes;

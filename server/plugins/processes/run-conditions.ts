@@ -6,6 +6,8 @@ export interface RunCriteria extends RunFilter {
   named?: { name?: string; project?: string };
   /** Only among these. */
   ids?: string[];
+  /** These count as alive. */
+  currentIds?: string[];
 }
 
 const TEXT_COLUMNS = ["command", "name", "directory", "starterName", "id"];
@@ -34,6 +36,7 @@ export function conditionFor({
   managedBy,
   named,
   ids,
+  currentIds = [],
   query = "",
 }: RunCriteria): Prisma.Sql {
   const wanted = {
@@ -45,11 +48,17 @@ export function conditionFor({
   const conditions = Object.entries(wanted)
     .filter(([, value]) => value !== undefined)
     .map(([column, value]) => Prisma.sql`${Prisma.raw(column)} = ${value}`);
-  if (ids) conditions.push(Prisma.sql`id IN (SELECT value FROM json_each(${JSON.stringify(ids)}))`);
+  if (ids) conditions.push(among(ids));
   // SQLite would end a pattern at a NUL, which no run has.
   const words = new Set(query.replaceAll("\0", "\uffff").split(/\s+/).filter(Boolean));
-  const byDefault = include_terminated ? Prisma.sql`true` : Prisma.sql`alive = true`;
+  const alive = Prisma.sql`alive = true`;
+  const current = currentIds.length > 0 ? Prisma.sql`(${alive} OR ${among(currentIds)})` : alive;
+  const byDefault = include_terminated ? Prisma.sql`true` : current;
   return Prisma.join([only ? ONLY[only] : byDefault, ...conditions, ...[...words].map(containing)], " AND ");
+}
+
+function among(ids: string[]): Prisma.Sql {
+  return Prisma.sql`id IN (SELECT value FROM json_each(${JSON.stringify(ids)}))`;
 }
 
 function containing(word: string): Prisma.Sql {

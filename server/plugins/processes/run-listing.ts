@@ -4,7 +4,7 @@ import { PortholeError } from "../../kernel/errors";
 import { type Database, Prisma, type RunRow } from "../../store/database";
 import { conditionFor, FILTERED_COLUMNS, type RunCriteria } from "./run-conditions";
 import { fromColumns, infoFor, type RunState, toColumns, toInfo } from "./run-state";
-import type { ProcessInfo } from "./schemas";
+import type { ProcessInfo, Supervision } from "./schemas";
 
 export interface ListRequest extends RunCriteria {
   max_results: number;
@@ -39,15 +39,18 @@ export class RunListing {
   constructor(
     private readonly database: Database,
     private readonly unstored: () => RunState[],
+    private readonly supervised: ReadonlyMap<string, Supervision>,
   ) {}
 
   async list(request: ListRequest): Promise<RunPage> {
     const { max_results, cursor, caller, query = "" } = request;
     const processes: ProcessInfo[] = [];
     let lastPlace = Number(cursor ?? BEFORE_ALL);
-    for await (const batch of this.#batches(conditionFor(request), lastPlace, max_results + 1)) {
+    const condition = conditionFor({ ...request, currentIds: [...this.supervised.keys()] });
+    for await (const batch of this.#batches(condition, lastPlace, max_results + 1)) {
       for (const { state, place } of batch) {
-        const info = caller ? infoFor(caller, state) : toInfo(state);
+        const shown = { ...state, supervision: this.supervised.get(state.id) };
+        const info = caller ? infoFor(caller, shown) : toInfo(shown);
         // A word that matches only a masked secret would let the caller guess it.
         if (!hasWords(info, query)) continue;
         if (processes.length === max_results) return { processes, next_cursor: String(lastPlace) };
@@ -56,6 +59,19 @@ export class RunListing {
       }
     }
     return { processes };
+  }
+
+  /** Of the later runs that have the same manager and part, the first and the last. */
+  async successorsOf({ id, label: { managedBy } }: RunState): Promise<{ next?: string; latest?: string }> {
+    if (!managedBy) return {};
+    const { run } = this.database;
+    const own = await run.findUnique({ where: { id }, select: { sequence: true } });
+    if (!own) return {};
+    const where = { managerId: managedBy.id, managerPart: managedBy.part, sequence: { gt: own.sequence } };
+    const first = async (sequence: "asc" | "desc"): Promise<string | undefined> =>
+      (await run.findFirst({ where, orderBy: { sequence }, select: { id: true } }))?.id;
+    const next = await first("asc");
+    return { next, latest: next && (await first("desc")) };
   }
 
   async *idsWithOutput({ among, startId }: RunRange, batchSize: number): AsyncGenerator<string[]> {

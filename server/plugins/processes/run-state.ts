@@ -5,7 +5,7 @@ import type { RunEnd, RunRecord } from "../../runner/protocol";
 import type { RunRow } from "../../store/database";
 import { erasableJson } from "../../store/erasable";
 import { explainRecordingError } from "./runner-trouble";
-import type { Actor, ManagedBy, ProcessInfo, ProcessStatus } from "./schemas";
+import type { Actor, ManagedBy, ProcessInfo, ProcessStatus, RunPolicy, Supervision } from "./schemas";
 
 /** The server's facts about a run. The runner's journal keeps them, so fields may only be added. */
 export interface RunLabel {
@@ -22,6 +22,7 @@ export interface RunLabel {
   /** Why it lacks the login environment. */
   warning?: string;
   managedBy?: ManagedBy;
+  policy?: RunPolicy;
   /** Served and stored in place of a command that has had secrets filled in. */
   shownCommand?: string;
   /** The same for its directory. */
@@ -31,6 +32,7 @@ export interface RunLabel {
 export interface RunState extends RunRecord {
   label: RunLabel;
   pinned?: boolean;
+  supervision?: Supervision;
 }
 
 export type RunColumns = Omit<RunRow, "sequence" | "diskBytes" | "rowBytes" | "pinTime">;
@@ -66,6 +68,9 @@ export function toInfo(state: RunState): ProcessInfo {
     pinned: state.pinned || undefined,
     recording_error: recordingError && explainRecordingError(recordingError),
     warning: label.warning,
+    restart: label.policy?.restart,
+    watch: label.policy?.watch.length ? label.policy.watch : undefined,
+    supervision: state.supervision,
   };
 }
 
@@ -112,6 +117,7 @@ export function toColumns(state: RunState): RunColumns {
     credentialId: label.credentialId,
     authorId: label.authorId ?? null,
     warning: label.warning ?? null,
+    policy: label.policy ? JSON.stringify(label.policy) : null,
     managerType: label.managedBy?.type ?? null,
     managerId: label.managedBy?.id ?? null,
     managerPart: label.managedBy?.part ?? null,
@@ -164,6 +170,7 @@ export function fromColumns(row: RunRow): RunState {
       managedBy: row.managerType
         ? { type: row.managerType, id: row.managerId ?? "", part: row.managerPart ?? "" }
         : undefined,
+      policy: row.policy ? (JSON.parse(row.policy) as RunPolicy) : undefined,
       shownCommand: row.isRedacted ? command : undefined,
     },
     startTime: Number(row.startTime),

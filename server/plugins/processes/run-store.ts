@@ -1,3 +1,4 @@
+import { SUPERVISED_RUN } from "../../../shared/run-filter";
 import type { Database } from "../../store/database";
 import { fromColumns, type RunState, toColumns } from "./run-state";
 
@@ -80,14 +81,14 @@ export class RunStore {
     return rows.map(({ id, rowBytes }) => ({ id, bytes: rowBytes ?? 0 }));
   }
 
-  /** The runs of stacks' services that are not among their service's `kept` latest. */
+  /** The runs of services, in a stack or on their own, that are not among their service's `kept` latest. */
   async surplusOfServices(kept: number, take: number): Promise<string[]> {
     const rows = await this.database.$queryRaw<{ id: string }[]>`
       SELECT id FROM (
         SELECT sequence, row_number() OVER (PARTITION BY managerId, managerPart ORDER BY sequence DESC) AS place
         FROM Run WHERE managerId IS NOT NULL
       ) JOIN Run USING (sequence)
-      WHERE place > ${kept} AND managerType = 'stack' AND NOT alive AND pinTime IS NULL LIMIT ${take}`;
+      WHERE place > ${kept} AND managerType IN ('stack', ${SUPERVISED_RUN}) AND NOT alive AND pinTime IS NULL LIMIT ${take}`;
     return rows.map(({ id }) => id);
   }
 

@@ -10,7 +10,7 @@ import { infoFor, type RunState, toInfo } from "./run-state";
 import type { RunStore } from "./run-store";
 import { RunWriter } from "./run-writer";
 import { RunnerConnection } from "./runner-connection";
-import { type ProcessEvent, processResource } from "./schemas";
+import { type ProcessEvent, processResource, type Supervision } from "./schemas";
 import { TrackedRun } from "./tracked-run";
 
 const SETTLE_WAIT_MS = 1000;
@@ -25,16 +25,18 @@ export class RunTracker {
   /** How much output has been announced since the server started. */
   bytesSeen = 0;
   runsSeen = 0;
+  /** By run, what its supervisor says of it. It is no part of the run's row. */
+  readonly supervised = new Map<string, Supervision>();
   /** The runs that the runner still answers for. */
   readonly #live = new Map<string, TrackedRun>();
   readonly #writer: RunWriter;
   #pinned = new Set<string>();
 
   constructor(
-    private readonly home: Home,
+    readonly home: Home,
     private readonly store: RunStore,
     private readonly publish: (event: ProcessEvent) => void,
-    log: Logger,
+    private readonly log: Logger,
   ) {
     const listener = {
       onHello: (hello: Hello) => this.#reconcile(hello),
@@ -107,8 +109,23 @@ export class RunTracker {
     return run;
   }
 
+  showSupervision(id: string, supervision: Supervision | undefined): void {
+    if (isDeepStrictEqual(supervision, this.supervised.get(id))) return;
+    if (supervision) this.supervised.set(id, supervision);
+    else this.supervised.delete(id);
+    const show = (run: TrackedRun): void => {
+      run.update({ ...run.state, supervision: this.supervised.get(id) });
+      this.#announce(run);
+    };
+    const live = this.#live.get(id);
+    if (live) return show(live);
+    this.get(id).then(show, (error: unknown) => this.log.debug({ err: error }, "A supervised run has gone"));
+  }
+
   async removeEnded(id: string): Promise<void> {
     const run = await this.get(id);
+    if (run.state.end && this.supervised.has(id))
+      throw new PortholeError("conflict", "The run is waiting to run again. Stop it first.");
     // Just after its end, the runner is still looking for children that outlived it.
     const patience = AbortSignal.timeout(SETTLE_WAIT_MS);
     while (run.state.end && !run.state.settled && !patience.aborted)
@@ -152,7 +169,8 @@ export class RunTracker {
   }
 
   #track(state: RunState): TrackedRun {
-    return new TrackedRun(state, outputDirectory(this.home.root, state.id));
+    const supervision = this.supervised.get(state.id);
+    return new TrackedRun({ ...state, supervision }, outputDirectory(this.home.root, state.id));
   }
 
   #onNotice(notice: Notice): void {
@@ -193,13 +211,17 @@ export class RunTracker {
   }
 
   async #store(run: TrackedRun, state: RunState, isNew: boolean): Promise<void> {
-    const withPin = (): RunState => ({ ...state, pinned: this.#pinned.has(run.id) });
-    const changed = isNew || !isDeepStrictEqual(toInfo(withPin()), run.info);
+    const inFull = (): RunState => ({
+      ...state,
+      pinned: this.#pinned.has(run.id),
+      supervision: this.supervised.get(run.id),
+    });
+    const changed = isNew || !isDeepStrictEqual(toInfo(inFull()), run.info);
     let isStored = false;
     try {
-      if (changed || state.settled) isStored = await this.#writer.save(withPin());
+      if (changed || state.settled) isStored = await this.#writer.save(inFull());
     } finally {
-      run.update(withPin());
+      run.update(inFull());
       if (changed) this.#announce(run);
     }
     if (state.settled && isStored) this.#release(run.id);

@@ -8,12 +8,22 @@ export const processStatus = z.enum(["RUNNING", "COMPLETED", "FAILED", "TIMED_OU
 export const endReason = z.enum(["exited", "signaled", "stopped", "timed_out", "lost"]);
 export const waitOutcome = z.enum(["exited", "matched", "listening", "still_running"]);
 
+export const restartPolicy = z.enum(["no", "on_failure", "always"]);
+
 const actor = z.object({ user_id: z.string(), name: z.string(), kind: z.enum(CALLER_KINDS) });
 
 const managedBy = z.object({
-  type: z.string().describe('Such as "stack".'),
+  type: z.string().describe('Such as "stack", or "run" for one with restart or watch.'),
   id: z.string(),
   part: z.string().describe("For a stack, the service."),
+});
+
+const supervision = z.object({
+  restarts: z.int().describe("By its policy, since someone or a file last started it."),
+  reason: z.string().optional(),
+  standby: z.boolean().optional().describe("It runs again when a watched file changes."),
+  changed_file: z.string().optional().describe("The watched file that caused this run."),
+  crash_loop: z.boolean().optional(),
 });
 
 export const processInfo = z.object({
@@ -45,6 +55,11 @@ export const processInfo = z.object({
     .optional()
     .describe("Why output is not being recorded or, after the end, why some was not."),
   warning: z.string().optional().describe("Why it lacks the variables of the account's profile."),
+  restart: restartPolicy.optional(),
+  watch: z.array(z.string()).optional(),
+  supervision: supervision
+    .optional()
+    .describe("On the latest run with restart or watch, until it ends for good."),
 });
 
 export const portHolder = z
@@ -118,8 +133,16 @@ export const outputPattern = z
     }
   });
 
+/** What runs a plain run again. */
+export interface RunPolicy {
+  restart: z.infer<typeof restartPolicy>;
+  /** As they were given. */
+  watch: string[];
+}
+
 export type Actor = z.infer<typeof actor>;
 export type ManagedBy = z.infer<typeof managedBy>;
+export type Supervision = z.infer<typeof supervision>;
 export type ProcessInfo = z.infer<typeof processInfo>;
 export type PortHolder = z.infer<typeof portHolder>;
 export type ProcessStatus = z.infer<typeof processStatus>;

@@ -1,6 +1,7 @@
 /** What a stack file says, whatever its format. Definitions are stored, so fields may only be added. */
 import { dirname } from "node:path";
 import type { ExtensionPoint } from "../../kernel/extensions";
+import type { Slots } from "./slots";
 
 export const CONDITIONS = [
   "process_started",
@@ -46,6 +47,33 @@ export type EnvironmentLayer =
   | { file: string }
   | { commands: Record<string, string>; directory: string };
 
+/**
+ * A file, or a folder with all that is in it. A glob with a slash is tried on the path from the root, and one
+ * without on the last name. An excluded folder is not entered.
+ */
+export interface WatchRoot {
+  /** Absolute. It need not exist. */
+  path: string;
+  /** What everyone sees in its place, if a variable went into it. */
+  shownPath?: string;
+  include: string[];
+  exclude: string[];
+}
+
+/** Files whose change restarts a service. */
+export interface FileWatch {
+  roots: WatchRoot[];
+  debounceMs: number;
+  /** Its dependents restart after it. */
+  cascade: boolean;
+  /** Also leaves out what process-compose does: dependencies, build output, logs and editors' scratch files. */
+  defaultExcludes?: boolean;
+  maxFolders?: number;
+}
+
+/** A format checks it with `timetableProblem`. */
+export type Timetable = { cron: string; timeZone?: string } | { intervalSeconds: number };
+
 export interface ServiceDefinition {
   /** With any variables as the file has them, since everyone sees it. */
   name: string;
@@ -77,7 +105,24 @@ export interface ServiceDefinition {
   /** A regular expression for the output that says it is ready. */
   readyPattern?: string;
   successCodes: number[];
-  restart: { when: "no" | "on_failure" | "always"; delaySeconds?: number; limit?: number };
+  restart: {
+    when: "no" | "on_failure" | "always";
+    delaySeconds?: number;
+    limit?: number;
+    /** Each delay is this much longer than the last, until a run has lasted `resetSeconds`. */
+    backoff?: { factor: number; longestSeconds: number; resetSeconds: number };
+    /** It is given up after `limit` runs in a row that each lasted less than `seconds`. */
+    shortRuns?: { seconds: number; limit: number };
+    /** It is not restarted after these exit codes. */
+    finalCodes?: number[];
+  };
+  watch?: FileWatch;
+  /** It runs at these times, and not when the stack comes up. */
+  schedule?: { times: Timetable; runOnStart: boolean; maxConcurrent: number };
+  /** It is restarted at these times. */
+  restartTimes?: Timetable;
+  /** It is restarted when its processes use more. */
+  memoryLimitMb?: number;
   stopsStackWhen: ("completed" | "failed" | "skipped")[];
   shutdown: {
     signal?: number;
@@ -91,14 +136,24 @@ export interface ServiceDefinition {
 export interface StackDefinition {
   name?: string;
   services: ServiceDefinition[];
-  /** What comes up when nothing is named. By default, all that is not disabled. */
+  /** What comes up when nothing is named. By default, all that is not disabled. If empty, the user must choose. */
   defaultServices?: string[];
+  /** What `envName` may choose from. */
+  envNames?: string[];
+  /** From a format that numbers its services. It is given them again, to keep to. */
+  slots?: Slots;
 }
 
 export interface StackSource {
   /** Absolute, as are the overrides. */
   file: string;
   overrides: string[];
+  /** The overrides are whichever lie beside the file each time that it is read. */
+  findsOverrides?: boolean;
+  /** Those that its services had when it was last read, if it is in force. */
+  slots?: Slots;
+  /** Which of the file's own sets of variables is used, such as pm2's `env_NAME`. */
+  envName?: string;
   /** The variables of the shell that asked for the stack, which lie over the server's. */
   environment: Record<string, string>;
   /** Whose those are: a person's id, or an agent's credential. */
@@ -130,9 +185,13 @@ export interface Reading extends StackSource {
 export interface StackFormat {
   id: string;
   reads(file: string): boolean;
+  /** `discover` may pair a file with others, which are then looked for each time that it is read. */
+  hasOverrideFiles?: boolean;
   /** Its files in a directory whose entries are `names`. */
   discover(directory: string, names: string[]): Pick<StackSource, "file" | "overrides">[];
   load(reading: Reading): StackDefinition;
+  /** Gives a stored definition what `load` now adds by itself, so that it does not show as edited. */
+  upgrade?(stored: ServiceDefinition): ServiceDefinition;
 }
 
 export const stackFormatsPoint: ExtensionPoint<StackFormat> = {

@@ -1,3 +1,5 @@
+import { existsSync, readdirSync } from "node:fs";
+import { dirname } from "node:path";
 import { PortholeError } from "../../kernel/errors";
 import { readTextFile } from "../../store/text-file";
 import { overInherited } from "../processes/plugin";
@@ -8,6 +10,7 @@ import {
   type StackFormat,
   type StackSource,
 } from "./definition";
+import { digestOfEnvFile, envFilesOf } from "./env-files";
 import { findCycle } from "./graph";
 
 const MAX_FILLED_IN_MB = 16;
@@ -15,7 +18,10 @@ const MAX_WARNINGS = 200;
 
 export interface LoadedStack extends StackDefinition {
   format: string;
+  overrides: string[];
   warnings: string[];
+  /** The digest of each env_file, by its path. */
+  envFiles: Record<string, string>;
 }
 
 const at = ({ file, line }: Place): string => (line === undefined ? file : `${file}, line ${line}`);
@@ -28,12 +34,23 @@ export function loadStack(
   source: StackSource,
   onFile = (_file: string): void => {},
 ): LoadedStack {
+  const format = formats.find((candidate) => candidate.reads(source.file));
+  if (!format) {
+    throw errorAt(
+      source,
+      "this is not named like a stack file: a process-compose or Docker Compose .yaml, a Procfile, a tasks.json or a pm2 ecosystem.config.js.",
+    );
+  }
+  const findsOverrides = source.findsOverrides && format.hasOverrideFiles;
+  if (findsOverrides) onFile(dirname(source.file));
+  const overrides = findsOverrides ? overridesBeside(formats, source.file) : source.overrides;
   const warnings = new Set<string>();
   const dependencyPlaces = new Map<string, Place>();
   const edge = (service = "", dependency = ""): string => JSON.stringify([service, dependency]);
   let spent = 0;
   const reading: Reading = {
     ...source,
+    overrides,
     variables: overInherited(source.profile ?? {}, source.environment),
     readIfPresent(file) {
       onFile(file);
@@ -63,17 +80,16 @@ export function loadStack(
       void dependencyPlaces.set(edge(service, dependency), place),
   };
 
-  const format = formats.find((candidate) => candidate.reads(source.file));
-  if (!format) {
-    throw errorAt(
-      source,
-      "this is not named like a stack file: a process-compose .yaml, a Procfile or a tasks.json.",
-    );
-  }
   const stack = format.load(reading);
   const placeOf = (service?: string, dependency?: string): Place =>
     dependencyPlaces.get(edge(service, dependency)) ?? source;
 
+  if (source.envName && !stack.envNames) {
+    throw errorAt(
+      source,
+      "only a pm2 file has sets of variables to choose from. Leave out --env, or env_name in a tool.",
+    );
+  }
   if (stack.services.length === 0) throw errorAt(source, "it defines nothing to run.");
   const names = new Set(stack.services.map(({ name }) => name));
   for (const { name, dependsOn } of stack.services) {
@@ -89,6 +105,26 @@ export function loadStack(
   if (warnings.size > MAX_WARNINGS)
     listed.push(`${warnings.size - MAX_WARNINGS} more warnings are left out.`);
 
+  const envFiles = [...new Set(stack.services.flatMap(envFilesOf))].map((file): [string, string] => {
+    onFile(file);
+    return [file, digestOfEnvFile(file)];
+  });
+  const whole = {
+    ...stack,
+    format: format.id,
+    overrides,
+    warnings: listed,
+    envFiles: Object.fromEntries(envFiles),
+  };
   // Through JSON, so that a definition equals itself after it has been stored.
-  return JSON.parse(JSON.stringify({ ...stack, format: format.id, warnings: listed })) as LoadedStack;
+  return JSON.parse(JSON.stringify(whole)) as LoadedStack;
+}
+
+/** The override files that a file's own tool would merge over it unasked. */
+export function overridesBeside(formats: StackFormat[], file: string): string[] {
+  const format = formats.find((candidate) => candidate.reads(file));
+  const directory = dirname(file);
+  if (!format?.hasOverrideFiles || !existsSync(file)) return [];
+  const found = format.discover(directory, readdirSync(directory).toSorted());
+  return found.find((one) => one.file === file)?.overrides ?? [];
 }

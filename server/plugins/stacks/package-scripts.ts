@@ -1,11 +1,11 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { join as joinWords } from "shlex";
 import { z } from "zod";
 import { validate } from "../../kernel/validate";
 import { readTextFile } from "../../store/text-file";
+import { scriptWords } from "./package-manager";
+import { ProjectFiles } from "./project-files";
 
-const LOCK_FILES = { pnpm: ["pnpm-lock.yaml"], yarn: ["yarn.lock"], bun: ["bun.lock", "bun.lockb"] };
 const manifest = z.object({ scripts: z.record(z.string(), z.unknown()).nullish() });
 
 export interface PackageScript {
@@ -14,18 +14,11 @@ export interface PackageScript {
   script: string;
 }
 
-/** Runs a script with the package manager whose lock file is there. */
-export function scriptCommand(directory: string, name: string): string {
-  const managers = Object.entries(LOCK_FILES);
-  const [manager = "npm"] =
-    managers.find(([, files]) => files.some((file) => existsSync(join(directory, file)))) ?? [];
-  return joinWords(name === "install" ? [manager, name] : [manager, "run", name]);
-}
-
 /** The scripts of a directory's package.json, less the hooks that run by themselves. */
 export function packageScripts(directory: string): PackageScript[] {
   const content: unknown = JSON.parse(readTextFile(join(directory, "package.json")) ?? "{}");
   const scripts = validate(manifest, content, "package.json").scripts ?? {};
+  const project = new ProjectFiles(directory);
   const isHook = (name: string): boolean => {
     const [, main] = /^(?:pre|post)(.+)$/.exec(name) ?? [];
     return (
@@ -36,6 +29,6 @@ export function packageScripts(directory: string): PackageScript[] {
   return Object.entries(scripts).flatMap(([name, script]) =>
     typeof script !== "string" || name.startsWith("//") || isHook(name)
       ? []
-      : [{ name, command: scriptCommand(directory, name), script }],
+      : [{ name, command: joinWords(scriptWords(project, directory, name)), script }],
   );
 }

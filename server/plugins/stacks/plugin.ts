@@ -2,16 +2,20 @@ import type { Can } from "../../kernel/caller";
 import type { Plugin } from "../../kernel/plugin";
 import { socketRoutesPoint } from "../../kernel/points";
 import { VERSION } from "../../store/installation";
-import { type Processes, processesPlugin, runManagersPoint } from "../processes/plugin";
+import { type ProcessEvent, type Processes, processesPlugin, runManagersPoint } from "../processes/plugin";
 import type { Services } from "../services";
 import { stackFormatsPoint } from "./definition";
+import { dockerComposeFormat } from "./formats/docker-compose";
+import { pm2Format } from "./formats/pm2/format";
 import { processComposeFormat } from "./formats/process-compose/format";
 import { procfileFormat } from "./formats/procfile";
 import { vscodeTasksFormat } from "./formats/vscode-tasks/format";
 import { stackLogRoute } from "./log/route";
+import { PlainRunStore } from "./plain-runs/records";
+import { PlainRunSupervisor } from "./plain-runs/supervisor";
 import { StackStore } from "./records";
 import { stackRunManager } from "./run-manager";
-import { takeShutdownMark } from "./shutdown-mark";
+import { leaveShutdownMark, takeShutdownMark } from "./shutdown-mark";
 import { Stacks } from "./stacks";
 import { execProbe, httpProbe, probesPoint } from "./supervision/probes";
 import { controlTools } from "./tools/control";
@@ -40,23 +44,43 @@ export const stacksPlugin: Plugin<Services, StacksApi> = {
   points: [stackFormatsPoint, probesPoint],
   toolsets: [{ name: "stack" }],
   async activate(context) {
-    for (const format of [processComposeFormat, procfileFormat, vscodeTasksFormat])
+    for (const format of [
+      processComposeFormat,
+      procfileFormat,
+      vscodeTasksFormat,
+      pm2Format,
+      dockerComposeFormat,
+    ])
       context.contribute(stackFormatsPoint, format);
     context.contribute(probesPoint, execProbe);
     context.contribute(probesPoint, httpProbe);
 
     const { home } = context.services;
     const processes = context.use(processesPlugin);
-    const stacks = new Stacks({
+    const stacks: Stacks = new Stacks({
       processes,
       store: new StackStore(context.services.database),
       log: context.log,
       formats: () => context.extensionsOf(stackFormatsPoint),
       probeKinds: () => context.extensionsOf(probesPoint),
+      neighbours: {
+        census: processes.census,
+        stacks: () =>
+          stacks.all().map(({ services }) => Array.from(services.values(), ({ record }) => record)),
+      },
       publish: context.publish,
     });
     context.onRelease(() => stacks.close());
-    await stacks.resume({ wereStopped: takeShutdownMark(home) });
+    const plainRuns = new PlainRunSupervisor(
+      { processes, store: new PlainRunStore(context.services.database), log: context.log },
+      () => leaveShutdownMark(home),
+    );
+    context.onRelease(() => plainRuns.close());
+    const wereStopped = takeShutdownMark(home);
+    await stacks.resume({ wereStopped });
+    await plainRuns.resume({ wereStopped });
+    context.contribute(runManagersPoint, plainRuns);
+    context.subscribe<ProcessEvent>("process.removed", ({ resource }) => plainRuns.onRunRemoved(resource.id));
     context.contribute(runManagersPoint, stackRunManager(stacks, processes, home));
     context.contribute(socketRoutesPoint, stackLogRoute(stacks, processes, context.dispatcher));
     context.contributeTools(stackTools(stacks, processes, context.dispatcher.can));
@@ -66,9 +90,11 @@ export const stacksPlugin: Plugin<Services, StacksApi> = {
 
 async function failingIn(stacks: Stacks): ReturnType<StacksApi["failingServices"]> {
   const all = await Promise.all(stacks.all().map((stack) => stack.info()));
-  return all.flatMap(({ stack_id, name: stack, services }) =>
-    services
-      .filter(({ state, crash_loop }) => state === "failed" || crash_loop)
-      .map(({ name }) => ({ stack_id, stack, service: name })),
-  );
+  return all
+    .filter(({ stopped }) => !stopped)
+    .flatMap(({ stack_id, name: stack, services }) =>
+      services
+        .filter(({ state, crash_loop }) => state === "failed" || crash_loop)
+        .map(({ name }) => ({ stack_id, stack, service: name })),
+    );
 }

@@ -13,6 +13,10 @@ export interface StackRecord {
   name: string;
   /** The services' names, in the file's order. */
   order: string[];
+  /** Which new services an edit starts: only those that others need, those of some namespaces, or by default all. */
+  scope?: "named" | string[];
+  /** The service whose end has brought the stack down, until the next order. */
+  endedBy?: string;
   /** The output of each environment command since the stack came up, so that all services see the same. */
   commandOutputs: Record<string, string>;
 }
@@ -27,11 +31,33 @@ export interface ServiceRecord {
   reason?: string;
   /** Its latest run. It is stored before the launch, so that a crash in between cannot double the service. */
   runId?: string;
+  /** Of its env_file, as its latest run read it. */
+  envFilesDigest?: string;
+  /** The command that its latest run had, if it has been edited since that ended. */
+  commandThatRan?: string;
+  /** The sockets that Docker or a daemon has opened for its latest run, on which no other service is then ready. */
+  outsideSockets?: string[];
+  /** Until its latest run is ready, the sockets that were open before it. A later server could not tell. */
+  earlierSockets?: string[];
   /** How far its latest start has got. */
   progress: "none" | "launched" | "ready";
   restarts: number;
   /** How many runs in a row have ended soon after their start. */
   quickEnds: number;
+  /** When its schedule next runs it, or it is next restarted. It is moved on in the write that orders that run. */
+  nextTime?: number;
+  /** It waits for the first time of its schedule. */
+  standby?: boolean;
+  /** Runs of its schedule that were still going when a later one began. */
+  earlierRunIds?: string[];
+  /** When its latest run was launched, if it watches files. */
+  launchTime?: number;
+  /** A checksum of the paths of its watched files at that time. */
+  watchedNames?: number;
+  /** The watched file for which it was last started. */
+  changedFile?: string;
+  /** For `restart.shortRuns` and `restart.backoff`, as of its latest restart. */
+  streak?: { shortRuns: number; delaySeconds: number };
   /** Present from a daemon's launch until its shutdown. */
   daemon?: { bootId: string; hasChildren: boolean };
 }

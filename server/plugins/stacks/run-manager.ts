@@ -4,8 +4,7 @@ import { type Processes, type RunManager, starterOf } from "../processes/plugin"
 import { MANAGER_TYPE } from "./schemas";
 import { leaveShutdownMark } from "./shutdown-mark";
 import type { Stacks } from "./stacks";
-
-const RESTART_WAIT_SECONDS = 50;
+import { launchedRunId } from "./supervision/launched-run";
 
 /** Makes `restart_process`, `kill_process` and a shutdown treat a service's run as the service. */
 export function stackRunManager(stacks: Stacks, processes: Processes, home: Home): RunManager {
@@ -17,21 +16,20 @@ export function stackRunManager(stacks: Stacks, processes: Processes, home: Home
       const stack = stacks.get(id);
       await stack.order(() => stack.control(name, "restart", starterOf(caller)));
       const service = stack.services.get(name);
-      const isDecided = (): boolean => !service?.isActive || service.record.progress !== "none";
-      await stack.changes.until(isDecided, RESTART_WAIT_SECONDS, new AbortController().signal);
-
-      const { runId, progress, state, reason = "" } = service?.record ?? {};
-      if (runId && progress !== "none") return processes.get(runId);
-      throw new PortholeError("conflict", `The service ${name} is ${state}, and has no new run. ${reason}`);
+      if (!service) throw new PortholeError("conflict", `The stack no longer has the service ${name}.`);
+      return processes.get(await launchedRunId(service, `The service ${name}`));
     },
 
-    async cancelRestart({ id, part: name }, runId, caller) {
+    async cancelRestart({ id, part: name }, runId, { name: by }, runStopped) {
       const stack = stacks.all().find((one) => one.id === id);
       const service = stack?.services.get(name);
       // A daemon's run ends as soon as it has launched the daemon.
-      if (!service?.isActive || service.record.runId !== runId || service.record.daemon) return false;
-      // No run is left whose end the runner could journal.
-      await stack?.order(() => service.stop({ by: caller.name }));
+      if (service?.record.runId !== runId || service.record.daemon) return false;
+      if (!service.isActive && !service.triggers.areArmed) return false;
+      const stop = (): Promise<void> => service.stop({ by }, runStopped);
+      // The runner journals who stopped a run. Only the database can hold the stop of one that was already ending.
+      const run = processes.live(runId)?.state;
+      await (run && !run.end && !run.stopping ? stop() : stack?.order(stop));
       return true;
     },
 

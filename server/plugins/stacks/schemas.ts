@@ -7,6 +7,9 @@ export const stackId = z.string().min(1).max(64);
 export const serviceName = z.string().min(1).max(200);
 export const controlAction = z.enum(["start", "stop", "restart"]);
 
+/** `add` and `update` run nothing: the service is listed, or takes the edit for its next start. */
+const editAction = z.enum(["start", "restart", "stop", "remove", "add", "update"]);
+
 export const serviceState = z.enum([
   "waiting",
   "starting",
@@ -22,8 +25,14 @@ export const serviceState = z.enum([
 
 export const dependencies = z.array(z.object({ name: z.string(), condition: z.enum(CONDITIONS) }));
 
+export const needsChoice = z
+  .boolean()
+  .optional()
+  .describe("It has no default task: name the services to run.");
+
 const serviceInfo = z.object({
   name: z.string(),
+  group: z.string().optional().describe("The name that its replicas share."),
   state: serviceState,
   reason: z.string().optional(),
   process_id: z.string().optional().describe("Its latest run."),
@@ -32,7 +41,15 @@ const serviceInfo = z.object({
   depends_on: dependencies,
   stopping: z.boolean().optional(),
   crash_loop: z.boolean().optional(),
+  standby: z
+    .boolean()
+    .optional()
+    .describe("Between runs, until its next time or a change to a watched file."),
+  next_run_time: z.int().optional(),
+  changed_file: z.string().optional().describe("The watched file that caused its latest restart."),
+  watch_problem: z.string().optional().describe("Why a change may not restart it. It is in the reason too."),
   pending: z.boolean().optional().describe("The file has changed. A restart uses the change."),
+  pending_action: editAction.optional(),
 });
 
 export const stackInfo = z.object({
@@ -44,10 +61,18 @@ export const stackInfo = z.object({
   services: z.array(serviceInfo),
   warnings: z.array(z.string()),
   pending: z.boolean().describe("The file differs from what is in force."),
+  changes: z
+    .array(z.object({ service: z.string(), action: editAction }))
+    .optional()
+    .describe("What stack_apply would do."),
+  restarting: z.boolean().optional().describe("What has stopped is about to start again."),
+  stopped: z.boolean().optional().describe("Someone has stopped all of it."),
+  needs_choice: needsChoice,
   file_error: z.string().optional().describe("Why the edited file cannot be used."),
 });
 
 export type ControlAction = z.infer<typeof controlAction>;
+export type EditAction = z.infer<typeof editAction>;
 export type ServiceState = z.infer<typeof serviceState>;
 export type ServiceInfo = z.infer<typeof serviceInfo>;
 export type StackInfo = z.infer<typeof stackInfo>;

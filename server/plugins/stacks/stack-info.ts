@@ -1,23 +1,34 @@
-import { isDeepStrictEqual } from "node:util";
-import type { ServiceDefinition } from "./definition";
+import { editOf, isWanted } from "./edit";
+import { hasNoDefault } from "./graph";
 import type { StackRecord } from "./records";
-import type { ServiceInfo, StackInfo } from "./schemas";
+import type { EditAction, ServiceInfo, StackInfo } from "./schemas";
 import type { StackFile } from "./stack-file";
 import { isInCrashLoop } from "./supervision/restart-policy";
 import type { Service } from "./supervision/service";
+import { triggerInfo } from "./triggers/trigger-info";
+
+const EDITED_SINCE = "It has been edited since it ran. Start it to run it as it is now.";
 
 export function toStackInfo(
-  stack: { id: string; record: StackRecord; services: Map<string, Service>; file: StackFile },
+  stack: {
+    id: string;
+    record: StackRecord;
+    services: Map<string, Service>;
+    file: StackFile;
+    isRestarting: boolean;
+  },
   commandFailures: Map<string, string>,
 ): StackInfo {
   const { loaded, error } = stack.file;
   const { name, format, source, order } = stack.record;
-  const inFile = new Map(loaded?.services.map((definition) => [definition.name, definition]));
+  // While the files cannot be read, nothing of them can be applied.
+  const edit =
+    loaded && !error ? editOf(loaded, stack.services, stack.record) : new Map<string, EditAction>();
   const services = [...new Set([...order, ...stack.services.keys()])].flatMap((one) => {
     const service = stack.services.get(one);
-    return service ? toServiceInfo(service, loaded && (inFile.get(one) ?? null)) : [];
+    return service ? toServiceInfo(service, edit.get(one)) : [];
   });
-  const hasNewServices = [...inFile.keys()].some((one) => !stack.services.has(one));
+  const changes = Array.from(edit, ([service, action]) => ({ service, action }));
   const unset = Array.from(
     commandFailures,
     ([variable, failure]) => `${variable} got no value from env_cmds, because its command ${failure}.`,
@@ -26,32 +37,38 @@ export function toStackInfo(
     stack_id: stack.id,
     name,
     file: source.file,
-    overrides: source.overrides,
+    overrides: (loaded ?? source).overrides,
     format,
     services,
     warnings: [...(loaded?.warnings ?? []), ...unset],
-    pending: hasNewServices || services.some((service) => service.pending),
+    pending: edit.size > 0,
+    changes: edit.size > 0 ? changes : undefined,
+    restarting: stack.isRestarting || undefined,
+    stopped: (!isWanted(stack.services) && !stack.isRestarting && !stack.record.endedBy) || undefined,
+    needs_choice: (loaded && hasNoDefault(loaded)) || undefined,
     file_error: error,
   };
 }
 
-/** `inFile` is null if the file no longer has the service, and undefined if the file cannot be read. */
-function toServiceInfo(
-  { record, isActive }: Service,
-  inFile: ServiceDefinition | null | undefined,
-): ServiceInfo {
-  const { definition, state, reason, runId, restarts, progress } = record;
+function toServiceInfo(service: Service, action: EditAction | undefined): ServiceInfo {
+  const { record, isActive } = service;
+  const { definition, state, reason, runId, restarts, progress, commandThatRan } = record;
   const isLaunching = state === "starting" && progress === "none";
   return {
     name: definition.name,
+    group: definition.group,
     state,
-    reason,
+    ...triggerInfo(
+      service,
+      commandThatRan === undefined ? reason : [reason, EDITED_SINCE].filter(Boolean).join(" "),
+    ),
     process_id: isLaunching ? undefined : runId,
     restarts,
-    command: definition.command,
+    command: commandThatRan ?? definition.command,
     depends_on: definition.dependsOn.map(({ name, condition }) => ({ name, condition })),
     stopping: (isActive && !record.wantedBy) || undefined,
     crash_loop: isInCrashLoop(record) || undefined,
-    pending: (inFile !== undefined && !isDeepStrictEqual(inFile, definition)) || undefined,
+    pending: action && true,
+    pending_action: action,
   };
 }

@@ -1,24 +1,26 @@
 import { basename } from "node:path";
-import { isDeepStrictEqual } from "node:util";
 import type { Caller } from "../../kernel/caller";
 import { PortholeError, troubleIn } from "../../kernel/errors";
 import type { Logger } from "../../kernel/logger";
 import type { Processes, Starter } from "../processes/plugin";
 import { Changes } from "./changes";
 import { folderOf, type ServiceDefinition, type StackFormat, type StackSource } from "./definition";
+import { type Edit, editOf, isWanted, starts } from "./edit";
 import { named, select, type Selection } from "./graph";
 import type { LoadedStack } from "./loading";
-import type { ServiceRecord, StackRecord, StackStore, StoredStack } from "./records";
+import type { StackRecord, StackStore, StoredStack } from "./records";
 import { type ControlAction, type StackEvent, type StackInfo, stackResource } from "./schemas";
 import { stackFor } from "./shown-info";
 import { StackFile } from "./stack-file";
 import { toStackInfo } from "./stack-info";
+import { stepsOfControl, stepsOfRestart, stepsOfUp, widened } from "./steps";
 import { stopInOrder } from "./stop-order";
 import { awaitsEndOf } from "./supervision/conditions";
 import { Launcher, type StopReason } from "./supervision/launcher";
+import type { Neighbours } from "./supervision/port-holders";
 import type { ProbeKind } from "./supervision/probes";
-import { isInCrashLoop } from "./supervision/restart-policy";
-import { idleRecord, Service, type ServiceHost } from "./supervision/service";
+import { idleRecord } from "./supervision/record-states";
+import { Service, type ServiceHost } from "./supervision/service";
 
 export interface StackEnvironment {
   processes: Processes;
@@ -26,6 +28,7 @@ export interface StackEnvironment {
   log: Logger;
   formats: () => StackFormat[];
   probeKinds: () => ProbeKind[];
+  neighbours: Neighbours;
   publish: (event: StackEvent) => void;
 }
 
@@ -36,15 +39,16 @@ export class Stack {
   readonly services = new Map<string, Service>();
   readonly file: StackFile;
   readonly changes = new Changes(() => void this.#publish());
-  readonly #host: ServiceHost;
+  readonly #host: ServiceHost & { launcher: Launcher };
   #timesBroughtDown = 0;
+  #restart?: Promise<void>;
   #closed = false;
 
   constructor(
     stored: StoredStack,
     private readonly environment: StackEnvironment,
   ) {
-    const { store, log, probeKinds, formats, processes } = environment;
+    const { store, log, probeKinds, formats, processes, neighbours } = environment;
     ({ id: this.id, record: this.record } = stored);
     this.file = new StackFile(formats, () => this.record.source, this.changes.announce);
     this.#host = {
@@ -53,13 +57,20 @@ export class Stack {
       ),
       log,
       probeKinds,
+      neighbours,
+      home: processes.homeDirectory,
       find: (name) => this.services.get(name),
+      all: () => this.services.values(),
       save: async (record) => (this.#closed ? undefined : store.saveService(this.id, record)),
       onChange: this.changes.announce,
       onEnd: (service) => this.#onEnd(service),
     };
     for (const record of stored.services)
       this.services.set(record.definition.name, new Service(record, this.#host));
+  }
+
+  get isRestarting(): boolean {
+    return this.#restart !== undefined;
   }
 
   save(): Promise<void> {
@@ -97,24 +108,31 @@ export class Stack {
 
   /** Starts what is chosen and not running. A job that has completed runs again only if all else has ended. */
   async up(source: StackSource, selection: Selection, starter: Starter): Promise<void> {
-    this.record.source = source;
-    const loaded = this.file.load();
-    await this.#start(loaded, select(loaded, selection), starter);
+    const loaded = this.#load(source);
+    const chosen = select(loaded, selection);
+    const edit = this.#editOf(loaded);
+    const isUp = [...this.services.values()].some(({ isActive, record }) => isActive && record.wantedBy);
+    this.record.scope = widened(this.record.scope, selection);
+    if (!isUp) this.#forgetCommandOutputs();
+    await this.#carryOut(loaded, stepsOfUp(edit, chosen, this.services, isUp), starter);
   }
 
-  /** Stops every service, and starts those that were not stopped or disabled. Jobs run again. A stack that is down starts. */
+  /** Stops every service, and starts again those that were asked for. Jobs run again. A stack that is down starts. */
   async restart(source: StackSource, starter: Starter): Promise<void> {
-    this.record.source = source;
+    // A restart that is under way has forgotten what was asked for, and will start the same.
+    if (this.#restart) return this.#restart;
+    if (!isWanted(this.services)) return this.up(source, {}, starter);
     // Read once, and first, so that no edit can leave the stack stopped and unable to start.
-    const loaded = this.file.load();
-    const wanted = loaded.services.flatMap(({ name }) => {
-      const state = this.services.get(name)?.record.state;
-      return state && state !== "stopped" && state !== "disabled" ? name : [];
-    });
-    const chosen = select(loaded, { services: wanted });
+    const loaded = this.#load(source);
+    const steps = stepsOfRestart(this.#editOf(loaded), loaded, this.services);
     const isOverruled = this.watchForStop();
-    await stopInOrder([...this.services.values()], { by: starter.name });
-    if (!isOverruled()) await this.#start(loaded, chosen, starter);
+    this.#restart = stopInOrder([...this.services.values()], { by: starter.name }).then(() => {
+      this.#restart = undefined;
+      if (isOverruled()) return this.changes.announce();
+      this.#forgetCommandOutputs();
+      return this.#carryOut(loaded, steps, starter);
+    });
+    return this.#restart;
   }
 
   /** The function tells whether a stop, a removal or a shutdown has come since, which is then the later order. */
@@ -123,54 +141,27 @@ export class Stack {
     return () => this.#timesBroughtDown !== timesBefore || this.#closed;
   }
 
-  async #start(loaded: LoadedStack, chosen: Set<string>, starter: Starter): Promise<void> {
-    const isUp = this.#isUp();
-    if (!isUp) {
-      this.record.commandOutputs = {};
-      this.#host.launcher.commandFailures.clear();
-    }
-    const saved = this.#adopt(loaded);
-
-    for (const definition of loaded.services.filter(({ name }) => chosen.has(name))) {
-      const service = this.services.get(definition.name);
-      const isAsWanted =
-        service?.record.wantedBy && (service.isActive || (isUp && service.record.state === "completed"));
-      if (!isAsWanted || isStuckOnOld(service.record, definition)) service?.start(definition, starter);
-    }
-    await Promise.all([saved, this.#dropGone(starter)]);
-  }
-
   /** Puts an edit in force, and touches only what it changed. */
   async apply(starter: Starter): Promise<void> {
     const loaded = this.file.load();
-    const byDefault = this.#isUp() ? select(loaded, {}) : new Set();
-    const toStop = loaded.services.flatMap((definition) => {
-      const service = this.services.get(definition.name);
-      const isNowDisabled = definition.disabled && !service?.record.definition.disabled;
-      return service?.isActive && isNowDisabled ? { service, definition } : [];
-    });
-    const toStart = loaded.services.filter((definition) => {
-      const record = this.services.get(definition.name)?.record;
-      if (!record || record.state === "disabled") return byDefault.has(definition.name);
-      if (definition.disabled && !record.definition.disabled) return false;
-      const isWanted = record.wantedBy !== undefined && record.state !== "completed";
-      return isWanted && !isDeepStrictEqual(definition, record.definition);
-    });
-    const saved = this.#adopt(loaded);
-    for (const definition of toStart) this.services.get(definition.name)?.start(definition, starter);
-    const stopped = stopInOrder(
-      toStop.map(({ service }) => service),
-      { by: starter.name },
-    );
-    await Promise.all([saved, stopped, this.#dropGone(starter)]);
-    for (const { service, definition } of toStop) if (!service.isActive) service.redefine(definition);
+    await this.#carryOut(loaded, this.#editOf(loaded), starter);
   }
 
-  async down(why: StopReason): Promise<void> {
+  async down(why: StopReason, endedBy?: string): Promise<void> {
     this.#timesBroughtDown += 1;
-    await stopInOrder([...this.services.values()], why);
+    const stopped = stopInOrder([...this.services.values()], why);
+    if (this.record.endedBy !== endedBy || this.record.scope !== "named") {
+      Object.assign(this.record, { endedBy, scope: "named" });
+      this.changes.announce();
+      // A stop must go through even while the database refuses writes.
+      this.save().catch((error: unknown) =>
+        this.environment.log.error({ err: error }, "Could not store why a stack has stopped"),
+      );
+    }
+    await stopped;
   }
 
+  /** Acts on one service, and leaves the rest of an edit pending. */
   async control(name: string, action: ControlAction, starter: Starter): Promise<void> {
     if (action === "stop") {
       const definitions = [...this.services.values()].map(({ record }) => record.definition);
@@ -180,14 +171,8 @@ export class Stack {
       return stopInOrder(targets, { by: starter.name });
     }
     const loaded = this.file.load();
-    const definitions = named(loaded.services, name);
-    const saved = this.#adopt(loaded);
-    for (const definition of definitions) {
-      const service = this.services.get(definition.name);
-      if (action === "restart" || !service?.isActive || !service.record.wantedBy)
-        service?.start(definition, starter);
-    }
-    await saved;
+    const steps = stepsOfControl(this.#editOf(loaded), loaded, this.services, { name, action });
+    await this.#carryOut(loaded, steps, starter, named(loaded.services, name));
   }
 
   async infoFor(caller: Caller): Promise<StackInfo> {
@@ -208,45 +193,73 @@ export class Stack {
     for (const service of this.services.values()) service.release();
   }
 
-  /** Takes in the file's services, but for the changes to those that are active. */
-  #adopt({ name, format, services }: LoadedStack): Promise<void> {
-    const order = services.map((definition) => definition.name);
-    Object.assign(this.record, { format, order, name: name ?? basename(folderOf(this.record.source.file)) });
+  #load(source: StackSource): LoadedStack {
+    this.record.source = source;
+    return this.file.load();
+  }
+
+  #editOf(loaded: LoadedStack): Edit {
+    return editOf(loaded, this.services, this.record);
+  }
+
+  #forgetCommandOutputs(): void {
+    this.record.commandOutputs = {};
+    this.#host.launcher.commandFailures.clear();
+  }
+
+  /** Every step is begun before the first wait, so that no other order comes between them. */
+  async #carryOut(
+    loaded: LoadedStack,
+    steps: Edit,
+    starter: Starter,
+    byName: ServiceDefinition[] = [],
+  ): Promise<void> {
+    const { name, format, overrides, slots, services: definitions } = loaded;
+    const source = { ...this.record.source, overrides, slots };
+    const order = definitions.map((definition) => definition.name);
+    Object.assign(this.record, { source, format, order, name: name ?? basename(folderOf(source.file)) });
+    if ([...steps.values()].some(starts)) this.record.endedBy = undefined;
     const writes = [this.save()];
-    for (const definition of services) {
-      const known = this.services.get(definition.name);
-      if (known && !known.isActive) known.redefine(definition);
-      if (known) continue;
-      const record = idleRecord(definition);
-      this.services.set(definition.name, new Service(record, this.#host));
-      writes.push(this.#host.save(record));
-    }
-    return Promise.all(writes).then(() => {});
-  }
 
-  #isUp(): boolean {
-    return [...this.services.values()].some((service) => service.isActive && service.record.wantedBy);
-  }
-
-  /** Stops and forgets the services that the file has lost. */
-  async #dropGone({ name: by }: Starter): Promise<void> {
-    const services = [...this.services.values()].filter(
-      ({ record }) => !this.record.order.includes(record.definition.name),
+    const leaving = [...steps].flatMap(([one, action]) =>
+      action === "stop" || action === "remove" ? (this.services.get(one) ?? []) : [],
     );
-    await stopInOrder(services, { by });
-    for (const { record, isActive } of services) {
-      if (isActive || this.record.order.includes(record.definition.name)) continue;
-      this.services.delete(record.definition.name);
-      await this.environment.store.removeService(this.id, record.definition.name);
+    // What leaves goes first, since what replaces it may need its port.
+    const left = stopInOrder(leaving, { by: starter.name });
+    for (const definition of definitions) {
+      const action = steps.get(definition.name);
+      if (!action || action === "stop") continue;
+      const known = this.services.get(definition.name);
+      const service = known ?? new Service(idleRecord(definition), this.#host);
+      this.services.set(definition.name, service);
+      if (!known) writes.push(this.#host.save(service.record));
+      if (starts(action))
+        service.start(definition, starter, { after: left, atOnce: byName.includes(definition) });
+      else if (!service.isActive) service.redefine(definition);
+    }
+    await Promise.all([...writes, left]);
+    await this.#finishLeaving(leaving, definitions);
+  }
+
+  /** Someone may have started a service again while it was stopping, and it then stays. */
+  async #finishLeaving(leaving: Service[], definitions: ServiceDefinition[]): Promise<void> {
+    for (const service of leaving) {
+      if (service.isActive) continue;
+      const { name } = service.record.definition;
+      const definition = definitions.find((one) => one.name === name);
+      if (definition) service.redefine(definition);
+      if (this.record.order.includes(name)) continue;
+      service.release();
+      this.services.delete(name);
+      await this.environment.store.removeService(this.id, name);
     }
     this.changes.announce();
   }
 
   #onEnd({ record: { state, definition } }: Service): void {
     if (!definition.stopsStackWhen.some((ending) => ending === state)) return;
-    void this.down({
-      by: `the stack, because ${definition.name} ${state === "skipped" ? "was skipped" : state}`,
-    });
+    const by = `the stack, because ${definition.name} ${state === "skipped" ? "was skipped" : state}`;
+    void this.down({ by }, definition.name);
   }
 
   async #publish(): Promise<void> {
@@ -261,10 +274,4 @@ export class Stack {
       dataFor: (caller) => stackFor(caller, data),
     });
   }
-}
-
-/** Such a service has nothing running to disturb, and its edit may be what mends it. */
-function isStuckOnOld(record: ServiceRecord, inFile: ServiceDefinition): boolean {
-  const isStuck = record.state === "waiting" || record.state === "restarting" || isInCrashLoop(record);
-  return isStuck && !isDeepStrictEqual(record.definition, inFile);
 }

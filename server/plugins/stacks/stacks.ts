@@ -7,15 +7,18 @@ import type { CallContext } from "../../kernel/tool";
 import { resolveTyped } from "../../store/typed-path";
 import { AMBIENT_ENVIRONMENT, loginEnvironmentIn, type Starter, starterOf } from "../processes/plugin";
 import { folderOf, type StackSource } from "./definition";
+import { isWanted } from "./edit";
 import { select, type Selection } from "./graph";
-import { type LoadedStack, loadStack } from "./loading";
+import { type LoadedStack, loadStack, overridesBeside } from "./loading";
 import { type ControlAction, stackResource } from "./schemas";
+import { assignSlots } from "./slots";
 import { Stack, type StackEnvironment } from "./stack";
 
 export interface SourceRequest {
   file: string;
   overrides?: string[];
   environment?: Record<string, string>;
+  env_name?: string;
 }
 
 export interface FoundStack extends Pick<StackSource, "file" | "overrides"> {
@@ -31,6 +34,11 @@ export class Stacks {
   async resume({ wereStopped }: { wereStopped: boolean }): Promise<void> {
     for (const stored of await this.environment.store.load()) {
       if (wereStopped) for (const service of stored.services) service.wantedBy = undefined;
+      const format = this.environment.formats().find(({ id }) => id === stored.record.format);
+      for (const service of stored.services)
+        service.definition = format?.upgrade?.(service.definition) ?? service.definition;
+      // A stack that has no slots stored got its ports by the order of its file.
+      stored.record.source.slots ??= assignSlots(stored.record.order, {});
       this.#byId.set(stored.id, new Stack(stored, this.environment));
     }
     for (const stack of this.#byId.values()) stack.resume();
@@ -75,7 +83,7 @@ export class Stacks {
 
   /** Paths are relative to the project. A directory stands for the first stack file in it. */
   async sourceOf(
-    { file: typed, overrides: typedOverrides, environment }: SourceRequest,
+    { file: typed, overrides: typedOverrides, environment, env_name }: SourceRequest,
     { project, caller, metadata, signal }: CallContext,
     use: "inspect" | "up",
   ): Promise<StackSource> {
@@ -84,27 +92,41 @@ export class Stacks {
     if (!found)
       throw new PortholeError(
         "not_found",
-        `${path} has no process-compose.yaml, Procfile or .vscode/tasks.json.`,
+        `${path} has no process-compose.yaml, Procfile, .vscode/tasks.json, ecosystem.config.js or compose.yaml.`,
       );
     const { file } = found;
-    const overrides = typedOverrides?.map((override) => pathOf(project, override)) ?? found.overrides;
     const { variables: profile } = await loginEnvironmentIn(folderOf(file));
     signal.throwIfAborted();
-    const environmentOwner = caller.kind === "agent" ? caller.credential_id : caller.user_id;
-    const source = { file, overrides, profile, environmentOwner, environment: environment ?? {} };
-
     const stored = this.ofFile(file)?.record.source;
+    const given = typedOverrides?.map((override) => pathOf(project, override));
+    const { overrides, findsOverrides } = this.#overridesOf(file, given);
+    const environmentOwner = caller.kind === "agent" ? caller.credential_id : caller.user_id;
+    const envName = (env_name ?? stored?.envName) || undefined;
+    const files = { file, overrides, findsOverrides, envName, slots: stored?.slots };
+    const source = { ...files, profile, environmentOwner, environment: environment ?? {} };
+
     const isAskedFor = environment !== undefined && !(AMBIENT_ENVIRONMENT in metadata);
     if (isAskedFor || !stored || Object.keys(stored.environment).length === 0) return source;
     if (stored.environmentOwner === environmentOwner)
       return { ...source, environment: environment ?? stored.environment };
     // Someone else's variables serve only to start the very files that they gave them for.
     if (use === "inspect") return source;
-    if (isDeepStrictEqual(overrides, stored.overrides)) return { ...stored, profile };
+    if ((findsOverrides && stored.findsOverrides) || isDeepStrictEqual(overrides, stored.overrides))
+      return { ...stored, ...files, profile };
     throw new PortholeError(
       "conflict",
       "This stack has someone else's variables, which are not used with other overrides. Give an environment, even an empty one, to replace them.",
     );
+  }
+
+  /** With none given, a stack that is up keeps its own, and any other takes those that lie beside its file. */
+  #overridesOf(file: string, given: string[] | undefined): Pick<StackSource, "overrides" | "findsOverrides"> {
+    const stack = this.ofFile(file);
+    const { overrides: own = [], findsOverrides } = stack?.record.source ?? {};
+    const keepsOwn = stack && isWanted(stack.services) && !findsOverrides && own.length > 0;
+    const beside = overridesBeside(this.environment.formats(), file);
+    const overrides = given ?? (keepsOwn ? own : beside);
+    return { overrides, findsOverrides: isDeepStrictEqual(overrides, beside) };
   }
 
   inspect(source: StackSource): LoadedStack {
@@ -122,6 +144,7 @@ export class Stacks {
       format: loaded.format,
       name: basename(folderOf(source.file)),
       order: [],
+      scope: "named" as const,
       commandOutputs: {},
     };
     const stack =
@@ -141,7 +164,8 @@ export class Stacks {
     if (action === "stop") return stack.order(() => stack.down({ by: starter.name }));
 
     const isOverruled = stack.watchForStop();
-    const { file, overrides } = stack.record.source;
+    const { file, overrides: own, findsOverrides } = stack.record.source;
+    const overrides = findsOverrides ? undefined : own;
     const uncancellable = { ...context, signal: new AbortController().signal };
     const source = await this.sourceOf({ file, overrides }, uncancellable, "up");
     // Checked first, so that a refusal leaves no trace. The stack may have been removed meanwhile.

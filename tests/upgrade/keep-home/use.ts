@@ -68,6 +68,7 @@ export async function useEverything(porthole: Porthole): Promise<Secrets> {
 
 /** Returns the id of the run on a terminal. */
 async function makeRuns(porthole: Porthole): Promise<string> {
+  await porthole.run("echo kept up", { restart: "on_failure" });
   const build = String.raw`echo "out é $LEVEL"; sleep 0.1; printf 'err \377\n' >&2; exit 3`;
   const built = await porthole.run(build, { name: "build", environment: { LEVEL: "2" } });
   await porthole.call("pin_process", { process_id: built.process_id });

@@ -24,6 +24,8 @@ export type ServerFrame =
   | { type: "gap"; from: number; to: number; reason: "skipped" | "dropped" }
   | { type: "resize"; cols: number; rows: number }
   | { type: "stream"; name: StreamName }
+  /** When the bytes that follow were printed. */
+  | { type: "time"; time: number }
   | PresenceFrame
   /** A frame from the client was refused. The stream goes on. */
   | { type: "error"; code: ErrorCode; message: string }
@@ -66,6 +68,8 @@ export const streamQuery = z.object({
   leftovers: z.stringbool().default(false),
   /** For the `porthole run` that launched it: what this viewer acknowledges need no longer be kept for it. */
   reader: z.stringbool().default(false),
+  /** Send `time` frames. */
+  times: z.stringbool().default(false),
   /** Send `presence` frames. */
   presence: z.stringbool().default(false),
 });

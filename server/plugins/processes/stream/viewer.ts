@@ -85,7 +85,10 @@ export class Viewer {
   }
 
   async #sendNext(): Promise<void> {
-    const chunks = this.audience.read(this.#offset, Math.min(MAX_FRAME_BYTES, this.#window.room));
+    const [from, maxBytes] = [this.#offset, Math.min(MAX_FRAME_BYTES, this.#window.room)];
+    const chunks = this.query.times
+      ? this.run.log().readByTime({ from, maxBytes })
+      : this.audience.read(from, maxBytes);
     if (chunks.length === 0) await this.#announceGap(this.run.state.outputEnd, "dropped");
     await Promise.all(chunks.map((chunk) => this.#sendChunk(chunk)));
     // A write that the kernel takes at once never yields, and other sockets need their turn.
@@ -96,6 +99,7 @@ export class Viewer {
     if (chunk.offset > this.#offset) void this.#announceGap(chunk.offset, "dropped");
     if (differ(this.#size, chunk)) void this.#announceSize(chunk);
     if (chunk.stream !== this.#stream) void this.frames.send({ type: "stream", name: chunk.stream });
+    if (this.query.times) void this.frames.send({ type: "time", time: chunk.time });
     this.#stream = chunk.stream;
     this.#offset = endOf(chunk);
     this.#window.noteSent(chunk.offset, this.#offset);

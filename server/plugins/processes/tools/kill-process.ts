@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { defineTool } from "../../../kernel/tool";
+import { supervisorAmong } from "../managers";
 import { DEFAULT_GRACE_SECONDS, type Processes } from "../processes";
 import { actionOutcome, namedProcess, processId } from "../schemas";
 
@@ -24,11 +25,24 @@ export const killProcess = (processes: Processes) =>
     onlyWhileAlive: true,
     async run({ process_id, force, grace_seconds }, { caller }) {
       const run = await processes.get(process_id);
-      const { end, label } = run.state;
-      const outcome = await processes.stop(run, { force, graceSeconds: grace_seconds }, caller);
-      if (!label.managedBy || !run.state.end || (outcome.success && !end)) return outcome;
-      // A supervised run that has ended by itself must not be replaced either.
-      const wasDue = await processes.managerOf(run)?.cancelRestart(label.managedBy, run.id, caller);
-      return wasDue && run.state.leftoverPids.length === 0 ? { success: true } : outcome;
+      const { label } = run.state;
+      const manner = { force, graceSeconds: grace_seconds };
+      const supervisor = label.policy && supervisorAmong(processes.managers());
+      const forGood = label.managedBy && (await supervisor?.stop(label.managedBy, manner, caller));
+      if (forGood) return forGood;
+
+      const stopped = processes.stop(run, manner, caller);
+      // Its manager hears at once, since a change, a time or the run's own end may be about to replace it.
+      const [outcome, wasDue] = await Promise.all([
+        stopped,
+        label.managedBy &&
+          processes.managerOf(run)?.cancelRestart?.(
+            label.managedBy,
+            run.id,
+            caller,
+            stopped.catch(() => {}),
+          ),
+      ]);
+      return wasDue && run.state.end && run.state.leftoverPids.length === 0 ? { success: true } : outcome;
     },
   });

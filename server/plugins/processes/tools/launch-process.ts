@@ -1,8 +1,12 @@
+import { existsSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { PortholeError } from "../../../kernel/errors";
 import { defineTool } from "../../../kernel/tool";
 import { excerptOf } from "../../../output/excerpt";
+import { resolveTyped } from "../../../store/typed-path";
 import { AwaitedPort } from "../awaited-port";
+import { withDotenv } from "../dotenv-text";
 import type { Launcher } from "../launcher";
 import type { Processes } from "../processes";
 import { readerOf } from "../readers";
@@ -15,6 +19,8 @@ import {
   portHolder,
   processStatus,
   programArgument,
+  restartPolicy,
+  type RunPolicy,
   terminalDimension,
   waitOutcome,
 } from "../schemas";
@@ -23,6 +29,8 @@ import { waitFor } from "../waiting";
 
 // The longest delay that a Node timer can hold is just under 25 days.
 const MAX_TIMEOUT_SECONDS = 24 * 24 * 3600;
+const MAX_WATCHED_PATHS = 100;
+const MAX_PATH_LENGTH = 4096;
 
 export const launchProcess = (processes: Processes, launcher: Launcher) =>
   defineTool({
@@ -36,7 +44,7 @@ export const launchProcess = (processes: Processes, launcher: Launcher) =>
     essential: true,
     role: "operator",
     openWorld: true,
-    secretFields: ["command", "environment"],
+    secretFields: ["command", "environment", "dotenv"],
     input: z.strictObject({
       command: programArgument
         .refine((command) => command.trim() !== "", "must not be empty")
@@ -45,6 +53,7 @@ export const launchProcess = (processes: Processes, launcher: Launcher) =>
         .optional()
         .describe("Absolute, or relative to the project (the default)."),
       environment: environmentVariables.optional().describe("Variables added to the account's own."),
+      dotenv: programArgument.optional().describe("More variables, as the text of a .env file."),
       wait_for_completion: z.boolean().default(false).describe("Wait until it exits."),
       timeout_seconds: z
         .number()
@@ -67,6 +76,12 @@ export const launchProcess = (processes: Processes, launcher: Launcher) =>
         .max(100)
         .optional()
         .describe("If this name is already running the same command in the project, that run is returned."),
+      restart: restartPolicy.default("no").describe("When to run it again, until kill_process."),
+      watch: z
+        .array(programArgument.min(1).max(MAX_PATH_LENGTH))
+        .max(MAX_WATCHED_PATHS)
+        .optional()
+        .describe("Restart it when files under these paths change."),
       wait_for_pattern: outputPattern
         .optional()
         .describe("Wait until output matches this regular expression."),
@@ -95,6 +110,7 @@ export const launchProcess = (processes: Processes, launcher: Launcher) =>
     }),
     async run(input, context) {
       const deadline = performance.now() + input.max_wait_seconds * 1000;
+      input.environment = await withDotenv(input, context.project);
       const holder = launcher.runningAs(input.name, context.project);
       if (holder?.state.stopping) await waitForName(holder, input.max_wait_seconds, context.signal);
 
@@ -104,7 +120,9 @@ export const launchProcess = (processes: Processes, launcher: Launcher) =>
         portNumber === undefined ? undefined : new AwaitedPort(portNumber, processes.census, waitsForMore);
       awaitedPort?.noteEarlierSockets();
 
-      const { run, reused } = await launcher.launch({ ...input, reader: readerOf(context) }, context);
+      const { restart, watch = [] } = input;
+      const policy = restart === "no" && watch.length === 0 ? undefined : { restart, watch };
+      const { run, reused } = await launcher.launch({ ...input, policy, reader: readerOf(context) }, context);
       const waits = waitsForMore || awaitedPort !== undefined;
       const secondsLeft = (deadline - performance.now()) / 1000;
       const conditions = { pattern, port: awaitedPort, maxWaitSeconds: secondsLeft };
@@ -124,11 +142,25 @@ export const launchProcess = (processes: Processes, launcher: Launcher) =>
         signal,
         stop_cause,
         recording_error,
-        warning,
+        warning: [warning, policy && policyWarning(policy, run)].filter(Boolean).join(" ") || undefined,
         port_holder: awaitedPort?.holder(run),
       };
     },
   });
+
+function policyWarning(
+  asked: RunPolicy,
+  { state: { label, directory, supervision, end } }: TrackedRun,
+): string | undefined {
+  if (!isDeepStrictEqual(asked, label.policy))
+    return "It was already running, and keeps the restart and watch that it had. Stop it first to change them.";
+  const missing = asked.watch.find(
+    (path) => !path.includes("*") && !existsSync(resolveTyped(directory, path)),
+  );
+  if (missing !== undefined) return `The watched path ${missing} does not exist yet.`;
+  // While it runs, only its watch can give it a reason.
+  return end ? undefined : supervision?.reason;
+}
 
 /** A stop's grace may be far longer than the launch is willing to wait. */
 async function waitForName(holder: TrackedRun, seconds: number, signal: AbortSignal): Promise<void> {

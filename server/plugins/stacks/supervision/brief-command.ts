@@ -1,4 +1,7 @@
-import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { closeSync } from "node:fs";
+import { Socket } from "node:net";
+import { join as joinWords } from "shlex";
 import { messageOf } from "../../../kernel/errors";
 import { findShell } from "../../../system/find-program";
 import { signalGroup } from "../../../system/process-table";
@@ -7,12 +10,14 @@ import { environmentFor, loginEnvironmentIn } from "../../processes/plugin";
 const MAX_OUTPUT_LENGTH = 64 * 1024;
 // A child that the command left behind may hold its output open.
 const LAST_OUTPUT_MS = 100;
-const DEFAULT_SHELL = [findShell(), "-c"];
+const SHELL = findShell();
 
 export interface BriefCommand {
   script: string;
   shell?: string[];
   directory: string;
+  /** Whose login environment it gets, if not that of its own directory. */
+  profileDirectory?: string;
   environment: Record<string, string>;
   timeoutSeconds: number;
 }
@@ -25,54 +30,64 @@ export interface BriefResult {
   output: string;
 }
 
-/** Runs a probe or a similar helper, which is no run of its own. At its timeout its whole group is killed. */
+/** What the runner's shell is given for a script. */
+export function commandLine(script: string, shell: string[] | undefined): string {
+  return shell ? `exec ${joinWords([...shell, script])}` : script;
+}
+
+/**
+ * Runs a probe or a similar helper just as the runner runs a service, though it is no run of its own, and its input is
+ * empty. At its timeout its whole group is killed.
+ */
 export async function runBriefly(command: BriefCommand, signal?: AbortSignal): Promise<BriefResult> {
-  const { script, shell = DEFAULT_SHELL, directory, timeoutSeconds } = command;
-  const [program = "", ...flags] = shell;
-  const { variables: profile } = await loginEnvironmentIn(directory);
+  const { script, shell, directory, profileDirectory = directory, timeoutSeconds } = command;
+  const [{ variables: profile }, { spawnOnPipes }] = await Promise.all([
+    loginEnvironmentIn(profileDirectory),
+    import("../../../system/spawn"),
+  ]);
   signal?.throwIfAborted();
-  const env = environmentFor(
+  const environment = environmentFor(
     { directory, terminal: false, byAgent: true, profile },
     command.environment,
-  ) as NodeJS.ProcessEnv;
+  );
+  const variables = Object.entries(environment).map(([name, value]) => `${name}=${value}`);
+  // The server cannot change its own directory, as the runner does.
+  const words = [
+    SHELL,
+    "-c",
+    'cd -- "$1" && exec "$0" -c -- "$2"',
+    SHELL,
+    directory,
+    commandLine(script, shell),
+  ];
   const result: BriefResult = { stdout: "", output: "" };
 
-  return new Promise<BriefResult>((resolve, reject) => {
-    const child = spawn(program, [...flags, script], {
-      cwd: directory,
-      env,
-      detached: true,
-      stdio: ["ignore", "pipe", "pipe"],
-    });
-    const kill = (): void => {
-      result.failure = `did not finish within ${timeoutSeconds} s`;
-      if (child.pid !== undefined) signalGroup(child.pid, "SIGKILL");
-    };
-    let timer = setTimeout(kill, timeoutSeconds * 1000);
-    signal?.addEventListener("abort", kill);
-    const disarm = (): void => {
+  return new Promise<BriefResult>((resolve) => {
+    const { pid, stdin, ...ends } = spawnOnPipes(words, variables, (code, endSignal) => {
       clearTimeout(timer);
       signal?.removeEventListener("abort", kill);
-    };
-
-    for (const stream of [child.stdout, child.stderr]) {
-      stream.setEncoding("utf8").on("data", (text: string) => {
-        if (stream === child.stdout) result.stdout = (result.stdout + text).slice(0, MAX_OUTPUT_LENGTH);
-        result.output = (result.output + text).slice(-MAX_OUTPUT_LENGTH);
+      if (code !== 0) result.failure ??= `exited with code ${code}`;
+      if (endSignal !== 0) result.failure ??= `was ended by signal ${endSignal}`;
+      const lastOutput = setTimeout(() => streams.map((stream) => stream.destroy()), LAST_OUTPUT_MS);
+      void closed.then(() => {
+        clearTimeout(lastOutput);
+        return resolve(result);
       });
-    }
-    child.once("error", reject);
-    child.once("exit", (code, endSignal) => {
-      disarm();
-      if (code !== 0) result.failure ??= endSignal ? `was ended by ${endSignal}` : `exited with code ${code}`;
-      timer = setTimeout(
-        () => [child.stdout, child.stderr].map((stream) => stream.destroy()),
-        LAST_OUTPUT_MS,
-      );
     });
-    child.once("close", () => {
-      disarm();
-      resolve(result);
-    });
+    closeSync(stdin);
+    const kill = (): void => {
+      result.failure = `did not finish within ${timeoutSeconds} s`;
+      signalGroup(pid, "SIGKILL");
+    };
+    const timer = setTimeout(kill, timeoutSeconds * 1000);
+    signal?.addEventListener("abort", kill);
+
+    const streams = [ends.stdout, ends.stderr].map((fd) =>
+      new Socket({ fd, writable: false }).setEncoding("utf8").on("data", (text: string) => {
+        if (fd === ends.stdout) result.stdout = (result.stdout + text).slice(0, MAX_OUTPUT_LENGTH);
+        result.output = (result.output + text).slice(-MAX_OUTPUT_LENGTH);
+      }),
+    );
+    const closed = Promise.allSettled(streams.map((stream) => once(stream, "close")));
   }).catch((error: unknown) => ({ ...result, failure: `could not start (${messageOf(error)})` }));
 }

@@ -8,6 +8,14 @@ const FINAL_STATES = new Set<ServiceState>(["completed", "failed", "skipped", "s
 
 export const isFinal = (state: ServiceState): boolean => FINAL_STATES.has(state);
 
+/** It has no run, and none is on its way. */
+export const isBetweenRuns = ({ state, standby }: ServiceRecord): boolean =>
+  isFinal(state) || standby === true;
+
+/** It has not ended, or its schedule will run it again. */
+export const isOngoing = ({ state, definition, nextTime }: ServiceRecord): boolean =>
+  !isFinal(state) || (definition.schedule !== undefined && nextTime !== undefined);
+
 const CONDITION_WORDS: Record<Condition, string> = {
   process_started: "start",
   process_completed: "end",
@@ -34,10 +42,9 @@ export async function awaitDependencies(
   onWait: (reason: string) => void,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  // A dependency that nobody wants running, such as a disabled one, is not waited for.
-  const awaited = dependencies.flatMap(({ name, condition }) => {
+  const awaited = dependencies.flatMap(({ name, condition, orderOnly }) => {
     const service = find(name);
-    return service?.record.wantedBy
+    return service && isAwaited(service.record, orderOnly)
       ? { service, condition, words: `${name} to ${CONDITION_WORDS[condition]}` }
       : [];
   });
@@ -58,10 +65,20 @@ export async function awaitDependencies(
   }
 }
 
+/** A dependency that nobody wants running, such as a disabled one, is not waited for, unless it cannot run at all. */
+function isAwaited({ wantedBy, state, definition, standby }: ServiceRecord, orderOnly = false): boolean {
+  // As in process-compose, nothing waits for the first time of a schedule.
+  if (standby) return false;
+  return orderOnly
+    ? wantedBy !== undefined && !isFinal(state)
+    : (wantedBy ?? definition.problem) !== undefined;
+}
+
 /** Whether a condition is met or, as text, why it never will be. */
 function judge(condition: Condition, { record, isUp }: DependencyView): boolean | string {
   const { definition, state, progress, wantedBy } = record;
   const { name } = definition;
+  if (definition.problem) return `${name} cannot run here`;
   if (condition === "process_healthy" && !definition.readiness) return `${name} has no readiness probe`;
   if (!wantedBy) return `${name} was stopped`;
 

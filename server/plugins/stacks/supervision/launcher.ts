@@ -1,11 +1,12 @@
-import { join as joinWords } from "shlex";
 import { z } from "zod";
+import { parseDotenv } from "../../../../shared/dotenv";
 import { messageOf, PortholeError } from "../../../kernel/errors";
 import { validate } from "../../../kernel/validate";
 import { readTextFile } from "../../../store/text-file";
 import {
   DEFAULT_GRACE_SECONDS,
   environmentVariables,
+  overInherited,
   type Processes,
   programArgument,
   type Starter,
@@ -13,10 +14,10 @@ import {
   workingDirectory,
 } from "../../processes/plugin";
 import { type EnvironmentLayer, folderOf, type ServiceDefinition } from "../definition";
-import { parseDotenv } from "../dotenv";
 import type { ServiceRecord, StackRecord } from "../records";
 import { MANAGER_TYPE } from "../schemas";
-import { runBriefly } from "./brief-command";
+import { commandLine, runBriefly } from "./brief-command";
+import { mayAskServer } from "./probed-ports";
 
 // These three are process-compose's.
 const SHUTDOWN_COMMAND_SECONDS = 10;
@@ -38,8 +39,17 @@ export interface StopReason {
   cause?: string;
 }
 
+/** How a service's runs come and go. */
+export interface RunLauncher {
+  find(runId: string | undefined): Promise<TrackedRun | undefined>;
+  isRunning(runId: string): boolean;
+  launch(definition: ServiceDefinition, id: string, caller: Starter): Promise<TrackedRun>;
+  /** Ends whatever is left of a service's latest run. Resolves with anything that went wrong. */
+  terminate(record: ServiceRecord, why: StopReason): Promise<string | undefined>;
+}
+
 /** Turns one stack's service definitions into runs, and ends those runs in the way that each asks for. */
-export class Launcher {
+export class Launcher implements RunLauncher {
   /** By variable, why its command gave no value the last time that it ran. */
   readonly commandFailures = new Map<string, string>();
   readonly #runningCommands = new Map<string, Promise<string | undefined>>();
@@ -50,13 +60,12 @@ export class Launcher {
     private readonly isEndAwaited: (name: string) => boolean,
   ) {}
 
-  async find(runId: string | undefined): Promise<TrackedRun | undefined> {
-    try {
-      return runId === undefined ? undefined : await this.processes.get(runId);
-    } catch (error) {
-      if (error instanceof PortholeError && error.code === "not_found") return undefined;
-      throw error;
-    }
+  find(runId: string | undefined): Promise<TrackedRun | undefined> {
+    return this.processes.find(runId);
+  }
+
+  isRunning(runId: string): boolean {
+    return this.processes.isRunning(runId);
   }
 
   async launch(definition: ServiceDefinition, id: string, caller: Starter): Promise<TrackedRun> {
@@ -70,13 +79,16 @@ export class Launcher {
     const request = {
       ...TERMINAL_SIZE,
       name,
-      command: shell ? `exec ${joinWords([...shell, script])}` : script,
+      command: commandLine(script, shell),
       working_directory: directory,
       environment: await this.environmentOf(definition),
       timeout_seconds: 0,
+      memory_limit_mb: definition.memoryLimitMb,
       show_in_terminal: definition.terminal,
     };
     validate(launchLimits, request, "service");
+    // A port that is open by now was not opened for this run.
+    if (mayAskServer(definition.readiness)) await this.processes.census.look();
     const managedBy = { type: MANAGER_TYPE, id: this.stack.id, part: name };
     const origin = { caller, project: folderOf(this.stack.record.source.file) };
     return this.processes.launchManaged(request, origin, {
@@ -84,11 +96,10 @@ export class Launcher {
       managedBy,
       shownCommand: definition.command,
       shownDirectory,
-      exitReportDelayMs: this.isEndAwaited(name) ? 0 : EXIT_REPORT_DELAY_MS,
+      exitReportDelayMs: definition.schedule || this.isEndAwaited(name) ? 0 : EXIT_REPORT_DELAY_MS,
     });
   }
 
-  /** Ends whatever is left of a service's latest run. Resolves with anything that went wrong. */
   async terminate(
     { definition, runId, daemon }: ServiceRecord,
     { by, cause }: StopReason,
@@ -144,7 +155,8 @@ export class Launcher {
     environment: Record<string, string>,
   ): Promise<object> {
     if ("values" in layer) return layer.values;
-    if ("file" in layer) return readEnvFile(layer.file);
+    if ("file" in layer)
+      return readEnvFile(layer.file, overInherited(this.stack.record.source.profile ?? {}, environment));
 
     const outputOf = async (key: string, name: string, script: string): Promise<string | undefined> => {
       const command = {
@@ -179,11 +191,12 @@ export class Launcher {
 }
 
 /** Its path may have come from a variable, so no message has it. */
-function readEnvFile(file: string): Record<string, string> {
+function readEnvFile(file: string, environment: Record<string, string>): Record<string, string> {
   try {
-    return parseDotenv(readTextFile(file) ?? "", (line, problem) => {
-      throw new Error(`${file}, line ${line}: ${problem.replace(", and is ignored", "")}`);
-    });
+    // As in process-compose, a variable that is not set becomes empty.
+    const { variables, badLines } = parseDotenv(readTextFile(file) ?? "", { environment, onEmptied() {} });
+    if (badLines[0]) throw new Error(`${file}, line ${badLines[0].line}: ${badLines[0].reason}.`);
+    return variables;
   } catch (error) {
     throw new PortholeError("invalid_input", messageOf(error).replaceAll(file, "Its env_file"));
   }

@@ -4,6 +4,7 @@ import { setTimeout } from "node:timers/promises";
 import { messageOf } from "../../../kernel/errors";
 import type { ExtensionPoint } from "../../../kernel/extensions";
 import { renderText } from "../../../output/text";
+import { isThisBox } from "../../../system/addresses";
 import type { ExecCheck, HttpCheck, Probe } from "../definition";
 import { runBriefly } from "./brief-command";
 
@@ -12,6 +13,8 @@ const MAX_REDIRECTS = 10;
 
 export interface ProbeSetting {
   shell?: string[];
+  /** The service's own directory. */
+  profileDirectory: string;
   environment: Record<string, string>;
   timeoutSeconds: number;
   signal: AbortSignal;
@@ -60,7 +63,13 @@ async function request({ url, headers, status }: HttpCheck, signal: AbortSignal)
   let target = new URL(url);
   for (let redirects = 0; ; redirects += 1) {
     const get = target.protocol === "https:" ? (await import("node:https")).get : getHttp;
-    const options = { headers: target.origin === new URL(url).origin ? headers : {}, signal, agent: false };
+    const options = {
+      headers: target.origin === new URL(url).origin ? headers : {},
+      // A dev server signs its own certificate, and nobody can come between two programs on one box.
+      rejectUnauthorized: !isThisBox(target.hostname),
+      signal,
+      agent: false,
+    };
     const [response] = (await once(
       get(target, options).on("error", () => {}),
       "response",
@@ -92,22 +101,33 @@ export interface ProbeResult {
   failures: number;
 }
 
+/** Makes a check once, and resolves with what went wrong. */
+export type Attempt = () => Promise<string | undefined>;
+
+export function attemptOf(
+  probe: Probe,
+  kinds: ProbeKind[],
+  setting: Omit<ProbeSetting, "timeoutSeconds">,
+): Attempt {
+  const kind = kinds.find((candidate) => candidate.kind === probe.check.kind);
+  if (!kind) throw new Error(`No plugin gives probes of the kind ${probe.check.kind}.`);
+  return () => kind.run(probe.check, { ...setting, timeoutSeconds: probe.timeoutSeconds });
+}
+
 /** Each call waits until the probe's next check is due, and makes it. */
 export function pacedChecks(
   probe: Probe,
-  kinds: ProbeKind[],
-  setting: Omit<ProbeSetting, "timeoutSeconds"> & { startTime: number },
+  attempt: Attempt,
+  startTime: number,
+  signal: AbortSignal,
 ): () => Promise<ProbeResult> {
-  const { signal } = setting;
-  const kind = kinds.find((candidate) => candidate.kind === probe.check.kind);
-  if (!kind) throw new Error(`No plugin gives probes of the kind ${probe.check.kind}.`);
-  const ageMs = Math.max(0, Date.now() - setting.startTime);
+  const ageMs = Math.max(0, Date.now() - startTime);
   let dueAt = performance.now() + probe.initialDelaySeconds * 1000 - ageMs;
   let failures = 0;
   return async () => {
     await setTimeout(Math.max(0, dueAt - performance.now()), undefined, { signal });
     dueAt = performance.now() + probe.periodSeconds * 1000;
-    const failure = await kind.run(probe.check, { ...setting, timeoutSeconds: probe.timeoutSeconds });
+    const failure = await attempt();
     signal.throwIfAborted();
     failures = failure === undefined ? 0 : failures + 1;
     return { failure, failures };

@@ -8,41 +8,45 @@ import type { Logger } from "../../../kernel/logger";
 import { WRITE_RETRY_MS } from "../../../store/write-queue";
 import type { Starter, TrackedRun } from "../../processes/plugin";
 import type { ServiceDefinition } from "../definition";
+import { isNewlyDisabled, wasNeverAskedFor } from "../edit";
+import { digestFor } from "../env-files";
 import type { ServiceRecord } from "../records";
-import { awaitDependencies, isFinal } from "./conditions";
-import type { Launcher, StopReason } from "./launcher";
+import { followersOf } from "../triggers/cascade";
+import { runsAtItsTime } from "../triggers/due-runs";
+import { nextTimeFor, Triggers } from "../triggers/triggers";
+import { awaitDependencies, isBetweenRuns, isOngoing } from "./conditions";
+import type { RunLauncher, StopReason } from "./launcher";
+import type { Neighbours } from "./port-holders";
 import type { ProbeKind } from "./probes";
+import { FRESH, idleRecord, NO_RUN_YET, UNSCHEDULED, WITH_A_RUN } from "./record-states";
 import { afterEnding } from "./restart-policy";
 import { type Ending, watchRun } from "./watch-run";
 
 // Long enough to hear of every run that went with a runner, before any of them is started again.
 const AFTER_INTERRUPTION_MS = 500;
 const RETRY_MS = 1000;
-const WITH_A_RUN = new Set(["starting", "running", "ready"]);
 
 /** What a service needs from its stack. */
 export interface ServiceHost {
-  launcher: Launcher;
+  launcher: RunLauncher;
   log: Logger;
+  /** Porthole's own folder. */
+  home: string;
   find(name: string): Service | undefined;
+  all(): Iterable<Service>;
   probeKinds(): ProbeKind[];
+  neighbours: Neighbours;
   save(record: ServiceRecord): Promise<void>;
   onChange(): void;
   /** It has completed, failed or been skipped, for good. */
   onEnd(service: Service): void;
 }
 
-export function idleRecord(definition: ServiceDefinition): ServiceRecord {
-  const state = definition.disabled ? "disabled" : "stopped";
-  return {
-    version: 1,
-    definition,
-    state,
-    reason: definition.problem,
-    progress: "none",
-    restarts: 0,
-    quickEnds: 0,
-  };
+export interface StartManner {
+  /** It starts once this has settled. */
+  after?: Promise<unknown>;
+  /** It runs now, even if it has a schedule. */
+  atOnce?: boolean;
 }
 
 /**
@@ -50,6 +54,7 @@ export function idleRecord(definition: ServiceDefinition): ServiceRecord {
  * to return, so however orders arrive, there is never more than one run.
  */
 export class Service {
+  readonly triggers: Triggers;
   #run?: TrackedRun;
   #saved: Promise<void> = Promise.resolve();
   #isReleased = false;
@@ -60,10 +65,17 @@ export class Service {
   constructor(
     public record: ServiceRecord,
     private readonly host: ServiceHost,
-  ) {}
+  ) {
+    this.triggers = new Triggers(record, host.home, {
+      onFileChange: (file) => this.#onFileChange(file),
+      onTime: (next) => this.#onTime(next),
+      onWatchProblem: () => host.onChange(),
+      update: (changes) => this.#set(changes),
+    });
+  }
 
   get isActive(): boolean {
-    return !isFinal(this.record.state);
+    return isOngoing(this.record);
   }
 
   /** Resolves once its present record is stored. */
@@ -83,20 +95,23 @@ export class Service {
   /** Carries on from where an earlier server left off. */
   resume(): void {
     if (this.record.state === "restarting") this.#set({ state: "waiting", progress: "none" });
-    void this.#begin((signal) => this.#supervise(signal));
+    void this.#begin(async (signal) => {
+      if (this.record.standby) await this.#terminate({});
+      if (!isBetweenRuns(this.record)) await this.#supervise(signal);
+    });
   }
 
   /** Stops any run that it has, and starts afresh once its dependencies allow. */
-  start(definition: ServiceDefinition, starter: Starter): void {
-    const { state, definition: previous } = this.record;
-    const fresh = { wantedBy: starter, progress: "none", restarts: 0, quickEnds: 0 } as const;
-    const hasRun = WITH_A_RUN.has(state) || state === "restarting";
-    this.#set({ ...fresh, definition, state: hasRun ? "restarting" : "waiting", reason: undefined });
-    void this.#begin(async (signal) => {
-      // The run was started under the old definition, and is stopped as that one says.
-      if (!WITH_A_RUN.has(this.record.state)) await this.#terminate({ by: starter.name }, previous);
-      await this.#supervise(signal);
-    });
+  start(definition: ServiceDefinition, starter: Starter, { after, atOnce }: StartManner = {}): void {
+    const nextTime = nextTimeFor(this.record, definition);
+    const waitsForItsTime = nextTime !== undefined && definition.schedule?.runOnStart === false && !atOnce;
+    const standby = waitsForItsTime ? { standby: true, reason: "It runs on a schedule." } : {};
+    this.triggers.reset();
+    this.#runAfresh(
+      { definition, wantedBy: starter, nextTime, launchTime: undefined, ...standby },
+      starter.name,
+      after,
+    );
   }
 
   /** Nothing of it starts from now on. Its run is stopped after `first`. */
@@ -104,24 +119,73 @@ export class Service {
     this.#set({ wantedBy: undefined });
     return this.#begin(async (signal) => {
       await first;
-      const problem = await this.#terminate(why);
+      const problem = await this.#terminateAll(why);
       if (signal.aborted || !this.isActive) return;
       const reason = [why.cause ?? (why.by && `Stopped by ${why.by}.`), problem].filter(Boolean).join(" ");
-      this.#set({ state: "stopped", reason: reason || undefined, quickEnds: 0 });
+      this.#set({ state: "stopped", reason: reason || undefined, quickEnds: 0, ...UNSCHEDULED });
     });
   }
 
   /** Takes a new definition while it is not active. */
   redefine(definition: ServiceDefinition): void {
-    const isIdle =
-      this.record.state === "disabled" || (this.record.state === "stopped" && !this.record.runId);
-    this.#set(isIdle ? idleRecord(definition) : { definition });
+    const { state, definition: previous, commandThatRan = previous.command } = this.record;
+    if (wasNeverAskedFor(this.record)) return this.#set(idleRecord(definition));
+    if (isNewlyDisabled(this.record, definition)) this.#set({ wantedBy: undefined });
+    const hasRun = state === "completed" || state === "failed";
+    const nextTime = this.record.wantedBy && nextTimeFor(this.record, definition);
+    this.#set({ definition, nextTime, ...NO_RUN_YET, ...(hasRun && { commandThatRan }) });
   }
 
   /** Ends supervision, and leaves the run as it is. */
   release(): void {
     this.#isReleased = true;
     this.#latestTask.abort();
+    this.triggers.close();
+  }
+
+  /** Whether a change or a time may start it. Someone who is stopping its run is stopping the service. */
+  get #mayBeTriggered(): boolean {
+    const run = this.#run?.state;
+    return this.record.wantedBy !== undefined && !run?.stopping && run?.end?.stoppedBy === undefined;
+  }
+
+  #onFileChange(changedFile: string): void {
+    const run = this.#run;
+    // Only its end tells whether someone is stopping it, or a limit is.
+    if (run?.state.stopping && !run.state.end)
+      return void run.ended().then(() => this.#isReleased || this.#onFileChange(changedFile));
+    if (!this.#mayBeTriggered) return;
+    const followers = followersOf(this.record.definition, this.host.all()).filter(
+      (one) => one.#mayBeTriggered,
+    );
+    // Each then waits for its dependencies, which puts them in order.
+    for (const service of [this, ...followers])
+      service.#runAfresh({ changedFile }, `a change to ${changedFile}`);
+  }
+
+  #onTime(nextTime: number | undefined): void {
+    const { record, host } = this;
+    const runs = this.#mayBeTriggered
+      ? runsAtItsTime(record, (id) => host.launcher.isRunning(id))
+      : undefined;
+    if (!runs) return this.#set({ nextTime });
+    if (!record.definition.schedule) return this.#runAfresh({ nextTime }, "its restart schedule");
+    this.#set({ ...FRESH, ...runs, state: "waiting", nextTime });
+    void this.#begin((signal) => this.#supervise(signal));
+  }
+
+  #runAfresh(changes: Partial<ServiceRecord>, by: string, after?: Promise<unknown>): void {
+    const { state, definition: previous } = this.record;
+    const hasRun = WITH_A_RUN.has(state) || state === "restarting";
+    this.#set({ ...FRESH, state: hasRun ? "restarting" : "waiting", ...changes });
+    void this.#begin(async (signal) => {
+      // The run was started under the old definition, and is stopped as that one says.
+      if (!WITH_A_RUN.has(this.record.state)) await this.#terminateAll({ by }, previous);
+      await after;
+      signal.throwIfAborted();
+      if (this.record.standby) this.#set({ state: "waiting" });
+      else await this.#supervise(signal);
+    });
   }
 
   #begin(work: (signal: AbortSignal) => Promise<void>): Promise<void> {
@@ -154,24 +218,39 @@ export class Service {
       this.#run = run;
       this.#changes.emit("change");
     };
-    const { launcher } = this.host;
+    const { launcher, neighbours } = this.host;
     let adopted = WITH_A_RUN.has(this.record.state) ? await launcher.find(this.record.runId) : undefined;
     let isAutomaticRestart = false;
 
-    while (this.isActive) {
+    while (!isBetweenRuns(this.record)) {
       if (!adopted) await this.#terminate({});
       const run: TrackedRun | undefined =
         adopted ?? (await this.#launchWhenDue(isAutomaticRestart, update, signal));
       if (!run) break;
       const { environment } = run.state.label;
       const watch = { run, adopted: run === adopted, record: () => this.record, update, environment, signal };
-      const ending: Ending = await watchRun({ ...watch, onUp, probeKinds: this.host.probeKinds() }).finally(
-        () => (this.#run = undefined),
-      );
+      const ending: Ending = await watchRun({
+        ...watch,
+        onUp,
+        neighbours,
+        probeKinds: this.host.probeKinds(),
+      }).finally(() => (this.#run = undefined));
       [adopted, isAutomaticRestart] = [undefined, ending.kind !== "interrupted"];
 
-      if (ending.kind === "stopped")
-        return update({ state: "stopped", reason: ending.reason, wantedBy: undefined, daemon: undefined });
+      if (ending.kind === "stopped") {
+        update({
+          state: "stopped",
+          reason: ending.reason,
+          wantedBy: undefined,
+          daemon: undefined,
+          ...UNSCHEDULED,
+        });
+        return this.#terminateEarlier({ by: run.state.end?.stoppedBy });
+      }
+      if (ending.kind === "interrupted" && this.record.definition.schedule) {
+        // Some of its work may have been done, and must not be done twice.
+        return update({ state: "failed", daemon: undefined, reason: "Its run was cut off." });
+      }
       if (ending.kind === "interrupted") {
         update({
           state: "waiting",
@@ -196,6 +275,7 @@ export class Service {
     update: (changes: Partial<ServiceRecord>) => void,
     signal: AbortSignal,
   ): Promise<TrackedRun | undefined> {
+    await this.triggers.watching();
     const dependencies = isAutomaticRestart ? [] : this.record.definition.dependsOn;
     const onWait = (reason: string): void => update({ state: "waiting", reason });
     const obstacle = await awaitDependencies(dependencies, (name) => this.host.find(name), onWait, signal);
@@ -206,6 +286,11 @@ export class Service {
     update({
       state: "starting",
       runId,
+      launchTime: definition.watch && Date.now(),
+      watchedNames: this.triggers.watchedNames,
+      ...(isAutomaticRestart && { changedFile: undefined }),
+      envFilesDigest: digestFor(definition),
+      outsideSockets: undefined,
       progress: "none",
       reason: undefined,
       restarts: restarts + Number(isAutomaticRestart),
@@ -225,12 +310,24 @@ export class Service {
     return problem;
   }
 
+  async #terminateAll(why: StopReason, definition?: ServiceDefinition): Promise<string | undefined> {
+    const [problem] = await Promise.all([this.#terminate(why, definition), this.#terminateEarlier(why)]);
+    return problem;
+  }
+
+  async #terminateEarlier(why: StopReason): Promise<void> {
+    const { earlierRunIds = [] } = this.record;
+    const records = earlierRunIds.map((runId) => ({ ...this.record, runId, daemon: undefined }));
+    await Promise.all(records.map((record) => this.host.launcher.terminate(record, why)));
+  }
+
   #set(changes: Partial<ServiceRecord>): void {
     const isNew = ([key, value]: [string, unknown]): boolean =>
       !isDeepStrictEqual(this.record[key as keyof ServiceRecord], value);
     if (!Object.entries(changes).some(isNew)) return;
     this.record = { ...this.record, ...changes };
     this.#save();
+    this.triggers.follow(this.record);
     this.#changes.emit("change");
     this.host.onChange();
   }

@@ -4,7 +4,8 @@ import { processTable } from "../../../system/process-table";
 import { type TrackedRun, watchOutput } from "../../processes/plugin";
 import type { Probe } from "../definition";
 import type { ServiceRecord } from "../records";
-import { pacedChecks, type ProbeKind, type ProbeResult } from "./probes";
+import { OwnAnswers, type ProbedRun } from "./own-answers";
+import { type Attempt, attemptOf, pacedChecks, type ProbeKind, type ProbeResult } from "./probes";
 
 /**
  * A box that goes down signals everything at once. If the server is still here this long after a service
@@ -20,19 +21,16 @@ export interface Ending {
   /** `interrupted` is the end of the runner or the box, which says nothing about the service. */
   kind: "completed" | "failed" | "stopped" | "interrupted";
   reason: string;
+  /** Present if the run ended by itself. */
+  exit?: { code?: number; afterSeconds: number };
 }
 
-export interface Watch {
-  run: TrackedRun;
+export interface Watch extends ProbedRun {
   /** The run was started by an earlier server. */
   adopted: boolean;
-  record: () => ServiceRecord;
-  update: (changes: Partial<ServiceRecord>) => void;
   /** Called once the run is known to be the service's living one. */
   onUp: (run: TrackedRun) => void;
-  environment: Record<string, string>;
   probeKinds: ProbeKind[];
-  signal: AbortSignal;
 }
 
 /** Reports a run's readiness until it has ended or has failed its probes. It does not stop the run. */
@@ -48,7 +46,8 @@ export async function watchRun(given: Watch): Promise<Ending> {
   const { readiness, readyPattern, liveness, daemon } = watch.record().definition;
   if (watch.record().progress === "none") {
     const isStarting = readiness !== undefined || readyPattern !== undefined || daemon;
-    watch.update({ progress: "launched", state: isStarting ? "starting" : "running" });
+    const earlierSockets = readiness && watch.neighbours.census.openAt(watch.run.state.startTime);
+    watch.update({ progress: "launched", state: isStarting ? "starting" : "running", earlierSockets });
   }
   watch.onUp(watch.run);
   try {
@@ -59,9 +58,14 @@ export async function watchRun(given: Watch): Promise<Ending> {
         return update({});
       })
       .catch(() => {});
-    if (readiness) endings.push(watchReadiness(watch, readiness));
+    const answers = readiness && new OwnAnswers(watch, readiness);
+    if (answers) endings.push(watchReadiness(watch, readiness, answers));
     if (liveness && !daemon) endings.push(watchLiveness(watch, liveness));
-    return await Promise.race(endings);
+    const ending = await Promise.race(endings);
+    const diedUnready =
+      ending.kind === "failed" && watch.run.state.end && watch.record().progress !== "ready";
+    const clash = diedUnready && (await answers?.clash());
+    return clash ? { ...ending, reason: `${ending.reason} The readiness probe ${clash}.` } : ending;
   } finally {
     over.abort();
   }
@@ -78,7 +82,7 @@ function wasInterrupted({ run, record }: Watch): boolean {
 function gotShutdownSignal({ state: { end } }: TrackedRun): boolean {
   const isIt = (name: (typeof SHUTDOWN_SIGNALS)[number]): boolean =>
     end?.signal === name || end?.exitCode === SIGNAL_EXIT_CODE_BASE + constants.signals[name];
-  return end?.reason !== "stopped" && SHUTDOWN_SIGNALS.some(isIt);
+  return end?.reason !== "stopped" && end?.reason !== "timed_out" && SHUTDOWN_SIGNALS.some(isIt);
 }
 
 async function watchEnd(watch: Watch): Promise<Ending> {
@@ -90,15 +94,16 @@ async function watchEnd(watch: Watch): Promise<Ending> {
   }
   while (!run.state.end) await run.changed(signal);
 
-  const { reason, exitCode, signal: endSignal, stoppedBy, stopCause } = run.state.end;
+  const { reason, exitCode, signal: endSignal, stoppedBy } = run.state.end;
   if (reason === "lost") return { kind: "interrupted", reason: "" };
-  if (stopCause) return { kind: "failed", reason: stopCause };
+  if (run.info.stop_cause) return { kind: "failed", reason: run.info.stop_cause };
   if (reason === "stopped") return { kind: "stopped", reason: `Stopped by ${stoppedBy}.` };
   if (gotShutdownSignal(run)) await setTimeout(SHUTDOWN_DOUBT_MS, undefined, { signal });
-  if (exitCode === undefined) return { kind: "failed", reason: `Ended by ${endSignal}.` };
+  const exit = { code: exitCode, afterSeconds: (run.state.end.time - run.state.startTime) / 1000 };
+  if (exitCode === undefined) return { kind: "failed", reason: `Ended by ${endSignal}.`, exit };
   const succeeded = successCodes.includes(exitCode);
   if (succeeded && daemon) return watchDaemon(watch);
-  return { kind: succeeded ? "completed" : "failed", reason: `Exited with code ${exitCode}.` };
+  return { kind: succeeded ? "completed" : "failed", reason: `Exited with code ${exitCode}.`, exit };
 }
 
 /** A launched daemon counts as running until its liveness probe fails, or someone stops it. */
@@ -120,20 +125,25 @@ async function watchDaemon(watch: Watch): Promise<Ending> {
   return Promise.race([watchChildren(), ...(liveness ? [watchLiveness(watch, liveness)] : [])]);
 }
 
-function checkerOf(watch: Watch, probe: Probe): () => Promise<ProbeResult> {
+function checkerOf(
+  watch: Watch,
+  probe: Probe,
+  guard = (attempt: Attempt): Attempt => attempt,
+): () => Promise<ProbeResult> {
   const { environment, signal, run } = watch;
-  const { shell } = watch.record().definition;
-  return pacedChecks(probe, watch.probeKinds, { shell, environment, signal, startTime: run.state.startTime });
+  const { shell, directory: profileDirectory } = watch.record().definition;
+  const attempt = attemptOf(probe, watch.probeKinds, { shell, profileDirectory, environment, signal });
+  return pacedChecks(probe, guard(attempt), run.state.startTime, signal);
 }
 
-async function watchReadiness(watch: Watch, probe: Probe): Promise<Ending> {
-  const check = checkerOf(watch, probe);
+async function watchReadiness(watch: Watch, probe: Probe, answers: OwnAnswers): Promise<Ending> {
+  const check = checkerOf(watch, probe, (attempt) => () => answers.judge(attempt));
   for (;;) {
     const { failure, failures } = await check();
     // A probe that fails because the run is being stopped must not take the blame for its end.
     if (watch.run.state.stopping) continue;
     if (failure === undefined) {
-      watch.update({ state: "ready", progress: "ready", reason: undefined });
+      watch.update({ state: "ready", progress: "ready", reason: undefined, earlierSockets: undefined });
       continue;
     }
     const reason = `The readiness probe ${failure} (failure ${failures} of ${probe.failureThreshold}).`;

@@ -115,8 +115,7 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
     ...writes,
     name: "stack_apply",
     description:
-      "Put a pending edit of a stack's file in force: restart the services that it changed, start those that it " +
-      "added and remove those that it lost. What was stopped or has completed does not run.",
+      "Put a pending edit of a stack's file in force, as its `changes` say. What was stopped or has completed does not run.",
     openWorld: true,
     input: oneStack,
     output: stackInfo,

@@ -3,8 +3,9 @@ import { commandFor } from "../../../access/masking";
 import { messageOf } from "../../../kernel/errors";
 import { defineTool } from "../../../kernel/tool";
 import { environmentVariables } from "../../processes/plugin";
+import { hasNoDefault } from "../graph";
 import { type PackageScript, packageScripts } from "../package-scripts";
-import { dependencies } from "../schemas";
+import { dependencies, needsChoice } from "../schemas";
 import { pathOf, type Stacks } from "../stacks";
 
 const path = z
@@ -14,9 +15,12 @@ const path = z
   .regex(/^[^\0]*$/, "must not contain a NUL character");
 
 export const sourceFields = {
-  file: path.describe("A process-compose file, Procfile or tasks.json, or a directory that has one."),
+  file: path.describe(
+    "A process-compose, pm2 or Docker Compose file, Procfile or tasks.json, or its directory.",
+  ),
   overrides: z.array(path).max(20).optional().describe("Files merged over it, in order."),
   environment: environmentVariables.optional().describe("Variables over the account's own."),
+  env_name: z.string().max(100).optional().describe("NAME of a pm2 file's env_NAME. Kept until changed."),
 };
 
 /** The tools that read stack files and run nothing. They take paths, so they need an operator. */
@@ -40,25 +44,43 @@ export const fileTools = (stacks: Stacks) => ({
           working_directory: z.string(),
           namespaces: z.array(z.string()),
           disabled: z.boolean(),
+          problem: z.string().optional().describe("Why it cannot run here."),
         }),
       ),
+      overrides: z.array(z.string()),
+      needs_choice: needsChoice,
+      env_name: z.string().optional(),
+      env_names: z.array(z.string()).optional(),
       warnings: z.array(z.string()),
     }),
     async run(input, context) {
       const source = await stacks.sourceOf(input, context, "inspect");
-      const { format, services, warnings } = stacks.inspect(source);
-      const described = services.map(({ name, script, dependsOn, directory, namespaces, disabled }) => ({
-        name,
-        command: commandFor(context.caller, script),
-        depends_on: dependsOn.map((dependency) => ({
-          name: dependency.name,
-          condition: dependency.condition,
-        })),
-        working_directory: directory,
-        namespaces,
-        disabled,
-      }));
-      return { file: source.file, format, services: described, warnings };
+      const loaded = stacks.inspect(source);
+      const { format, overrides, services, warnings } = loaded;
+      const described = services.map(
+        ({ name, script, dependsOn, directory, namespaces, disabled, problem }) => ({
+          name,
+          command: commandFor(context.caller, script),
+          depends_on: dependsOn.map((dependency) => ({
+            name: dependency.name,
+            condition: dependency.condition,
+          })),
+          working_directory: directory,
+          namespaces,
+          disabled,
+          problem,
+        }),
+      );
+      return {
+        file: source.file,
+        format,
+        services: described,
+        overrides,
+        needs_choice: hasNoDefault(loaded) || undefined,
+        env_name: source.envName,
+        env_names: loaded.envNames,
+        warnings,
+      };
     },
   }),
 

@@ -1,5 +1,4 @@
-import { join } from "node:path";
-import { readTextFile } from "../../../../store/text-file";
+import { dirname, join } from "node:path";
 import {
   type Dependency,
   limitServices,
@@ -8,36 +7,43 @@ import {
   type ServiceDefinition,
   type StackFormat,
 } from "../../definition";
-import { dotenvBeside } from "../dotenv-beside";
+import { dotenvAt, dotenvIn } from "../dotenv-file";
+import { discoverer, yamlKind } from "../yaml-kind";
 import { readProject } from "./merge";
 import type { Process } from "./read-file";
 import { type Project, type Replica, toService } from "./to-service";
 
-const USUAL_NAME = /^(process-)?compose\.ya?ml$/i;
-const OVERRIDE_NAME = /^(process-)?compose\.override\.ya?ml$/i;
+/** In process-compose's order of preference. */
+const USUAL_NAMES = ["compose.yml", "compose.yaml", "process-compose.yml", "process-compose.yaml"];
+const OVERRIDE_NAMES = USUAL_NAMES.map((name) => name.replace(".", ".override."));
 
 export const processComposeFormat: StackFormat = {
   id: "process-compose",
-  reads: (file) => /\.ya?ml$/i.test(file),
-
-  discover(directory, names) {
-    const ours = (pattern: RegExp): string[] =>
-      names
-        .filter((name) => pattern.test(name))
-        .map((name) => join(directory, name))
-        .filter(isOurs);
-    const overrides = ours(OVERRIDE_NAME).slice(0, 1);
-    return ours(USUAL_NAME).map((file) => ({ file, overrides }));
-  },
+  hasOverrideFiles: true,
+  reads: (file) => yamlKind(file) === "process-compose",
+  discover: discoverer("process-compose", USUAL_NAMES, OVERRIDE_NAMES),
 
   load(reading) {
-    const dotenv = dotenvBeside(reading);
+    const folder = dirname(reading.file);
+    // process-compose puts .pc_env under its own environment, and takes its settings from there.
+    const own = dotenvAt(join(folder, ".pc_env"), reading, "empty");
+    const settings = { ...own, ...reading.variables };
+    const passedOn = Object.entries(own).filter(
+      ([name]) => !name.startsWith("PC_") && reading.variables[name] === undefined,
+    );
+    if (settings.PC_CONFIG_FILES)
+      reading.warn(reading, "PC_CONFIG_FILES is ignored. Give the other files as overrides.");
+    const dotenv = settings.PC_DISABLE_DOTENV === undefined ? dotenvIn(folder, reading, "empty") : {};
+    const disabledNames = settings.PC_DISABLED_PROCESSES ?? dotenv.PC_DISABLED_PROCESSES ?? "";
     // As in process-compose, .env beats the launching environment in the file, and loses to it in the child.
-    const forChildren = Object.entries(dotenv).filter(([name]) => reading.variables[name] === undefined);
+    const forChildren = Object.entries(dotenv).filter(([name]) => settings[name] === undefined);
+    const files = readProject(reading, { ...settings, ...dotenv });
     const project: Project = {
-      ...readProject(reading, { ...reading.variables, ...dotenv }),
+      ...files,
+      environment: { ...Object.fromEntries(passedOn), ...files.environment },
       reading,
       dotenv: Object.fromEntries(forChildren),
+      disabledNames: new Set(disabledNames.split(",").map((name) => name.trim())),
     };
 
     const counts = Object.values(project.processes).map(({ replicas }) => replicas || 1);
@@ -61,9 +67,18 @@ export const processComposeFormat: StackFormat = {
       services
         .get(replica.name)
         ?.dependsOn.push(...paidFor(reading, dependenciesOf(replica, project, services)));
-    return { name: project.name, services: withShownNames([...services.values()], replicas, reading) };
+    const shown = withShownNames([...services.values()], replicas, reading);
+    return { name: project.name, services: disabledOutside(settings.PC_NAMESPACES, shown) };
   },
 };
+
+function disabledOutside(namespaces: string | undefined, services: ServiceDefinition[]): ServiceDefinition[] {
+  if (!namespaces) return services;
+  const wanted = new Set(namespaces.split(",").map((one) => one.trim()));
+  return services.map((service) =>
+    service.namespaces.some((one) => wanted.has(one)) ? service : { ...service, disabled: true },
+  );
+}
 
 /** A name is shown to everyone, so a variable's value must not be in it. */
 function withShownNames(
@@ -88,15 +103,6 @@ function withShownNames(
   }));
   if (new Set(shown.map(({ name }) => name)).size === shown.length) return shown;
   throw reading.error(reading, "two processes have the same name until variables are filled in.");
-}
-
-/** Docker Compose uses two of the same file names. */
-function isOurs(file: string): boolean {
-  try {
-    return /process-compose[^/]*$/i.test(file) || /^processes\s*:/m.test(readTextFile(file) ?? "");
-  } catch {
-    return false;
-  }
 }
 
 function replicasOf(group: string, process: Process): Replica[] {
@@ -130,15 +136,12 @@ function dependenciesOf(
         `${group} gives no condition for ${target}, so it is process_completed: it waits until ${target} ends. To wait less, write process_started.`,
       );
     }
-    if (first && condition === "process_log_ready" && !first.readyPattern) {
-      throw reading.error(place, `${group} waits for the ready_log_line of ${target}, which has none.`);
-    }
-    if (first && condition === "process_healthy" && !first.readiness) {
+    if (first && !first.problem && condition === "process_healthy" && !first.readiness) {
       doubt(
         `${group} waits for ${target} to be healthy, but ${target} has no readiness_probe, so ${group} will be skipped.`,
       );
     }
-    if (first?.disabled && !services.get(name)?.disabled)
+    if (first?.disabled && !first.problem && !services.get(name)?.disabled)
       doubt(`${group} depends on ${target}, which is disabled, so it does not wait for it.`);
     for (const member of names) reading.noteDependency(name, member, place);
     return names.map((member) => ({ name: member, condition }));

@@ -13,8 +13,17 @@ export interface MergedFiles extends ComposeFile {
 export function readProject(reading: Reading, variables: Record<string, string | undefined>): MergedFiles {
   const loaded = new Set<string>();
   const hiddenFolders = new Map<string, string>();
-  const withBases = (file: string, folder: string, askedAt?: Place): [ComposeFile, string][] => {
-    if (loaded.has(file)) throw reading.error(askedAt ?? { file }, `${file} would be loaded twice.`);
+  /** `children` are the files that extend this one, directly or not. */
+  const withBases = (
+    file: string,
+    folder: string,
+    children: string[],
+    askedAt?: Place,
+  ): [ComposeFile, string][] => {
+    if (children.includes(file))
+      throw reading.error(askedAt ?? { file }, `extends forms a cycle: ${[...children, file].join(" → ")}.`);
+    // An override often extends the main file, so that it also works alone.
+    if (loaded.has(file)) return [];
     if (loaded.size === MAX_FILES)
       throw reading.error(askedAt ?? { file }, `the stack has more than ${MAX_FILES} files.`);
     loaded.add(file);
@@ -24,12 +33,15 @@ export function readProject(reading: Reading, variables: Record<string, string |
     const { writtenExtends } = content;
     const hiddenBy = writtenExtends === content.extends ? hiddenFolders.get(dirname(file)) : writtenExtends;
     if (hiddenBy && dirname(base) !== dirname(reading.file)) hiddenFolders.set(dirname(base), hiddenBy);
-    return [...withBases(base, dirname(base), content.places.extends), [content, folder]];
+    return [
+      ...withBases(base, dirname(base), [...children, file], content.places.extends),
+      [content, folder],
+    ];
   };
 
-  let project: ComposeFile = { processes: {}, places: {} };
+  let project: ComposeFile = { processes: {}, unknownKeys: [], places: {} };
   const layers = [reading.file, ...reading.overrides].flatMap((file) =>
-    withBases(file, dirname(reading.file)),
+    withBases(file, dirname(reading.file), []),
   );
   for (const [layer, folder] of layers) {
     for (const [name, process] of Object.entries(layer.processes)) {
@@ -39,6 +51,8 @@ export function readProject(reading: Reading, variables: Record<string, string |
     project = merge(project, layer);
     limitServices(reading, Object.keys(project.processes).length);
   }
+  const [unknown] = project.is_strict ? project.unknownKeys : [];
+  if (unknown) throw reading.error(unknown.place, `${unknown.name} is not a known key, and is_strict is on.`);
   return { ...project, hiddenFolders, processes: withParents(project.processes, reading) };
 }
 
@@ -49,7 +63,10 @@ function withParents(processes: Record<string, Process>, reading: Reading): Reco
     if (!parentName) return process;
     const place = process.places.extends ?? reading;
     const parent = Object.hasOwn(processes, parentName) ? processes[parentName] : undefined;
-    if (!parent) throw reading.error(place, `${name} extends ${parentName}, which is not defined.`);
+    if (!parent) {
+      const problem = "It extends a process that is not defined.";
+      return { ...process, mistakes: [{ place, problem, detail: `There is no ${parentName}.` }] };
+    }
     if (children.includes(name))
       throw reading.error(place, `extends forms a cycle: ${[...children, name].join(" → ")}.`);
     const whole =
@@ -63,12 +80,12 @@ function withParents(processes: Record<string, Process>, reading: Reading): Reco
   );
 }
 
-/** Maps merge by key and lists are appended. As in process-compose, an empty value cannot undo an earlier one. */
+/** Maps merge by key and lists are appended. A later false, 0 or `no` counts like any other value. */
 function merge<Value>(earlier: Value, later: Value, key = "", parentKey = ""): Value {
   if (earlier === undefined || parentKey === "environment" || parentKey === "vars") return later ?? earlier;
-  if (!later || (key === "restart" && later === "no")) return earlier;
+  if (later === undefined || later === null || later === "") return earlier;
   if (Array.isArray(earlier) && Array.isArray(later))
-    return (key === "namespace" ? later : [...earlier, ...later]) as Value;
+    return (key === "namespace" || key === "paths" ? later : [...earlier, ...later]) as Value;
   if (typeof earlier !== "object" || earlier === null || typeof later !== "object") return later;
 
   const merged = new Map<string, unknown>(Object.entries(earlier));

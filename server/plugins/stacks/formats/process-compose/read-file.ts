@@ -1,16 +1,24 @@
 import { join as joinWords } from "shlex";
 import { type Document, LineCounter, parseDocument, type Scalar } from "yaml";
 import { messageOf, PortholeError } from "../../../../kernel/errors";
-import { offsetOf, syntaxProblem } from "../../../../store/yaml-position";
+import { offsetOf } from "../../../../store/yaml-position";
 import { limitServices, type Place, type Reading } from "../../definition";
-import { parseLeniently } from "../lenient-parse";
-import { inlineAliases } from "./aliases";
+import { type Findings, parseLeniently } from "../lenient-parse";
+import { inlineAliases } from "../yaml-aliases";
 import { evaluate, replaceExpressions } from "./expansion";
+import { type Mistake, parseProcess } from "./read-process";
 import { forEachText } from "./scalars";
-import { type FileEntry, fileSchema, type ProcessEntry, UNSUPPORTED_KEYS } from "./schema";
+import {
+  type FileEntry,
+  fileSchema,
+  type ProcessEntry,
+  UNSUPPORTED_FILE_KEYS,
+  UNSUPPORTED_PROCESS_KEYS,
+} from "./schema";
 
 // Private-use characters, around an expression's number.
 const STAND_IN = /\ue000(\d+)\ue001/g;
+const UNFILLABLE = "It has a ${…} that cannot be filled in.";
 
 export interface Process extends ProcessEntry {
   /** Its name without the values of variables. */
@@ -19,8 +27,11 @@ export interface Process extends ProcessEntry {
   written?: string;
   /** Its working_dir, likewise. */
   writtenDirectory?: string;
+  /** Its watched paths that have variables, likewise. */
+  writtenWatchPaths?: Record<string, string>;
   /** The folder that its relative paths start from. */
   base?: string;
+  mistakes: Mistake[];
   /** Where its name ("") and its keys are written. */
   places: Record<string, Place>;
 }
@@ -29,6 +40,8 @@ export interface ComposeFile extends Omit<FileEntry, "processes"> {
   processes: Record<string, Process>;
   /** Its `extends` before variables were filled in. */
   writtenExtends?: string;
+  /** Those that process-compose does not know either. They are errors if any of the files has `is_strict`. */
+  unknownKeys: { place: Place; name: string }[];
   places: Record<string, Place>;
 }
 
@@ -62,14 +75,7 @@ export function readComposeFile(
   const placeOf = (...path: PropertyKey[]): Place => placeAt(offsetOf(document, path));
   const badYaml = (offset: number | undefined, problem: string): Error =>
     reading.error(placeAt(offset), `bad YAML: ${problem}.`);
-  const check = (): void => {
-    const mistake = syntaxProblem(document, source);
-    if (mistake) throw badYaml(mistake.offset, mistake.problem);
-  };
-  check();
-  inlineAliases(document, badYaml);
-  // Aliases can deepen the nesting, and repeat a key.
-  check();
+  inlineAliases(document, source, badYaml);
 
   const expands = !/^(true|yes|on)$/i.test(String(document.get("disable_env_expansion")));
   const unfilled: { node: Scalar<string>; text: string; isKey: boolean }[] = [];
@@ -92,16 +98,22 @@ export function readComposeFile(
 
   /** For a text that has taken a variable's value, the same with that expression as it is written. */
   const withoutValues = new Map<string, string>();
-  for (const { node, text } of unfilled) {
+  /** The texts that have an expression which could not be filled in. */
+  const failed = new Map<unknown, { place: Place; detail: string }>();
+  for (const { node, text, isKey } of unfilled) {
     const place = placeAt(node.range?.[0]);
     const kept: string[] = [];
+    let detail: string | undefined;
     node.value = fill(text, (expression) => {
-      const { value, usesVariable } = expands
+      const { value, usesVariable, failure }: Expansion = expands
         ? expandAt(expression, place, variables, reading)
         : { value: expression };
+      detail ??= failure;
       kept.push(usesVariable ? expression : value);
       return value;
     });
+    if (detail !== undefined && isKey) throw reading.error(place, detail);
+    if (detail !== undefined) failed.set(node.value, { place, detail });
     const shown = kept.values();
     withoutValues.set(
       node.value,
@@ -109,31 +121,55 @@ export function readComposeFile(
     );
   }
 
-  const isStrict = /^(true|yes|on)$/i.test(String(document.get("is_strict")));
+  const failuresIn = (value: unknown): { place: Place; detail: string }[] => {
+    if (failed.size === 0) return [];
+    if (typeof value !== "object") return [failed.get(value) ?? []].flat();
+    return Object.values(value ?? {}).flatMap(failuresIn);
+  };
+
   const content = toJS();
-  const scheduled = new Set<PropertyKey | undefined>();
-  const { processes = {}, ...settings } = parseLeniently(fileSchema, content, {
+  const [failure] = Object.entries(content ?? {}).flatMap(([key, value]) =>
+    key === "processes" || key.startsWith("x-") ? [] : failuresIn(value),
+  );
+  if (failure) throw reading.error(failure.place, failure.detail);
+
+  const unknownKeys: ComposeFile["unknownKeys"] = [];
+  const findingsUnder = (holder: string[], unsupported: RegExp): Findings => ({
     onUnknownKey(path, key) {
       if (key.startsWith("x-")) return;
-      if (key === "schedule") scheduled.add(path[1]);
-      const [place, name] = [placeOf(...path, key), [...path, key].join(".")];
+      const [place, name] = [placeOf(...holder, ...path, key), [...holder, ...path, key].join(".")];
       if (name === "services")
         throw reading.error(place, 'it has "services", so it is a Docker Compose file.');
       if (name.toLowerCase() === "processes") throw reading.error(place, `write "${name}" as "processes".`);
-      if (isStrict && !UNSUPPORTED_KEYS.test(key))
-        throw reading.error(place, `${name} is not a known key, and is_strict is on.`);
+      // process-compose checks only the keys of the file and of a process.
+      if (path.length === 0 && !unsupported.test(key)) unknownKeys.push({ place, name });
       reading.warn(place, `${name} is not supported, and is ignored.`);
     },
-    errorAt: (path, problem) => reading.error(placeOf(...path), problem),
+    errorAt: (path, problem) => reading.error(placeOf(...holder, ...path), problem),
   });
+  const { processes = {}, ...settings } = parseLeniently(
+    fileSchema,
+    content,
+    findingsUnder([], UNSUPPORTED_FILE_KEYS),
+  );
 
   limitServices(reading, Object.keys(processes).length);
 
   for (const { node, text, isKey } of unfilled)
     if (!isKey) node.value = fill(text, (expression) => expression);
   const asWritten = (unfilled.length > 0 ? toJS() : content) as FileEntry | null;
-  const entries = Object.entries(processes).map(([name, entry]): [string, Process] => {
-    const { command, entrypoint, working_dir: directory } = asWritten?.processes?.[name] ?? {};
+  const entries = Object.entries(processes).map(([name, given]): [string, Process] => {
+    const { entry, mistakes } = parseProcess(
+      given,
+      (path) => placeOf("processes", name, ...path),
+      findingsUnder(["processes", name], UNSUPPORTED_PROCESS_KEYS),
+    );
+    const unfillable = failuresIn(given).map((one) => ({ ...one, problem: UNFILLABLE }));
+    const {
+      command,
+      entrypoint,
+      working_dir: directory,
+    } = (asWritten?.processes?.[name] ?? {}) as ProcessEntry;
     const keys = [
       ...Object.keys(entry).map((key) => [key]),
       ...Object.keys(entry.depends_on ?? {}).map((key) => ["depends_on", key]),
@@ -141,18 +177,24 @@ export function readComposeFile(
     const places = Object.fromEntries(
       [[], ...keys].map((path) => [path.join("."), placeOf("processes", name, ...path)]),
     );
-    const written = command || (entrypoint ? joinWords(entrypoint) : undefined);
+    const written =
+      typeof command === "string" && command ? command : entry.entrypoint && joinWords(entrypoint ?? []);
     const writtenDirectory = entry.working_dir ? directory : undefined;
-    // What was meant to wait for its time must not run at once.
+    const watchPaths = (entry.watch?.paths ?? []).flatMap(({ path = "" }) => {
+      const shown = withoutValues.get(path);
+      return shown === undefined ? [] : [[path, shown] as const];
+    });
     return [
       name,
       {
         ...entry,
+        disabled: entry.is_disabled ? entry.is_disabled === "true" : entry.disabled,
+        mistakes: [...unfillable, ...mistakes],
         shownName: withoutValues.get(name),
         written,
         writtenDirectory,
         places,
-        ...(scheduled.has(name) && { is_foreground: true }),
+        writtenWatchPaths: Object.fromEntries(watchPaths),
       },
     ];
   });
@@ -160,17 +202,20 @@ export function readComposeFile(
     ...settings,
     name: withoutValues.get(settings.name ?? "") ?? settings.name,
     writtenExtends: asWritten?.extends,
+    unknownKeys,
     processes: Object.fromEntries(entries),
     places: { extends: placeOf("extends") },
   };
 }
 
-function expandAt(
-  expression: string,
-  place: Place,
-  variables: Variables,
-  reading: Reading,
-): { value: string; usesVariable?: boolean } {
+interface Expansion {
+  value: string;
+  usesVariable?: boolean;
+  /** Why the value is the expression as it was written. */
+  failure?: string;
+}
+
+function expandAt(expression: string, place: Place, variables: Variables, reading: Reading): Expansion {
   let usesVariable = false;
   try {
     const filled = evaluate(expression, (name, hasDefault) => {
@@ -189,6 +234,6 @@ function expandAt(
     return { value: filled, usesVariable };
   } catch (error) {
     if (error instanceof PortholeError) throw error;
-    throw reading.error(place, messageOf(error));
+    return { value: expression, failure: messageOf(error) };
   }
 }

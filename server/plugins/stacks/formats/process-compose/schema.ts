@@ -1,6 +1,8 @@
 /** One process-compose file. YAML is read without its types, so every scalar arrives as text. */
 import { z } from "zod";
 import { CONDITIONS, MAX_SERVICES } from "../../definition";
+import { isGlob } from "../../triggers/path-filter";
+import { goDurationMs } from "./go-duration";
 
 const text = z.string({ error: "expected text" });
 const flag = z.stringbool({ error: "expected true or false" });
@@ -23,17 +25,20 @@ function block<Shape extends z.ZodRawShape>(shape: Shape) {
   return z.preprocess(withoutEmpty, z.strictObject(shape).partial());
 }
 
-const assignment = text.regex(/^[^=\s]+=/, "expected KEY=VALUE").transform((line): [string, string] => {
-  const split = line.indexOf("=");
-  return [line.slice(0, split), line.slice(split + 1)];
-});
+/** A name alone, as in `[HOME]`, leaves that variable as the process inherits it. */
+const assignment = text
+  .regex(/^([^=\s]+(=|$)|$)/, "expected KEY=VALUE")
+  .transform((line): [string, string][] => {
+    const split = line.indexOf("=");
+    return split === -1 ? [] : [[line.slice(0, split), line.slice(split + 1)]];
+  });
 
 const environment = z.preprocess(
   (value) =>
     value && typeof value === "object" && !Array.isArray(value)
       ? Object.entries(value).map((entry) => entry.join("="))
       : value,
-  z.array(assignment).transform((entries) => Object.fromEntries(entries)),
+  z.array(assignment).transform((entries) => Object.fromEntries(entries.flat())),
 );
 
 const probe = block({
@@ -53,7 +58,38 @@ const probe = block({
   success_threshold: count(Number.MAX_SAFE_INTEGER),
 });
 
-const process = block({
+const duration = text
+  .trim()
+  .transform(goDurationMs)
+  .pipe(z.number({ error: "expected a time such as 300ms or 1h30m" }));
+const globs = z.preprocess(
+  (value) => [value].flat(),
+  z.array(text.refine(isGlob, "expected a glob, with every bracket closed")).max(1000),
+);
+const watchedPath = z.preprocess(
+  (value) => (typeof value === "string" ? { path: value } : value),
+  block({ path: text, include: globs, exclude: globs }),
+);
+
+const watch = block({
+  paths: z.array(watchedPath).max(100),
+  debounce: duration.pipe(z.number().max(3_600_000, "expected at most 1h")),
+  cascade: flag,
+  max_entries: count(Number.MAX_SAFE_INTEGER),
+  // It matters only on Windows.
+  buffer_size: count(Number.MAX_SAFE_INTEGER),
+  disable_default_excludes: flag,
+});
+
+const schedule = block({
+  cron: text,
+  timezone: text,
+  interval: duration,
+  run_on_start: flag,
+  max_concurrent: count(100).pipe(z.int()),
+});
+
+export const processSchema = block({
   extends: text,
   description: text,
   command: text,
@@ -93,6 +129,10 @@ const process = block({
   is_interactive: flag,
   is_dotenv_disabled: flag,
   is_template_disabled: flag,
+  is_elevated: flag,
+  mcp: z.unknown(),
+  watch,
+  schedule,
   launch_timeout_seconds: seconds,
 });
 
@@ -107,13 +147,15 @@ export const fileSchema = block({
   vars: z.record(text, z.unknown()),
   environment,
   env_cmds: z.record(text, text),
-  processes: z.record(text.min(1).max(100), process),
+  processes: z.record(text.min(1).max(100), z.unknown()),
 });
 
 /** process-compose has these and Porthole does not, so `is_strict` does not make them errors. */
-export const UNSUPPORTED_KEYS =
-  /^(log_\w+|schedule|watch|mcp|mcp_server|is_elevated|elevated_shell_\w+|is_tui_disabled|disable_ansi_colors)$/;
+export const UNSUPPORTED_FILE_KEYS =
+  /^(log_(location|level|length|format|configuration)|is_tui_disabled|mcp(ctl)?_server|(env_)?file_names|dot_env_vars)$/;
+export const UNSUPPORTED_PROCESS_KEYS =
+  /^(log_(location|configuration)|truncate_log|disable_ansi_colors|monitor_(for|silence_threshold)|name|original_config|replica_(num|name)|executable|args)$/;
 
 export type ProbeEntry = z.infer<typeof probe>;
-export type ProcessEntry = z.infer<typeof process>;
+export type ProcessEntry = z.infer<typeof processSchema>;
 export type FileEntry = z.infer<typeof fileSchema>;

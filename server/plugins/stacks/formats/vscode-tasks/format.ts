@@ -5,23 +5,18 @@ import {
   folderOf,
   limitServices,
   paidFor,
-  type Place,
   type Reading,
-  type ServiceDefinition,
   type StackFormat,
 } from "../../definition";
-import { findCycle } from "../../graph";
-import { readTasksFile } from "./read-file";
-import type { Task, TasksFile } from "./schema";
-import { nameOf, toService, type Workspace } from "./to-service";
+import { ProjectFiles } from "../../project-files";
+import { oddCharacterIn } from "../odd-characters";
+import { chain, spreadProblems } from "./dependencies";
+import { endPatternsOf } from "./matchers";
+import { providedName, providedTask } from "./providers";
+import { type DeclaredTask, readTasksFile } from "./read-file";
+import { type Converted, nameOf, type Setting, toService } from "./to-service";
 
-const MAX_SEQUENCE_STEPS = 500;
-
-interface Entry {
-  task: Task;
-  service: ServiceDefinition;
-  place: Place;
-}
+type Entry = DeclaredTask & Converted;
 
 export const vscodeTasksFormat: StackFormat = {
   id: "vscode-tasks",
@@ -32,106 +27,103 @@ export const vscodeTasksFormat: StackFormat = {
     return existsSync(file) ? [{ file, overrides: [] }] : [];
   },
 
+  // Tasks used to run on pipes.
+  upgrade: (stored) => (stored.script && !stored.problem ? { ...stored, terminal: true } : stored),
+
   load(reading) {
     if (reading.overrides.length > 0) throw reading.error(reading, "a tasks file takes no overrides.");
-    const { content, placeOf } = readTasksFile(reading);
-    const workspace: Workspace = {
-      folder: folderOf(reading.file),
+    const file = readTasksFile(reading);
+    const setting: Setting = {
+      project: new ProjectFiles(folderOf(reading.file), (path) => reading.readIfPresent(path)),
       reading,
-      inputs: new Map(content.inputs?.toReversed().map((input) => [input.id, input.default])),
+      inputs: new Map(file.inputs.toReversed().map((input) => [input.id, input])),
+      endPatterns: endPatternsOf(file),
     };
 
     const entries = new Map<string, Entry>();
-    const add = (task: Task, place: Place): Entry => {
+    const add = (declared: DeclaredTask): Entry => {
       limitServices(reading, entries.size + 1);
-      const wanted = nameOf(task);
-      if (task.label && entries.has(wanted))
-        reading.warn(place, `another task is also labelled ${wanted}, so this one is numbered.`);
-      const name = entries.has(wanted) ? `${wanted} (${entries.size + 1})` : wanted;
-      const entry = { task, service: paidFor(reading, toService(task, name, workspace)), place };
-      check(entry, reading);
+      const wanted = nameOf(declared.task);
+      if (declared.task.label && entries.has(wanted))
+        reading.warn(declared.place, `another task is also labelled ${wanted}, so this one is numbered.`);
+      let name = wanted;
+      for (let number = entries.size + 1; entries.has(name); number += 1) name = `${wanted} (${number})`;
+      const entry = { ...declared, ...paidFor(reading, toService(declared, name, setting)) };
       entries.set(name, entry);
       return entry;
     };
-    const declared = (content.tasks ?? []).map((task, index) => {
-      const entry = add(withDefaults(task, content), placeOf(["tasks", index]));
-      return { ...entry, place: placeOf(["tasks", index, "dependsOn"]) };
-    });
+    const declared = file.tasks.map(add);
+    link(declared, add, reading);
 
-    const byOwnName = new Map(
-      declared.toReversed().map((entry) => [nameOf({ ...entry.task, label: undefined }), entry]),
-    );
-    for (const { task, service, place } of declared) {
-      service.dependsOn = (task.dependsOn ?? []).map((target): Dependency => {
-        const name = typeof target === "string" ? target : nameOf(target);
-        // VS Code offers every script of package.json as a task, declared or not.
-        const [, script, path] = /^npm: (.+?)(?: - (.+))?$/s.exec(name) ?? [];
-        const found =
-          entries.get(name) ??
-          (script ? (byOwnName.get(name) ?? add({ type: "npm", script, path }, place)) : undefined);
-        reading.noteDependency(service.name, found?.service.name ?? name, place);
-        return found ? dependencyOn(found) : { name, condition: "process_started" };
-      });
-    }
-    const services = [...entries.values()].map(({ service }) => service);
-    const sequences = declared.filter(({ task }) => task.dependsOrder === "sequence");
+    const services = new Map([...entries].map(([name, { service }]) => [name, service]));
+    spreadProblems(services);
+    const sequences = declared
+      .filter(({ task, service }) => task.dependsOrder === "sequence" && !service.problem)
+      .map(({ service, place }) => ({ steps: [...service.dependsOn], place }));
     chain(sequences, services, reading);
 
-    const defaults = declared.filter(({ task }) => isDefault(task)).map(({ service }) => service.name);
-    return { services, defaultServices: defaults.length > 0 ? defaults : undefined };
+    for (const { service, place } of entries.values()) {
+      const { name, problem, command } = service;
+      const odd = oddCharacterIn(command);
+      if (problem) reading.warn(place, `${name} cannot run here. ${paidFor(reading, problem)}`);
+      else if (odd) reading.warn(place, `the command of ${name} has ${odd}`);
+    }
+    return { services: [...services.values()], defaultServices: defaultsAmong(declared, reading) };
   },
 };
 
-/** The file's own keys are defaults for each task, and a platform's keys replace the general ones. */
-function withDefaults(task: Task, file: TasksFile): Task {
-  const platform = process.platform === "darwin" ? "osx" : "linux";
-  const layers: Task[] = [file, file[platform], task, task[platform]].filter((layer) => layer !== undefined);
-  const merged = layers.reduce((earlier, later) => {
-    const env = { ...earlier.options?.env, ...later.options?.env };
-    return { ...earlier, ...later, options: { ...earlier.options, ...later.options, env } };
-  });
-  // The file's arguments belong to the file's command.
-  const own = { ...task, ...task[platform] };
-  return { ...merged, args: [...(own.command ? [] : (file.args ?? [])), ...(own.args ?? [])] };
-}
+/** Gives each task its dependencies, and adds those that an extension provides. */
+function link(declared: Entry[], add: (task: DeclaredTask) => Entry, reading: Reading): void {
+  const known = new Map<string | undefined, Entry>();
+  const keys = [
+    ({ service }: Entry) => service.name,
+    ({ task }: Entry) => task.identifier,
+    ({ task }: Entry) => providedName(task),
+  ];
+  for (const keyOf of keys)
+    for (const entry of declared) if (!known.has(keyOf(entry))) known.set(keyOf(entry), entry);
 
-function check({ service, place }: Entry, reading: Reading): void {
-  if (service.problem) reading.warn(place, `${service.name} cannot run here. ${service.problem}`);
-  try {
-    RegExp(service.readyPattern ?? "");
-  } catch {
-    throw reading.error(place, `the endsPattern of ${service.name} is not a regular expression.`);
+  for (const { task, service, place } of declared) {
+    const targets = (task.dependsOn ?? []).flatMap((target) => {
+      const name = typeof target === "string" ? target : nameOf({ type: "npm", ...target });
+      const provided = known.has(name) ? undefined : providedTask(name);
+      if (provided) known.set(name, known.get(nameOf(provided)) ?? add({ task: provided, place }));
+      const found = known.get(name);
+      if (found) known.set(found.service.name, found);
+      else service.problem ??= `It depends on ${name}, which is not defined.`;
+      return found ?? [];
+    });
+    service.dependsOn = [...new Set(targets)].map((target) => dependencyOn(target, reading));
   }
 }
 
-function dependencyOn({ task, service: { name, readyPattern } }: Entry): Dependency {
-  if (!task.isBackground) return { name, condition: "process_completed_successfully" };
-  return { name, condition: readyPattern ? "process_log_ready" : "process_started" };
-}
-
-/** Makes each of a task's dependencies wait for the one before it, whenever both are run. */
-function chain(sequences: Entry[], services: ServiceDefinition[], reading: Reading): void {
-  const byName = new Map(services.map((service) => [service.name, service]));
-  const links = sequences.flatMap(({ service: { dependsOn: steps }, place }) =>
-    steps.map((previous, index) => ({ previous, next: byName.get(steps[index + 1]?.name ?? ""), place })),
-  );
-  // Each link takes a search of the whole graph.
-  if (links.length > MAX_SEQUENCE_STEPS)
-    throw reading.error(reading, `its sequences have more than ${MAX_SEQUENCE_STEPS} steps in all.`);
-
-  for (const { previous, next, place } of links) {
-    if (!next || next.dependsOn.some(({ name }) => name === previous.name)) continue;
-    next.dependsOn.push({ ...previous, orderOnly: true });
-    if (!findCycle(services)) continue;
-    next.dependsOn.pop();
+function dependencyOn({ isBackground, service, task, place }: Entry, reading: Reading): Dependency {
+  const { name, readyPattern } = service;
+  if (!isBackground) return { name, condition: "process_completed_successfully" };
+  if (readyPattern) return { name, condition: "process_log_ready" };
+  if (task.problemMatcher?.length) {
     reading.warn(
       place,
-      `${next.name} cannot run after ${previous.name}, because another task orders them the other way.`,
+      `no endsPattern is known for the problem matcher of ${name}, so its dependents wait only for its start.`,
     );
   }
+  return { name, condition: "process_started" };
 }
 
-function isDefault({ group, runOptions }: Task): boolean {
-  const isDefaultBuild = typeof group === "object" && group.kind === "build" && group.isDefault === true;
-  return isDefaultBuild || runOptions?.runOn === "folderOpen";
+function defaultsAmong(declared: Entry[], reading: Reading): string[] {
+  const builds = declared.filter(
+    ({ task: { group } }) => typeof group === "object" && group.kind === "build" && group.isDefault === true,
+  );
+  // VS Code then asks which.
+  if (builds[1])
+    reading.warn(
+      builds[1].place,
+      "more than one task is the default build task, so none of them starts unless it is named.",
+    );
+  return declared
+    .filter(
+      (entry) =>
+        entry.task.runOptions?.runOn === "folderopen" || (builds.length === 1 && entry === builds[0]),
+    )
+    .map(({ service }) => service.name);
 }

@@ -1,126 +1,101 @@
-import { homedir } from "node:os";
-import { basename, resolve } from "node:path";
-import { join as joinWords, quote } from "shlex";
+import { resolve } from "node:path";
+import { join as joinWords } from "shlex";
 import { maskSecrets } from "../../../../access/secret-values";
-import { plainService, type Reading, type ServiceDefinition } from "../../definition";
-import { scriptCommand } from "../../package-scripts";
+import { plainService, type ServiceDefinition } from "../../definition";
 import { shownDirectory } from "../shown-directory";
-import type { Task, Word } from "./schema";
+import { attempt, CannotRun } from "./cannot-run";
+import { literalLine, shellLine, shellWord, valueOf } from "./command-line";
+import { overlaid } from "./defaults";
+import { type EndPatterns, readyPatternOf } from "./matchers";
+import { isCustom, provide, providedName } from "./providers";
+import type { DeclaredTask } from "./read-file";
+import type { Task } from "./schema";
+import { type Fill, fillFor, textOf, type Workspace } from "./variables";
 
-/** What the watching matchers that come with VS Code take as the end of a build. */
-const WATCH_PATTERNS = new Map([
-  ["$tsc-watch", String.raw`(Compilation complete\.|Found \d+ errors?\.) Watching for file changes\.`],
-]);
-
-export interface Workspace {
-  folder: string;
-  reading: Reading;
-  /** The default of each. */
-  inputs: Map<string, string | undefined>;
+export interface Setting extends Workspace {
+  endPatterns: EndPatterns;
 }
 
-/** VS Code's own name for a task without a label. */
-export function nameOf({ label, script, path, type, command }: Task): string {
+/** A task without its dependencies. */
+export interface Converted {
+  service: ServiceDefinition;
+  /** Its dependents do not wait for its end. */
+  isBackground?: boolean;
+}
+
+/** Its label, or else VS Code's own name for it. */
+export function nameOf(task: Task): string {
+  const { label, type = "task", command } = task;
   if (label) return label;
-  if (script) return `npm: ${script}${path ? ` - ${path.replace(/\/$/, "")}` : ""}`;
-  return typeof command === "string" && (type === undefined || type === "shell" || type === "process")
-    ? maskSecrets(command)
-    : (type ?? "task");
+  return providedName(task) ?? (command && isCustom(task) ? maskSecrets(valueOf(command)) : type);
 }
 
-/** A task without its dependencies. One that needs VS Code itself gets a `problem`. */
-export function toService(task: Task, name: string, workspace: Workspace): ServiceDefinition {
-  let problem: string | undefined;
-  const fill = (text: string, keepsEnvironment = false): string =>
-    text.replaceAll(/\$\{([^{}]*)\}/g, (expression, variable: string) => {
-      if (keepsEnvironment && variable.startsWith("env:")) return expression;
-      const value = valueOf(variable, workspace);
-      workspace.reading.spend(value?.length ?? 0);
-      if (value === undefined && needsEditor(variable))
-        problem ??= `${expression} is known only inside VS Code.`;
-      return value ?? expression;
-    });
-
-  const { type = "process", options = {} } = task;
-  const inFolder = (path: string): string => resolve(workspace.folder, path);
-  const cwd = options.cwd ?? task.path ?? "";
-  const directory = inFolder(fill(cwd));
-  const lineOf = (filled: (text: string) => string): string => {
-    if (type === "npm") return scriptCommand(directory, task.script ?? "");
-    const words = task.command === undefined ? [] : [task.command, ...(task.args ?? [])];
-    if (type === "shell") return words.map((word, index) => shellWord(word, filled, index === 0)).join(" ");
-    return joinWords(words.map((word) => filled(textOf(word))));
-  };
-  if (!["shell", "process", "npm"].includes(type)) problem = `Tasks of the type "${type}" are not supported.`;
-  if (type === "npm" && !task.script) problem = "An npm task needs a script.";
-
-  const values = Object.entries(options.env ?? {}).map(([key, value]): [string, string] => [
-    key,
-    fill(value),
-  ]);
-  const { executable, args = ["-c"] } = options.shell ?? {};
-  const service: ServiceDefinition = {
-    ...plainService(name, problem ? "" : lineOf((text) => text), directory),
-    shownDirectory: shownDirectory(directory, fill(cwd, true), inFolder),
-    script: problem ? "" : lineOf(fill),
-    shell: executable && type === "shell" ? [fill(executable), ...args] : undefined,
-    environment: [{ values: Object.fromEntries(values) }],
-    readyPattern: task.isBackground ? readyPatternOf(task) : undefined,
-  };
-  return { ...service, problem, disabled: problem !== undefined };
+export function toService({ task, problem }: DeclaredTask, name: string, setting: Setting): Converted {
+  const made = problem === undefined ? attempt(() => convert(task, name, setting)) : { problem };
+  if (made.value) return made.value;
+  const written = task.command === undefined ? [] : [task.command, ...(task.args ?? [])];
+  const listed = plainService(name, written.map(valueOf).join(" "), setting.project.folder);
+  return { service: { ...listed, problem: made.problem, disabled: true } };
 }
 
-function textOf(word: Word): string {
-  return typeof word === "string" ? word : word.value.join(" ");
-}
-
-/** As VS Code does it: the command is a shell line, and an argument is quoted only if it has a bare space. */
-function shellWord(word: Word, fill: (text: string) => string, isCommand: boolean): string {
-  const text = fill(textOf(word));
-  if (typeof word !== "string") return word.quoting === "weak" ? `"${text}"` : quote(text);
-  const hasBareSpace = /\s/.test(text.replaceAll(/"[^"]*"|'[^']*'|\\./g, ""));
-  return !isCommand && (hasBareSpace || text === "") ? quote(text) : text;
-}
-
-function readyPatternOf({ problemMatcher = [] }: Task): string | undefined {
-  const patterns = problemMatcher.map((matcher) =>
-    typeof matcher === "string"
-      ? WATCH_PATTERNS.get(matcher)
-      : ((matcher.background ?? matcher.watching)?.endsPattern ?? WATCH_PATTERNS.get(matcher.base ?? "")),
-  );
-  return patterns.find((pattern) => pattern !== undefined);
-}
-
-function valueOf(
-  variable: string,
-  { folder, reading: { variables }, inputs }: Workspace,
-): string | undefined {
-  const [kind, argument = ""] = variable.split(/:(.*)/);
-  switch (kind) {
-    case "workspaceFolder":
-    case "workspaceRoot":
-    case "cwd":
-      return folder;
-    case "workspaceFolderBasename":
-    case "workspaceRootFolderName":
-      return basename(folder);
-    case "userHome":
-      return homedir();
-    case "pathSeparator":
-    case "/":
-      return "/";
-    case "env":
-      return Object.hasOwn(variables, argument) ? variables[argument] : "";
-    case "input":
-      return inputs.get(argument);
-    default:
-      return undefined;
+function convert(written: Task, name: string, setting: Setting): Converted {
+  const { folder } = setting.project;
+  const provided = isCustom(written) ? undefined : provide(written, setting.project);
+  const task = overlaid(provided?.defaults ?? {}, written);
+  const { command, args = [], options: { cwd = "", env = {}, shell } = {} } = task;
+  if (!provided && !command) {
+    // The empty layer is in stored definitions, which would otherwise show as edited.
+    if (task.dependsOn?.length)
+      return { service: { ...plainService(name, "", folder), environment: [{ values: {} }] } };
+    throw new CannotRun("It has neither a command nor dependsOn.");
   }
+
+  const fill = fillFor(task, setting);
+  const filled = (text: string): string => textOf(fill(text));
+  const inFolder = (path: string): string => resolve(folder, path);
+  const directory = inFolder(filled(cwd));
+  const lineOf = (filling: Fill): string => {
+    const line = { fill: filling, directory, quoting: shell?.quoting };
+    if (provided)
+      return [joinWords(provided.words), ...(provided.args ?? []).map((word) => shellWord(word, line))].join(
+        " ",
+      );
+    return task.type === "shell"
+      ? shellLine(command ?? "", args, line)
+      : literalLine([command ?? "", ...args], filling);
+  };
+
+  const variables = Object.entries(env);
+  const values = variables.flatMap(([key, value]) => (value === null ? [] : [[key, filled(value)] as const]));
+  const removed = variables.filter(([key, value]) => value === null && key in setting.reading.variables);
+  const ownShell = provided || task.type === "shell" ? shellOf(task)?.map(filled) : undefined;
+  const remover = ["/usr/bin/env", ...removed.flatMap(([key]) => ["-u", key])];
+  const isBackground = task.isBackground ?? provided?.defaults?.isBackground;
+  const service: ServiceDefinition = {
+    ...plainService(
+      name,
+      lineOf((text) => [{ text }]),
+      directory,
+    ),
+    shownDirectory: shownDirectory(directory, textOf(fillFor(task, setting, true)(cwd)), inFolder),
+    script: lineOf(fill),
+    shell: removed.length > 0 ? [...remover, ...(ownShell ?? ["bash", "-c"])] : ownShell,
+    environment: [{ values: Object.fromEntries(values) }],
+    terminal: true,
+    readyPattern: isBackground
+      ? readyPatternOf(matchersOf(task, provided?.defaults), setting.endPatterns)
+      : undefined,
+  };
+  return { service, isBackground };
 }
 
-/** VS Code leaves any other `${…}` to the shell. */
-function needsEditor(variable: string): boolean {
-  return /^((input|command|config|extensionInstallFolder):.*|file\w*|relativeFile\w*|lineNumber|columnNumber|selectedText|execPath|defaultBuildTask)$/.test(
-    variable,
-  );
+function matchersOf(...tasks: (Task | undefined)[]): NonNullable<Task["problemMatcher"]> {
+  return tasks.flatMap((task) => task?.problemMatcher ?? []);
+}
+
+/** The program and flags that take the line, where the task asks for its own. */
+function shellOf({ options }: Task): string[] | undefined {
+  const { executable, args } = options?.shell ?? {};
+  if (executable) return [executable, ...(args ?? ["-c"])];
+  return args && ["bash", ...args, ...(args.includes("-c") ? [] : ["-c"])];
 }

@@ -1,0 +1,73 @@
+import type { Command } from "commander";
+import type { ServiceInfo, StackInfo } from "../plugins/stacks/schemas";
+import { Client } from "./client";
+import { defineCommand, homeOf } from "./command";
+import { FILE_OPTION, findStacks, noServiceError, noStackError, servicesNamed } from "./find-stack";
+import { asPlainText, type Cell, printJson, printTable, shortId } from "./print";
+import { describeEdit, noteOn, toneOf, warn } from "./stack-progress";
+
+const HEADINGS = ["SERVICE", "STATE", "RESTARTS", "RUN", "NOTE"];
+
+interface StatusFlags {
+  file?: string;
+  all?: boolean;
+  json?: boolean;
+}
+
+export function statusCommand(): Command {
+  return defineCommand(
+    "status",
+    "Show each service of this directory's stacks, and why it waits or failed.",
+    [
+      ["status", "this directory's stacks, or all if it has none"],
+      ["status api --json", "one service, for a script"],
+    ],
+  )
+    .argument("[service...]", "only these")
+    .option(...FILE_OPTION)
+    .option("-a, --all", "every stack on the box")
+    .option("--json", "print JSON")
+    .action(async (words: string[], { file, all, json }: StatusFlags, command: Command) => {
+      const client = new Client(homeOf(command));
+      const near = all ? [] : await findStacks(client, file);
+      if (file !== undefined && near.length === 0) throw noStackError(file);
+      const found = near.length > 0 ? near : (await client.call("stack_list", {})).stacks;
+      const stacks = words.length > 0 ? narrowed(found, words) : found;
+      if (json) return printJson({ stacks });
+      if (stacks.length === 0) console.log("No stack has been brought up. Try `porthole up`.");
+      else if (!all && near.length === 0)
+        console.error("This directory has no stack, so these are from elsewhere.");
+      for (const [place, stack] of stacks.entries()) {
+        if (place > 0) console.log();
+        printStack(stack);
+      }
+    });
+}
+
+function narrowed(stacks: StackInfo[], words: string[]): StackInfo[] {
+  const unknown = words.find((word) => stacks.every((stack) => servicesNamed(stack, word).length === 0));
+  if (unknown !== undefined) throw noServiceError(stacks, unknown);
+  return stacks.flatMap((stack) => {
+    const names = new Set(words.flatMap((word) => servicesNamed(stack, word)));
+    return names.size > 0 ? { ...stack, services: stack.services.filter(({ name }) => names.has(name)) } : [];
+  });
+}
+
+function printStack(stack: StackInfo): void {
+  console.log(asPlainText(`${stack.name}: ${[stack.file, ...stack.overrides].join(" + ")}`));
+  printTable([HEADINGS, ...stack.services.map(toRow)]);
+  warn(stack.warnings);
+  const edit = stack.file_error ? `The edited file cannot be used. ${stack.file_error}` : describeEdit(stack);
+  if (edit) console.log(asPlainText(edit));
+}
+
+function toRow(service: ServiceInfo): Cell[] {
+  const { name, state, stopping, crash_loop, restarts, process_id = "-", command } = service;
+  return [
+    name,
+    { text: (stopping && "stopping") || (crash_loop && "crash loop") || state, tone: toneOf(service) },
+    String(restarts),
+    shortId(process_id),
+    noteOn(service) || { text: command, tone: "dim" },
+  ];
+}

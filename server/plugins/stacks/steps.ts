@@ -1,0 +1,84 @@
+/** Which part of a pending edit each order puts in force, and what else it starts. */
+import { PortholeError } from "../../kernel/errors";
+import type { ServiceDefinition } from "./definition";
+import { addHeldDependents, type Edit, type InForce, starts } from "./edit";
+import { byDefault, named, type Selection, withWhatTheyNeed } from "./graph";
+import type { LoadedStack } from "./loading";
+import type { ServiceRecord, StackRecord } from "./records";
+import { isBetweenRuns, isOngoing } from "./supervision/conditions";
+import { isInCrashLoop } from "./supervision/restart-policy";
+
+const isGoing = (record?: ServiceRecord): boolean => record?.wantedBy !== undefined && isOngoing(record);
+
+/** It leaves running services alone, and starts nothing that was not chosen. The rest of the edit stays pending. */
+export function stepsOfUp(edit: Edit, chosen: Set<string>, inForce: InForce, isUp: boolean): Edit {
+  const steps: Edit = new Map([...edit].filter(([, action]) => !starts(action) && action !== "stop"));
+  for (const name of chosen) {
+    const record = inForce.get(name)?.record;
+    const isDone = isUp && record?.wantedBy && record.state === "completed";
+    if (record && isGoing(record) ? starts(edit.get(name)) && isStuck(record) : !isDone)
+      steps.set(name, "start");
+  }
+  return steps;
+}
+
+/** Such a service has nothing running to disturb, and its edit may be what mends it. */
+function isStuck(record: ServiceRecord): boolean {
+  return record.state === "waiting" || record.state === "restarting" || isInCrashLoop(record);
+}
+
+/** The whole edit, and a start of all that was going. What ended runs again unless it was run once, by name. */
+export function stepsOfRestart(edit: Edit, loaded: LoadedStack, inForce: InForce): Edit {
+  const recordOf = ({ name }: ServiceDefinition): ServiceRecord | undefined => inForce.get(name)?.record;
+  const going = loaded.services.filter(
+    (one) => starts(edit.get(one.name)) || (isGoing(recordOf(one)) && edit.get(one.name) !== "stop"),
+  );
+  const ended = loaded.services.filter((one) => recordOf(one)?.wantedBy && !one.disabled);
+  const defaults = byDefault(loaded);
+  const usual = going.length > 0 ? ended.filter(({ name }) => defaults.has(name)) : ended;
+
+  const steps: Edit = new Map(edit);
+  for (const name of withWhatTheyNeed([...going, ...usual], ended)) steps.set(name, "start");
+  return steps;
+}
+
+/**
+ * One service as the file now has it. Of the others, only what the edit would start for its sake starts with it: what
+ * was skipped for want of it, and a dependency that is new or mended.
+ */
+export function stepsOfControl(
+  edit: Edit,
+  loaded: LoadedStack,
+  inForce: InForce,
+  order: { name: string; action: "start" | "restart" },
+): Edit {
+  const isGoingNow = ({ name }: ServiceDefinition): boolean => {
+    const record = inForce.get(name)?.record;
+    return record?.wantedBy !== undefined && !isBetweenRuns(record);
+  };
+  const targets = named(loaded.services, order.name).filter(
+    (one) => order.action === "restart" || !isGoingNow(one),
+  );
+  const unfit = targets.find((one) => one.problem && isGoingNow(one));
+  if (unfit)
+    throw new PortholeError(
+      "conflict",
+      `${unfit.name} was left running, since it could not start again. ${unfit.problem}`,
+    );
+
+  const awaited = loaded.services.filter(
+    ({ name, disabled }) => edit.get(name) === "start" || (edit.get(name) === "add" && !disabled),
+  );
+  const released: Edit = new Map(targets.map(({ name }) => [name, "start"]));
+  addHeldDependents(released, new Map([...awaited, ...targets].map((one) => [one.name, one])), inForce);
+  const chosen = loaded.services.filter(({ name }) => released.has(name));
+  return new Map(Array.from(withWhatTheyNeed(chosen, awaited), (name) => [name, "start"]));
+}
+
+/** A stack's scope once `selection` has been brought up too. */
+export function widened(scope: StackRecord["scope"], selection: Selection): StackRecord["scope"] {
+  const { services = [], namespaces = [] } = selection;
+  if (services.length > 0) return scope;
+  if (namespaces.length === 0 || scope === undefined) return undefined;
+  return [...new Set([...(scope === "named" ? [] : scope), ...namespaces])];
+}
