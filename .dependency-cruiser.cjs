@@ -20,6 +20,12 @@ module.exports = {
     layer("access", ["kernel", "store"]),
     layer("gateway", ["kernel", "store", "access"]),
     {
+      name: "client-takes-only-types-of-features",
+      severity: "error",
+      from: { path: "^server/client/" },
+      to: { path: "^server/", pathNot: "^server/(client|kernel|output)/", ...VALUES },
+    },
+    {
       name: "runner-is-met-at-its-protocol-and-client",
       severity: "error",
       from: { pathNot: "^server/runner/" },
@@ -35,7 +41,7 @@ module.exports = {
       name: "plugins-know-no-door",
       severity: "error",
       from: { path: "^server/plugins/" },
-      to: { path: "^server/(gateway|cli)/|^server/(main|router)\\.ts" },
+      to: { path: "^server/(gateway|cli|client)/|^server/(main|router)\\.ts" },
     },
     {
       name: "browser-takes-only-types",
@@ -44,10 +50,22 @@ module.exports = {
       to: { path: "^server/", ...VALUES },
     },
     {
+      name: "companion-is-met-at-its-protocol",
+      severity: "error",
+      from: { path: "^(server|app|components)/" },
+      to: { path: "^companion/", pathNot: "^companion/protocol/" },
+    },
+    {
+      name: "companion-takes-no-feature",
+      severity: "error",
+      from: { path: "^companion/" },
+      to: { path: "^(server/(plugins|gateway|access|store)|app|components)/", ...VALUES },
+    },
+    {
       name: "shared-runs-on-both-sides",
       severity: "error",
       from: { path: "^shared/" },
-      to: { pathNot: "^shared/" },
+      to: { pathNot: ["^shared/", "node_modules/dotenv/"] },
     },
     {
       name: "server-knows-no-dashboard",

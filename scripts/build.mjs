@@ -17,9 +17,12 @@ await runIfStale({
 
 await runIfStale({
   title: "Building the server",
-  inputs: ["server", "shared", "scripts/lib/bundle.mjs", ...PACKAGES],
+  inputs: ["server", "shared", "companion", "scripts/lib", ...PACKAGES],
   stamp: "dist/server/.stamp",
-  work: async () => (await import("./lib/bundle.mjs")).bundleServer(),
+  async work() {
+    await (await import("./lib/bundle.mjs")).bundleServer();
+    await (await import("./lib/companion.mjs")).buildCompanion();
+  },
 });
 
 if (!process.argv.includes("--server")) {

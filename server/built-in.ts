@@ -23,6 +23,7 @@ import { sharingPlugin } from "./plugins/sharing/plugin";
 import { stacksPlugin } from "./plugins/stacks/plugin";
 import { swingPlugin } from "./plugins/swing/plugin";
 import { teamPlugin } from "./plugins/team/plugin";
+import { vscodeLivePlugin } from "./plugins/vscode-live/plugin";
 import { vscodePlugin } from "./plugins/vscode/plugin";
 
 export const BUILT_IN_PLUGINS = [
@@ -41,6 +42,7 @@ export const BUILT_IN_PLUGINS = [
   jvmPlugin,
   editorsPlugin,
   intellijLivePlugin,
+  vscodeLivePlugin,
   inspectorPlugin,
   swingPlugin,
   execPlugin,

@@ -5,7 +5,7 @@ import type { RegistryEvent } from "./kernel/plugin";
 import type { AgentEvent, AgentTools } from "./plugins/agents/plugin";
 import type { ApprovalEvent, ApprovalTools } from "./plugins/approvals/plugin";
 import type { AuditEvent, AuditTools } from "./plugins/audit/plugin";
-import type { EditorTools } from "./plugins/editors/plugin";
+import type { EditorEvent, EditorTools } from "./plugins/editors/plugin";
 import type { ExecEvent, ExecTools } from "./plugins/exec/plugin";
 import type { ExplorerTools, IdeEvent } from "./plugins/explorer/plugin";
 import type { IdeTools } from "./plugins/ides/plugin";
@@ -52,6 +52,7 @@ export type DashboardEvent =
   | ExecEvent
   | FleetEvent
   | MountEvent
+  | EditorEvent
   | IdeEvent
   | StackEvent;
 

@@ -81,6 +81,10 @@ function applyEvents(client: Client, runs: RunCache, events: DashboardEvent[]): 
       case "ide.changed":
         applyIdeChange(client, event.resource.id, event.data);
         break;
+      case "editor.changed":
+        for (const tool of [tools.editor_list_tabs, tools.code_get_problems])
+          void refresh(cache, tool.queryFilter({ ide_id: event.resource.id }));
+        break;
       case "stack.changed":
       case "stack.removed":
         applyStackChange(client, event.resource.id, event.data);

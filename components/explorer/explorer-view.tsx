@@ -1,24 +1,26 @@
 "use client";
 
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { RefreshCw, SearchX } from "lucide-react";
-import { type ReactNode, useMemo } from "react";
+import { RefreshCw } from "lucide-react";
+import { type ReactNode, useMemo, useState } from "react";
 import { toast } from "sonner";
 import type { IdeInfo } from "@/server/plugins/explorer/schemas";
 import { useMay } from "../api/caller";
 import { useClient } from "../api/provider";
+import { EditorState } from "../editors/editor-state";
+import { ProgramProcesses } from "../ides/health-processes";
 import { useCommands } from "../shell/commands";
-import { Button } from "../ui/button";
 import { IconButton } from "../ui/icon-button";
 import { Segmented } from "../ui/segmented";
-import { EmptyState, ErrorState, LoadingState } from "../ui/states";
+import { ErrorState, LoadingState } from "../ui/states";
 import { AttachedActions, AttachedHealth } from "./attached";
 import { Browse } from "./browse";
 import { FilterProvider } from "./filter";
+import { Gone } from "./gone";
 import { IdePicker } from "./ide-picker";
 import { Indexing, Progress } from "./indexing";
 import { crossReference } from "./outline";
-import { OWN_IDE, type Place, PlaceProvider, RUNNING_VIEWS, toIde, usePlace, VIEWS } from "./place";
+import { type Place, PlaceProvider, RUNNING_VIEWS, usePlace, VIEWS } from "./place";
 import { Check } from "./reports/check";
 import { Compare } from "./reports/compare";
 import { useFollow } from "./use-follow";
@@ -41,22 +43,18 @@ function Explorer(): ReactNode {
   const { data, error, refetch } = useQuery(
     tools.arch_list_ides.queryOptions({}, { refetchOnMount: "always" }),
   );
-  const ide = data?.ides.find(({ ide_id }) => ide_id === place.ide);
+  const ide = place.pid ? undefined : data?.ides.find(({ ide_id }) => ide_id === place.ide);
+  const views = useViews(ide);
   useFollow(ide);
+  const [last, setLast] = useState(ide);
+  if (ide && ide !== last) setLast(ide);
 
   const content = (): ReactNode => {
+    if (place.pid) return <ProgramProcesses key={place.pid} pid={place.pid} />;
     if (ide && data) return <IdeContent key={ide.ide_id} ide={ide} ides={data.ides} />;
     if (error) return <ErrorState title="The IDEs could not be listed" error={error} onRetry={refetch} />;
     if (!data) return <LoadingState label="Looking for IDEs…" />;
-    return (
-      <EmptyState
-        icon={SearchX}
-        title="No such IDE"
-        description="It was removed, uninstalled or detached, it has ended, or the link is from another box."
-      >
-        <Button onClick={() => go(toIde(OWN_IDE))}>Explore Porthole</Button>
-      </EmptyState>
-    );
+    return <Gone last={last?.ide_id === place.ide ? last : undefined} ides={data.ides} />;
   };
 
   return (
@@ -65,11 +63,11 @@ function Explorer(): ReactNode {
         <h1 className="mr-2 font-semibold max-sm:sr-only">Explorer</h1>
         <IdePicker ide={ide} ides={data?.ides ?? []} />
         {ide && may("arch_refresh_ide") && <Refresh ide={ide} />}
-        <div className="max-sm:w-full sm:ml-2">
+        <div hidden={Boolean(place.pid)} className="max-sm:w-full sm:ml-2">
           <Segmented
             label="View"
-            value={viewOf(ide, place.view)}
-            options={(ide?.pid ? RUNNING_VIEWS : VIEWS) as typeof RUNNING_VIEWS}
+            value={viewOf(views, place.view)}
+            options={views as typeof RUNNING_VIEWS}
             onChange={(view) => go({ view, q: "" })}
           />
         </div>
@@ -85,9 +83,16 @@ function Explorer(): ReactNode {
   );
 }
 
-/** Only a running IDE has a health. */
-function viewOf(ide: IdeInfo | undefined, view: Place["view"]): Place["view"] {
-  return view === "health" && !ide?.pid ? "browse" : view;
+/** Only a running IDE has a health, and only operators may see its editor. */
+function useViews(ide: IdeInfo | undefined): Partial<typeof RUNNING_VIEWS> {
+  const mayRead = useMay()("editor_list_tabs");
+  if (!ide?.pid) return VIEWS;
+  const { editor: _editor, ...others } = RUNNING_VIEWS;
+  return mayRead && ide.kind !== "jvm" ? RUNNING_VIEWS : others;
+}
+
+function viewOf(views: Partial<typeof RUNNING_VIEWS>, view: Place["view"]): Place["view"] {
+  return view in views ? view : "browse";
 }
 
 function Refresh({ ide }: { ide: IdeInfo }): ReactNode {
@@ -117,7 +122,7 @@ function Refresh({ ide }: { ide: IdeInfo }): ReactNode {
 
 function IdeContent({ ide, ides }: { ide: IdeInfo; ides: IdeInfo[] }): ReactNode {
   const { tools } = useClient();
-  const view = viewOf(ide, usePlace().place.view);
+  const view = viewOf(useViews(ide), usePlace().place.view);
   // An outline is megabytes, and comparing it with the last one would cost more than it saves.
   const { data, error, refetch } = useQuery(
     tools.arch_get_outline.queryOptions({ ide_id: ide.ide_id }, { structuralSharing: false }),
@@ -125,6 +130,7 @@ function IdeContent({ ide, ides }: { ide: IdeInfo; ides: IdeInfo[] }): ReactNode
   const outline = useMemo(() => data && crossReference(data), [data]);
 
   if (view === "health") return <AttachedHealth ide={ide} outline={outline} />;
+  if (view === "editor") return <EditorState ideId={ide.ide_id} isLive={ide.kind === "vscode"} />;
   const failure = ide.error ? { message: ide.error } : ide.state !== "indexing" && error;
   if (failure)
     return <ErrorState title={`${ide.name} could not be read`} error={failure} onRetry={refetch} />;

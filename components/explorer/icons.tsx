@@ -5,6 +5,7 @@ import {
   CircleDashed,
   CircleX,
   Folder,
+  Hourglass,
   Plug,
   Puzzle,
   Target,
@@ -15,6 +16,9 @@ import { isBroken, type Dependency, type Plugin, type Point } from "./outline";
 
 const LOOKS = {
   plugin: { Icon: Puzzle, tone: "text-accent", says: "" },
+  active: { Icon: Puzzle, tone: "text-success", says: "Active" },
+  asleep: { Icon: Puzzle, tone: "text-muted", says: "Inactive" },
+  starting: { Icon: Hourglass, tone: "text-warning", says: "Activating" },
   warned: { Icon: TriangleAlert, tone: "text-warning", says: "Has warnings" },
   failed: { Icon: CircleX, tone: "text-danger", says: "Failed" },
   disabled: { Icon: Ban, tone: "text-muted", says: "Disabled" },
@@ -35,9 +39,11 @@ export function LookIcon({ look }: { look: Look }): ReactNode {
   return <Icon className={`size-3.5 shrink-0 ${tone}`} {...name} />;
 }
 
-export function lookOfPlugin({ info: { state, warnings_count } }: Plugin): Look {
+export function lookOfPlugin({ info: { state, activation, warnings_count } }: Plugin): Look {
   if (state === "failed" || state === "disabled") return state;
-  return warnings_count > 0 ? "warned" : "plugin";
+  if (warnings_count > 0) return "warned";
+  if (!activation) return "plugin";
+  return state === "declared" ? "asleep" : state;
 }
 
 export function lookOfPoint({ declarations }: Point): Look {

@@ -1,12 +1,13 @@
 import { useMutation } from "@tanstack/react-query";
-import { AppWindow, Check, ChevronDown, FolderMinus, FolderPlus } from "lucide-react";
+import { AppWindow, Check, ChevronDown, FolderMinus, FolderPlus, ListTree } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import type { IdeInfo } from "@/server/plugins/explorer/schemas";
 import { useMay } from "../api/caller";
 import { useClient } from "../api/provider";
-import { detailOf, firstViewOf, iconOf, useAttachIde, useRunningIdes } from "../ides/use-running-ides";
+import { useOpenIde } from "../ides/use-open-ide";
+import { detailOf, iconOf, useRunningIdes } from "../ides/use-running-ides";
 import { type Command, useCommands } from "../shell/commands";
 import { Button } from "../ui/button";
 import { formatCount } from "../ui/format";
@@ -15,12 +16,15 @@ import { AddIdeDialog } from "./add-ide-dialog";
 import { OWN_IDE, toIde, usePlace } from "./place";
 
 /** Its name, and as much more as it takes to tell it from the others. */
-export function distinctName({ ide_id, name, version, path, pid }: IdeInfo, ides: IdeInfo[]): string {
+export function distinctName(ide: IdeInfo, ides: IdeInfo[]): string {
+  const { ide_id, name, version, path, extensions_path, pid } = ide;
   const namesakes = ides.filter(
     (other) => other.ide_id !== ide_id && other.name === name && (pid || !other.pid),
   );
   if (namesakes.length === 0) return name;
   if (pid) return `${name} (pid ${pid})`;
+  if (extensions_path && namesakes.some((other) => other.path === path))
+    return `${name} (${extensions_path})`;
   return version && namesakes.every((other) => other.version !== version)
     ? `${name} ${version}`
     : `${name} (${path})`;
@@ -61,20 +65,27 @@ export function IdePicker({ ide, ides }: { ide?: IdeInfo; ides: IdeInfo[] }): Re
       });
     }
   }
-  const attach = useAttachIde(
-    ({ ide_id }, one) => ide_id && go({ ...toIde(ide_id), view: firstViewOf(one) }),
-  );
+  const { open: openIde, dialog } = useOpenIde((ideId, view) => go({ ...toIde(ideId), view }));
   const running = useRunningIdes();
   const attachments = (running.data?.ides ?? [])
-    .filter(({ attached }) => !attached && may("ide_attach"))
+    .filter(({ attached, windows }) => (attached ? windows?.length === 0 : may("ide_attach")))
     .map((one): Command => ({
       id: `ide.attach.${one.pid}`,
       group: "Actions",
-      label: `Attach to ${one.name} (${detailOf(one)})`,
+      label: `${one.attached ? "Connect a window of" : "Attach to"} ${one.name} (${detailOf(one)})`,
       icon: iconOf(one),
-      run: () => attach(one),
+      run: () => openIde(one),
     }));
-  actions.unshift(...attachments);
+  const trees = (running.data?.ides ?? [])
+    .filter(({ kind }) => kind === "vscode")
+    .map(({ name, pid }): Command => ({
+      id: `ide.processes.${pid}`,
+      group: "Actions",
+      label: `Show the processes of ${name} (pid ${pid})`,
+      icon: ListTree,
+      run: () => go({ ...toIde(OWN_IDE), pid }),
+    }));
+  actions.unshift(...attachments, ...trees);
   useCommands(actions);
 
   const name = ide ? distinctName(ide, ides) : "Choose one";
@@ -108,9 +119,20 @@ export function IdePicker({ ide, ides }: { ide?: IdeInfo; ides: IdeInfo[] }): Re
           </DropdownMenu.Content>
         </DropdownMenu.Portal>
       </DropdownMenu.Root>
+      {dialog}
       {adding && <AddIdeDialog ides={ides} onClose={() => setAdding(false)} />}
     </>
   );
+}
+
+/** A window's name is its workspace's, so its product goes with the version. */
+export function versionOf({ window, version }: IdeInfo): string {
+  return [window?.product, version].filter(Boolean).join(" ");
+}
+
+function whereaboutsOf({ pid, window, path = "This server", extensions_path }: IdeInfo): string {
+  if (pid) return [`Running, pid ${pid}`, ...(window?.folders ?? [])].join(" · ");
+  return extensions_path ? `With ${extensions_path}` : path;
 }
 
 function Option({ ide }: { ide: IdeInfo }): ReactNode {
@@ -126,14 +148,12 @@ function Option({ ide }: { ide: IdeInfo }): ReactNode {
       <span className="min-w-0 grow">
         <span className="flex items-baseline gap-2">
           <span className="truncate font-medium">{ide.name}</span>{" "}
-          <span className="flex-1 truncate text-xs text-muted">{ide.version}</span>{" "}
+          <span className="flex-1 truncate text-xs text-muted">{versionOf(ide)}</span>{" "}
           <span className={`shrink-0 text-xs ${ide.state === "failed" ? "text-danger" : "text-muted"}`}>
             {status}
           </span>
         </span>{" "}
-        <span className="block truncate text-xs text-muted">
-          {ide.pid ? `Running, pid ${ide.pid}` : (ide.path ?? "This server")}
-        </span>
+        <span className="block truncate text-xs text-muted">{whereaboutsOf(ide)}</span>
       </span>
     </DropdownMenu.RadioItem>
   );

@@ -1,4 +1,4 @@
-import type { PointInfo } from "@/server/plugins/explorer/schemas";
+import type { PluginInfo, PointInfo } from "@/server/plugins/explorer/schemas";
 import type { ToolOutputs } from "../api/client";
 import type { Target } from "./place";
 
@@ -122,6 +122,13 @@ export function findExtension(outline: Outline, { plugin, point, extension }: Ta
 /** Its own id, or else its class without the package. */
 export function titleOf({ name, className, key }: Extension): string {
   return name || className.slice(className.lastIndexOf(".") + 1) || `Unnamed ${key.slice(1)}`;
+}
+
+/** A plugin's state in words. */
+export function stateOf({ state, activation }: PluginInfo): string {
+  if (!activation) return state === "declared" ? "enabled" : state;
+  if (state === "starting") return "activating";
+  return state !== "declared" && activation.state === "inactive" ? "not loaded" : activation.state;
 }
 
 /** What is unusual about a dependency, in words. */

@@ -2,6 +2,7 @@ import {
   createSerializer,
   type inferParserType,
   parseAsBoolean,
+  parseAsInteger,
   parseAsString,
   parseAsStringLiteral,
   useQueryStates,
@@ -12,7 +13,7 @@ import { InPalette } from "../shell/in-palette";
 
 export const OWN_IDE = "porthole";
 export const VIEWS = { browse: "Browse", check: "Check", compare: "Compare" };
-export const RUNNING_VIEWS = { ...VIEWS, health: "Health" };
+export const RUNNING_VIEWS = { ...VIEWS, health: "Health", editor: "Editor" };
 export const MODES = {
   plugins: "By Plugin",
   points: "By Extension Point",
@@ -25,6 +26,8 @@ const oneOf = <Key extends string>(options: Record<Key, string>) =>
 
 const PARAMETERS = {
   ide: parseAsString.withDefault(OWN_IDE),
+  /** A running program whose processes are shown, in place of an IDE. */
+  pid: parseAsInteger,
   view: oneOf(RUNNING_VIEWS).withDefault("browse"),
   mode: oneOf(MODES).withDefault("plugins"),
   q: parseAsString.withDefault(""),
@@ -72,7 +75,7 @@ export function keyOfTarget({ plugin, point, extension }: Target): string {
 
 /** Nothing that was chosen in one IDE need exist in another. */
 export function toIde(ide: string): Partial<Place> {
-  return { ...NO_SELECTION, ide, against: null, without: null };
+  return { ...NO_SELECTION, ide, pid: null, against: null, without: null };
 }
 
 interface PlaceLinkProps {

@@ -10,8 +10,8 @@ import { copyText } from "../ui/clipboard";
 const LOOK_AGAIN_MS = 5000;
 const TOAST = { id: "ide.attach" };
 
-export function useRunningIdes() {
-  const options = { staleTime: 0, refetchInterval: LOOK_AGAIN_MS };
+export function useRunningIdes(refetchInterval = LOOK_AGAIN_MS) {
+  const options = { staleTime: 0, refetchInterval };
   return useQuery(useClient().tools.ide_list_running.queryOptions({}, options));
 }
 
@@ -19,8 +19,9 @@ export function iconOf({ kind }: RunningIdeInfo): LucideIcon {
   return kind === "jvm" ? Coffee : AppWindow;
 }
 
-export function detailOf({ version, pid, attached }: RunningIdeInfo): string {
-  return [version, `pid ${pid}`, attached && "attached"].filter(Boolean).join(" · ");
+export function detailOf({ version, pid, attached, windows }: RunningIdeInfo): string {
+  const state = windows?.length === 0 ? "attached, no window" : "attached";
+  return [version, `pid ${pid}`, attached && state].filter(Boolean).join(" · ");
 }
 
 /** Where the Explorer opens it. A plain JVM has no plugins to browse. */
@@ -33,34 +34,38 @@ function refreshLists({ cache, tools }: Client): Promise<unknown> {
   return Promise.all(lists.map((list) => cache.invalidateQueries(list.pathFilter())));
 }
 
-/** `onAttached` is not called if the user has moved on meanwhile. */
+export function attachOptions(client: Client) {
+  return client.tools.ide_attach.mutationOptions({
+    async onSuccess({ name, warnings }) {
+      await refreshLists(client);
+      toast.success(`Attached to ${name}`, { ...TOAST, description: warnings.join(" ") });
+    },
+  });
+}
+
+/** Attaches without asking. `onAttached` is not called if the user has moved on meanwhile. */
 export function useAttachIde(
   onAttached: (attached: ToolOutputs["ide_attach"], ide: RunningIdeInfo) => void,
 ): (ide: RunningIdeInfo) => void {
   const client = useClient();
-  const { mutate } = useMutation(
-    client.tools.ide_attach.mutationOptions({
-      async onSuccess({ name, warnings }) {
-        await refreshLists(client);
-        toast.success(`Attached to ${name}`, { ...TOAST, description: warnings.join(" ") });
-      },
-      onError({ message }) {
-        toast.dismiss(TOAST.id);
-        const option = /-javaagent:.*/.exec(message)?.[0];
-        const action = option && { label: "Copy", onClick: () => void copyText(option, "Option") };
-        toast.error(message, { action, duration: Infinity, closeButton: true, className: "wrap-anywhere" });
-      },
-    }),
-  );
+  const { mutate } = useMutation({
+    ...attachOptions(client),
+    onError({ message }) {
+      toast.dismiss(TOAST.id);
+      const option = /-javaagent:.*/.exec(message)?.[0];
+      const action = option && { label: "Copy", onClick: () => void copyText(option, "Option") };
+      toast.error(message, { action, duration: Infinity, closeButton: true, className: "wrap-anywhere" });
+    },
+  });
   return (ide) => {
     toast.loading(`Attaching to ${ide.name}…`, { ...TOAST, description: "" });
     mutate({ pid: ide.pid }, { onSuccess: (attached) => onAttached(attached, ide) });
   };
 }
 
-export function useDetachIde(onDetached: () => void): (ideId: string) => void {
+export function useDetachIde(onDetached: () => void) {
   const client = useClient();
-  const { mutate } = useMutation(
+  return useMutation(
     client.tools.ide_detach.mutationOptions({
       onSuccess({ warnings }) {
         onDetached();
@@ -70,5 +75,4 @@ export function useDetachIde(onDetached: () => void): (ideId: string) => void {
       onSettled: () => refreshLists(client),
     }),
   );
-  return (ide_id) => mutate({ ide_id });
 }

@@ -126,11 +126,14 @@ function OpenPages(): ReactNode {
   );
 }
 
-/** Those that are attached and have a window are among the pages. */
+/** Those that are attached and have a window are among the pages. A VS Code is inspected by its port, as any web page is. */
 function RunningIdes(): ReactNode {
   const { show } = usePlace();
   const pageIds = usePages().data?.pages.map(({ page_id }) => page_id) ?? [];
-  const ides = useRunningIdes().data?.ides.filter(({ ide_id = "" }) => !pageIds.includes(ide_id)) ?? [];
+  const ides =
+    useRunningIdes().data?.ides.filter(
+      ({ kind, ide_id = "" }) => kind !== "vscode" && !pageIds.includes(ide_id),
+    ) ?? [];
   const attach = useAttachIde(({ page_id, name }) =>
     page_id ? show(page_id) : toast.info(`${name} has no window. The Explorer shows its health.`),
   );

@@ -7,6 +7,7 @@ import { PalettePart } from "../shell/in-palette";
 import { Link } from "../shell/navigation";
 import { formatBytes, formatPercent } from "../ui/format";
 import { revealBidi } from "../ui/reveal";
+import { Table } from "../ui/table";
 
 type Port = ToolOutputs["host_list_ports"]["ports"][number];
 type Holder = Partial<Pick<ProcessUsage, "pid" | "name" | "command">> & OfRun;
@@ -80,19 +81,6 @@ export function PortTable({ ports }: { ports: Port[] }): ReactNode {
         )}
       </tbody>
     </Table>
-  );
-}
-
-function Table({ label, children }: { label: string; children: ReactNode }): ReactNode {
-  return (
-    <div className="@container rounded-lg border px-1">
-      <table
-        aria-label={label}
-        className="w-full table-fixed text-left tabular-nums [&_:is(td,th)]:h-8 [&_:is(td,th)]:truncate [&_:is(td,th)]:px-2 [&_tbody>tr]:border-t [&_th]:text-xs [&_th]:font-medium [&_th]:text-muted"
-      >
-        {children}
-      </table>
-    </div>
   );
 }
 

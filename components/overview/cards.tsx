@@ -1,9 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
-import { AppWindow, Bot, Globe, Plug, SquareTerminal } from "lucide-react";
+import { AppWindow, Bot, Globe, ListTree, Plug, SquareTerminal } from "lucide-react";
 import type { ReactNode } from "react";
 import { useMay } from "../api/caller";
 import { useClient } from "../api/provider";
-import { detailOf, firstViewOf, iconOf, useAttachIde, useRunningIdes } from "../ides/use-running-ides";
+import { useOpenIde } from "../ides/use-open-ide";
+import { detailOf, firstViewOf, iconOf, useRunningIdes } from "../ides/use-running-ides";
 import { useNavigate } from "../shell/navigation";
 import { useStacks } from "../stacks/selection";
 import { stackLook, stackSummary } from "../stacks/status";
@@ -61,16 +62,43 @@ export function RunningIdes(): ReactNode {
   const { urls } = useClient();
   const may = useMay();
   const navigate = useNavigate();
-  const attach = useAttachIde(
-    ({ ide_id }, ide) => ide_id && navigate(urls.idePath(ide_id, firstViewOf(ide))),
-  );
+  const { open, dialog } = useOpenIde((ideId, view) => navigate(urls.idePath(ideId, view)));
   const rows = useRunningIdes().data?.ides.flatMap((ide): Row[] => {
     const row = { id: String(ide.pid), icon: iconOf(ide), label: ide.name, detail: detailOf(ide) };
-    if (ide.ide_id)
-      return [{ ...row, tone: "text-success", href: urls.idePath(ide.ide_id, firstViewOf(ide)) }];
-    return may("ide_attach") ? [{ ...row, verb: "Attach", run: () => attach(ide) }] : [];
+    const linkTo = (id: string) => ({
+      ...row,
+      id,
+      tone: "text-success",
+      href: urls.idePath(id, firstViewOf(ide)),
+    });
+    if (ide.windows?.length)
+      return ide.windows.map(({ ide_id, name, pid }) => ({
+        ...linkTo(ide_id),
+        label: name,
+        detail: `${ide.name} · pid ${pid}`,
+      }));
+    if (ide.ide_id) return [linkTo(ide.ide_id)];
+    const verb = ide.attached ? "Connect" : "Attach";
+    const tree: Row[] =
+      ide.kind === "vscode"
+        ? [
+            {
+              id: `tree ${ide.pid}`,
+              icon: ListTree,
+              label: `Processes of ${ide.name}`,
+              detail: `pid ${ide.pid}`,
+              href: urls.explorerPath(`?pid=${ide.pid}`),
+            },
+          ]
+        : [];
+    return ide.attached || may("ide_attach") ? [{ ...row, verb, run: () => open(ide) }, ...tree] : tree;
   });
-  return rows?.length ? <Card title="Running IDEs and JVMs" rows={rows} /> : null;
+  return (
+    <>
+      {rows?.length ? <Card title="Running IDEs and JVMs" rows={rows} /> : null}
+      {dialog}
+    </>
+  );
 }
 
 export function Ides(): ReactNode {
@@ -78,11 +106,11 @@ export function Ides(): ReactNode {
   const { data, error } = useQuery(tools.arch_list_ides.queryOptions({}));
   const rows = data?.ides
     .filter(({ counts }) => counts === "declared")
-    .map(({ ide_id, name, version }): Row => ({
+    .map(({ ide_id, name, version, extensions_path }): Row => ({
       id: ide_id,
       icon: AppWindow,
       label: name,
-      detail: version,
+      detail: [version, extensions_path].filter(Boolean).join(" · "),
       href: urls.idePath(ide_id),
     }));
   const none = "None was found in the usual places. The Explorer can add one by its path.";

@@ -9,14 +9,16 @@ import { EmptyState, ErrorState, LoadingState } from "../ui/states";
 import { type HistoryPlace, NEWEST, OLDEST } from "./history-position";
 import { HistoryText } from "./history-text";
 import { type PageSource, useHistoryPage } from "./use-history-page";
+import type { OpenPlace } from "./use-open-place";
 
 interface HistoryPagerProps {
   processId: string;
   running: boolean;
   place: HistoryPlace;
+  onOpenPlace?: OpenPlace;
 }
 
-export function HistoryPager({ processId, running, place }: HistoryPagerProps): ReactNode {
+export function HistoryPager({ processId, running, place, onOpenPlace }: HistoryPagerProps): ReactNode {
   const { urls } = useClient();
   const { position, line, moveTo: onMove } = place;
   // Marking a line by hand changes the URL, but leaves the page where it is.
@@ -51,6 +53,7 @@ export function HistoryPager({ processId, running, place }: HistoryPagerProps): 
           direction={isPlaceholderData ? undefined : source.direction}
           line={lineIsGone ? null : line}
           onPick={pick}
+          onOpenPlace={onOpenPlace}
         />
       ) : (
         <EmptyState

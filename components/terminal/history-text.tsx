@@ -8,7 +8,9 @@ import {
   useMemo,
   useRef,
 } from "react";
+import { placesIn } from "./places";
 import type { HistoryPage, PageSource } from "./use-history-page";
+import type { OpenPlace } from "./use-open-place";
 
 const STEPS: Record<string, number> = { j: 1, k: -1 };
 
@@ -23,9 +25,10 @@ interface HistoryTextProps {
   direction?: PageSource["direction"];
   line: number | null;
   onPick: (offset: number) => void;
+  onOpenPlace?: OpenPlace;
 }
 
-export function HistoryText({ page, direction, line, onPick }: HistoryTextProps): ReactNode {
+export function HistoryText({ page, direction, line, onPick, onOpenPlace }: HistoryTextProps): ReactNode {
   const scroller = useRef<HTMLElement>(null);
   const blocks = useMemo(
     () => page.blocks.map((block) => ({ stream: block.stream, lines: linesOf(block) })),
@@ -82,20 +85,51 @@ export function HistoryText({ page, direction, line, onPick }: HistoryTextProps)
             stream === "stderr" ? "border-danger bg-danger/8" : "border-transparent",
           )}
         >
-          <Lines lines={lines} marked={lines.some(({ offset }) => offset === marked) ? marked : undefined} />
+          <Lines
+            lines={lines}
+            marked={lines.some(({ offset }) => offset === marked) ? marked : undefined}
+            onOpenPlace={onOpenPlace}
+          />
         </pre>
       ))}
     </section>
   );
 }
 
-const Lines = memo(function Lines({ lines, marked }: { lines: Line[]; marked?: number }): ReactNode {
-  return lines.map(({ offset, text }, index) => (
+interface LinesProps extends Pick<HistoryTextProps, "onOpenPlace"> {
+  lines: Line[];
+  marked?: number;
+}
+
+const Lines = memo(function Lines({ lines, marked, onOpenPlace }: LinesProps): ReactNode {
+  const contents = useMemo(
+    () => lines.map(({ text }) => (onOpenPlace ? withPlaces(text, onOpenPlace) : text)),
+    [lines, onOpenPlace],
+  );
+  return lines.map(({ offset }, index) => (
     <span key={index} data-offset={offset} aria-current={offset === marked ? "location" : undefined}>
-      {text}
+      {contents[index]}
     </span>
   ));
 });
+
+function withPlaces(text: string, open: OpenPlace): ReactNode {
+  const places = placesIn(text);
+  if (places.length === 0) return text;
+  const parts = places.flatMap((place, index) => [
+    text.slice(places[index - 1]?.to, place.from),
+    // oxlint-disable-next-line jsx-a11y/click-events-have-key-events, jsx-a11y/no-static-element-interactions -- A button cannot wrap or be selected as text.
+    <span
+      key={place.from}
+      title="Open in the editor"
+      className="cursor-pointer underline decoration-muted decoration-dotted hover:decoration-solid"
+      onClick={() => getSelection()?.toString() || open(place)}
+    >
+      {text.slice(place.from, place.to)}
+    </span>,
+  ]);
+  return [...parts, text.slice(places.at(-1)?.to)];
+}
 
 function linesOf({ text, line_offsets: offsets = [] }: HistoryPage["blocks"][number]): Line[] {
   const lines = text.match(/[^\n]*\n|[^\n]+/g) ?? [];

@@ -21,10 +21,12 @@ import { otherHolder } from "./keyboard";
 import { bindKeys, terminalShortcut } from "./keys";
 import { KeyboardBar, KeyboardRequests } from "./keyboard-bar";
 import { OutputNotice } from "./output-notice";
+import { usePlaceLinks } from "./place-links";
 import { Placeholder } from "./placeholder";
 import { StdinLine } from "./stdin-line";
 import { TypeAhead } from "./type-ahead";
 import { TouchKeys } from "./touch-keys";
+import { useOpenPlace } from "./use-open-place";
 import { useTerminalSession } from "./use-terminal-session";
 import { Watchers } from "./watchers";
 
@@ -71,6 +73,9 @@ export function OutputPane({ run }: { run: ProcessInfo }): ReactNode {
       leave: () => runCommand("list.focus") || liveTab.current?.focus(),
     });
   }, [session, find]);
+
+  const openPlace = useOpenPlace(run.working_directory);
+  usePlaceLinks(terminal, openPlace);
 
   // Not while someone is typing elsewhere, or moving through the list with the arrow keys.
   const takesKeys = isPty && running && mayType;
@@ -188,7 +193,14 @@ export function OutputPane({ run }: { run: ProcessInfo }): ReactNode {
           {takesKeys && !isWatching && terminal && <TouchKeys terminal={terminal} />}
         </Tabs.Content>
         <Tabs.Content value="history" tabIndex={-1} className="absolute inset-0 bg-canvas outline-none">
-          {history && <HistoryPager processId={processId} running={state.phase !== "ended"} place={place} />}
+          {history && (
+            <HistoryPager
+              processId={processId}
+              running={state.phase !== "ended"}
+              place={place}
+              onOpenPlace={openPlace}
+            />
+          )}
         </Tabs.Content>
         <Tabs.Content value="metrics" className="absolute inset-0 overflow-y-auto bg-canvas">
           <RunCharts run={run} />

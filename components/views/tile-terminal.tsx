@@ -1,6 +1,8 @@
 import { type ReactNode, useEffect } from "react";
 import type { ProcessInfo } from "@/server/plugins/processes/schemas";
+import { usePlaceLinks } from "../terminal/place-links";
 import { Placeholder } from "../terminal/placeholder";
+import { useOpenPlace } from "../terminal/use-open-place";
 import { useTerminalSession } from "../terminal/use-terminal-session";
 
 /** It only watches, so it never takes the keyboard or resizes the program. */
@@ -12,6 +14,7 @@ export function TileTerminal({ run }: { run: ProcessInfo }): ReactNode {
   });
   // Every key is left to the browser, so that Tab moves on and copying works.
   useEffect(() => session?.terminal.attachCustomKeyEventHandler(() => false), [session]);
+  usePlaceLinks(session?.terminal, useOpenPlace(run.working_directory));
   return (
     <>
       <div

@@ -29,6 +29,9 @@ import { stalledViewer } from "./workloads/stalled-viewer";
 import { startup } from "./workloads/startup";
 import { swing } from "./workloads/swing";
 import { fanOut, throughput } from "./workloads/throughput";
+import { vscode } from "./workloads/vscode";
+import { watchRestart } from "./workloads/watch-restart";
+import { watchTree } from "./workloads/watch-tree";
 
 const WORKLOADS = [
   throughput("plain"),
@@ -47,6 +50,8 @@ const WORKLOADS = [
   authorisation,
   startup,
   dependentStart,
+  watchRestart,
+  watchTree,
   monitoring,
   search,
   chat,
@@ -56,6 +61,7 @@ const WORKLOADS = [
   explorerFilter,
   inspector,
   swing,
+  vscode,
   fleetRelay,
   fleetHosts,
 ];

@@ -37,6 +37,7 @@ export async function bundleServer() {
     // One file, so that an upgrade cannot take a part away from a running runner.
     build({ ...SHARED, entryPoints: { runner: "server/runner/main.ts" } }),
     build({ ...SHARED, entryPoints: { "reload-hook": "server/plugins/loader/reload-hook.ts" } }),
+    build({ ...SHARED, entryPoints: { "pm2-host": "server/plugins/stacks/formats/pm2/node-host.ts" } }),
     // This one runs inside inspected pages.
     build({
       ...SHARED,

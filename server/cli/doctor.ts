@@ -31,7 +31,7 @@ export function doctorCommand(): Command {
 
 function parsePid(text: string): number {
   if (/^[1-9]\d*$/.test(text)) return Number(text);
-  throw new InvalidArgumentError("A pid is a whole number. `porthole call ide_list_running` lists the JVMs.");
+  throw new InvalidArgumentError("A pid is a whole number. `porthole call ide_list_running` lists the IDEs.");
 }
 
 function print({ status, name, detail, fix }: Finding, nameWidth: number): void {

@@ -5,18 +5,22 @@ import { Jars } from "../plugins/jvm/jars";
 import { recogniseJvm } from "../plugins/jvm/recognise";
 import { tryProbe } from "../plugins/jvm/try-probe";
 import { findKotlinCompiler } from "../plugins/kotlin/plugin";
+import { instanceAround } from "../plugins/vscode-live/windows";
 import type { Home } from "../store/home";
 import { processTable } from "../system/process-table";
 import type { Finding } from "./checks";
+import { runVscodeChecks } from "./vscode-checks";
 
 export async function* runIdeChecks(home: Home, pid: number): AsyncGenerator<Finding> {
   const entry = processTable.find(pid);
   const jvm = entry && (await recogniseJvm(entry));
   if (!jvm) {
+    const instance = entry && (await instanceAround(entry));
+    if (instance) return yield* runVscodeChecks(home, instance);
     const detail = entry
-      ? `The process ${pid} is not a JVM of your account.`
+      ? `The process ${pid} is not a JVM or a VS Code of your account.`
       : `No process has the pid ${pid}.`;
-    yield { name: "JVM", status: "failed", detail, fix: "`porthole call ide_list_running` lists the JVMs." };
+    yield { name: "IDE", status: "failed", detail, fix: "`porthole call ide_list_running` lists them." };
     return;
   }
   const detail = [jvm.name, jvm.version, jvm.path && `in ${jvm.path}`].filter(Boolean).join(" ");

@@ -7,6 +7,8 @@ export interface Toolset {
   name: string;
   /** What a model is told that it could ask for. Without this, the toolset is listed by default. */
   on_request?: string;
+  /** Porthole's own chats get it unasked, since their users cannot change what is listed. */
+  in_chats?: boolean;
 }
 
 export const toolsetsPoint: ExtensionPoint<Toolset> = {
@@ -17,6 +19,10 @@ export const toolsetsPoint: ExtensionPoint<Toolset> = {
 
 export function defaultNames(toolsets: Toolset[]): string[] {
   return toolsets.filter(({ on_request }) => !on_request).map(({ name }) => name);
+}
+
+export function chatNames(toolsets: Toolset[]): string[] {
+  return toolsets.filter(({ on_request, in_chats }) => !on_request || in_chats).map(({ name }) => name);
 }
 
 /** `request` names toolsets, with commas, and may say "default" and "all". */

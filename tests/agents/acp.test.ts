@@ -285,6 +285,7 @@ test("the agent gets the MCP servers that it can use, and a token of its own tha
     { name: "notes", env: [{ value: "s3cret" }] },
   ]);
   expect(overHttp[0].url).toContain(`${porthole.url}/mcp`);
+  expect(overHttp[0].url).toMatch(/[=,]ide\b/);
 
   const agent = callingWith(porthole, overHttp[0].headers[0].value.replace("Bearer ", ""));
   expect(await agent.call("whoami")).toMatchObject({ name: "Scripted", kind: "agent", role: "operator" });

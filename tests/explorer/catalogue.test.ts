@@ -68,6 +68,77 @@ test("finds IDEs in their usual places, by HOME and the XDG variables", async ()
   expect((await server.tryCall("arch_remove_ide", { ide_id: ides[1].ide_id })).status).toBe(409);
 });
 
+test("finds the servers of tunnels and of serve-web, and reads each with the server's extensions", async () => {
+  await using server = new Porthole();
+  const installs = {
+    ".vscode/cli/servers/Stable-1/server": "Tunnel",
+    ".vscode/cli/servers/Stable-2.staging/server": "Unpacking",
+    ".vscode/cli/serve-web/3": "Web",
+    ".vscode-insiders/cli/servers/Insiders-4/server": "Insiders",
+  };
+  for (const [path, nameLong] of Object.entries(installs)) {
+    writeFiles(join(server.userHome, path), {
+      "product.json": JSON.stringify({ nameLong, dataFolderName: ".vscode" }),
+      "extensions/a/package.json": manifest("built-in"),
+    });
+  }
+  writeFiles(server.userHome, {
+    ".vscode-server/extensions/b/package.json": manifest("stable"),
+    ".vscode-server-insiders/extensions/b/package.json": manifest("insider"),
+  });
+  await server.start();
+  const found: string[] = [];
+  for (const { name, ide_id } of await idesOf(server))
+    found.push(`${name}: ${pluck(await queriesOf(server, ide_id).plugins(), "id").join(" ")}`);
+  expect(found).toEqual([
+    "Insiders (remote server): acme.built-in acme.insider",
+    "Tunnel (remote server): acme.built-in acme.stable",
+    "Web (remote server): acme.built-in acme.stable",
+  ]);
+});
+
+test("an install that runs is read with each instance's own extensions, under ids that last", async () => {
+  const root = writeFiles(join(porthole.directory, "running"), {
+    "server/product.json": JSON.stringify({ nameLong: "Fork", serverDataFolderName: ".fork-server" }),
+    "server/out/server-main.js": `console.log("up"); setInterval(() => {}, 1000);`,
+    "server/extensions/a/package.json": manifest("built-in"),
+    "one/a/package.json": manifest("one"),
+    "two/a/package.json": manifest("two"),
+  });
+  const start = (folder: string) =>
+    porthole.launch(`${process.execPath} server/out/server-main.js --extensions-dir ${folder}`, {
+      working_directory: root,
+      wait_for_pattern: "up",
+    });
+  const userPluginsOf = async (ideId: string) =>
+    pluck(
+      (await queriesOf(porthole, ideId).plugins()).filter(({ is_bundled }) => !is_bundled),
+      "id",
+    );
+  const rows = async () => (await idesOf(porthole)).filter(({ name }) => name.startsWith("Fork"));
+
+  const { ide_id } = await addIde(porthole, join(root, "server"));
+  expect(await userPluginsOf(ide_id)).toEqual([]);
+  const first = await start("one");
+  await porthole.call("arch_refresh_ide", { ide_id: "porthole" });
+  expect(await userPluginsOf(ide_id)).toEqual(["acme.one"]);
+
+  const second = await start("two");
+  expect(await addIde(porthole, join(root, "server"))).toMatchObject({
+    ide_id,
+    extensions_path: join(root, "one"),
+  });
+  const other = (await rows()).find((row) => row.ide_id !== ide_id);
+  expect(await userPluginsOf(other.ide_id)).toEqual(["acme.two"]);
+
+  await porthole.call("kill_process", { process_id: first });
+  await porthole.call("arch_remove_ide", { ide_id });
+  expect(pluck(await rows(), "ide_id")).toEqual([other.ide_id]);
+  await porthole.call("kill_process", { process_id: second });
+  await porthole.call("arch_refresh_ide", { ide_id: "porthole" });
+  expect(await rows()).toEqual([]);
+});
+
 test("an added path lasts, and its index is cached until a file changes", async () => {
   await using server = await startPorthole({ config: "# Mine\n" });
   const folder = writeFiles(join(server.userHome, "plugins"), intellijPlugin("a", "<version>1</version>"));

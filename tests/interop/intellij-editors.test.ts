@@ -1,6 +1,8 @@
 /** No real editor runs here: these tests drive the stand-in, on IntelliJ's real virtual files. */
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { expect as expectOnPage, signIn } from "../support/browser";
+import { launchChromium } from "../support/chromium";
 import { writeFiles } from "../support/ides";
 import { startXvfb } from "../support/java";
 import { sharedPorthole } from "../support/system";
@@ -30,13 +32,20 @@ afterAll(async () => {
 });
 
 test("with no project there are no tabs, and nothing is ready", async () => {
-  expect(await ide.ask("editor_list_tabs")).toEqual({ tabs: [], total: 0 });
-  expect(await ide.ask("editor_get_active")).toEqual({});
-  expect(await ide.ask("ide_indexing_status")).toEqual({ indexing: false, ready: false, projects: [] });
+  const { ide_id } = ide;
+  expect(await ide.ask("editor_list_tabs")).toEqual({ ide_id, tabs: [], total: 0 });
+  expect(await ide.ask("editor_get_active")).toEqual({ ide_id });
+  expect(await ide.ask("ide_indexing_status")).toEqual({
+    ide_id,
+    indexing: false,
+    ready: false,
+    projects: [],
+  });
   expect(await refusalOf({ path: "shop/a b.txt" })).toContain("has no project open");
 });
 
 test("files open in the project that holds them, and the caret and selection are read", async () => {
+  const { ide_id } = ide;
   for (const project of [blog, shop]) await ide.obey(`open ${project}`);
   for (const path of ["blog/post.md", "shop/unsaved.txt"]) await ide.ask("editor_open", { path });
   const path = join(shop, "a b.txt");
@@ -48,19 +57,34 @@ test("files open in the project that holds them, and the caret and selection are
   ]);
 
   await ide.ask("editor_open", { path: "shop/logo.png" });
-  expect(await ide.ask("editor_get_active")).toEqual({ path: join(shop, "logo.png") });
+  expect(await ide.ask("editor_get_active")).toEqual({ ide_id, path: join(shop, "logo.png") });
   await ide.ask("editor_open", { path });
   await ide.obey("select 2");
-  expect(await ide.ask("editor_get_active")).toEqual({ path, line: 3, column: 7, selection: "xx" });
+  expect(await ide.ask("editor_get_active")).toEqual({ ide_id, path, line: 3, column: 7, selection: "xx" });
   await ide.obey("select 100001");
   const { selection, selection_truncated } = await ide.ask("editor_get_active");
   expect([selection.length, selection_truncated]).toEqual([100_000, true]);
 
+  expect(await porthole.call("editor_open", { path })).toEqual({ ide_id });
+  expect((await porthole.tryCall("code_get_problems", { ide_id })).body.error.message).toContain(
+    "does not tell Porthole about its code. None that can answer is attached",
+  );
   expect(await refusalOf({ path: "shop/absent.txt" })).toContain("There is no file");
   expect(await refusalOf({ path: "shop" })).toContain("is not a file");
   expect(await refusalOf({ path, column: 2 })).toBe("A column needs a line.");
   expect(await refusalOf({ path: "shop/data.bin" })).toContain("has no editor");
   expect(await refusalOf({ path, ide_id: "porthole" })).toContain("No running IDE is attached");
+});
+
+test("the IDE's page lists its open files, and opens one", async () => {
+  await using browser = await launchChromium();
+  const context = await browser.newContext({ baseURL: porthole.url });
+  await signIn(context, porthole.token);
+  const page = await context.newPage();
+  await page.goto(`/explorer?ide=${ide.ide_id}&view=editor`);
+  const row = page.getByRole("list", { name: "Open files" }).getByRole("button", { name: "unsaved.txt" });
+  await row.click();
+  await expectOnPage(row).toHaveAttribute("aria-current", "true");
 });
 
 test("a dialog does not hold up a read, and a file that waited too long for it never opens", async () => {

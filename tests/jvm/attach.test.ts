@@ -93,7 +93,7 @@ test("a process that is no JVM is sent no signal, whatever it looks like", async
 
   expect(await refusalOf({ pid: plain.pid })).toMatchObject({
     code: "invalid_input",
-    message: expect.stringContaining("is not a JVM"),
+    message: expect.stringContaining("is not an IDE or a JVM"),
   });
   expect((await refusalOf({ pid: lookalike.pid })).message).toContain("so it was sent no signal");
   await plain.tell("alive", "alive");
@@ -240,16 +240,16 @@ test("an agent attaches to what it started, and needs a person's leave for anyth
   const { pid } = ides.find((ide) => ide.process_id === process_id);
   expect(readlinkSync(`/proc/${pid}/exe`)).toMatch(/java$/);
 
-  const decide = async (option_id: string) => {
+  const decide = async (option_id: string, verb = "attach to") => {
     const asked = await vi.waitUntil(async () => (await porthole.call("approval_list")).approvals[0], 15_000);
-    expect(asked.title).toBe(`other wants to attach to Patient (pid ${pid})`);
+    expect(asked.title).toBe(`other wants to ${verb} Patient (pid ${pid})`);
     await porthole.call("approval_decide", { approval_id: asked.approval_id, option_id });
   };
-  for (const [tool, input] of [
-    ["ide_attach", { pid }],
-    ["ide_detach", { ide_id }],
+  for (const [tool, input, verb] of [
+    ["ide_attach", { pid }, "attach to"],
+    ["ide_detach", { ide_id }, "detach"],
   ] as const)
-    expect((await Promise.all([other.statusOf(tool, input), decide("reject_once")]))[0]).toBe(403);
+    expect((await Promise.all([other.statusOf(tool, input), decide("reject_once", verb)]))[0]).toBe(403);
   await Promise.all([other.call("ide_attach", { pid }), decide("allow_once")]);
   await other.call("ide_detach", { ide_id });
   // The leave ends with the attach.

@@ -26,8 +26,8 @@ test("a plain JVM is a row that says why it has no plugins, from its attach to i
   expect((await porthole.call("arch_check", { ide_id })).total).toBe(0);
   expect((await porthole.call("events_list_topics", { ide_id })).total).toBe(0);
   for (const tool of ["editor_list_tabs", "ide_indexing_status"])
-    expect((await porthole.tryCall(tool, { ide_id })).body.error.message).toContain(
-      "runs no IntelliJ-based IDE",
+    expect((await porthole.tryCall(tool, { ide_id })).body.error.message).toMatch(
+      /runs no IntelliJ-based IDE.* None that can answer/,
     );
   expect((await porthole.tryCall("arch_remove_ide", { ide_id })).status).toBe(409);
 

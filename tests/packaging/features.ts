@@ -1,17 +1,18 @@
 import { copyFileSync, existsSync, realpathSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { onPage } from "../inspector/support";
 import { newChat, scriptedAgent } from "../support/chats";
 import { findChromium } from "../support/chromium";
 import { Fleet, on } from "../support/fleet";
-import { intellijPlugin, manifest, writeFiles } from "../support/ides";
+import { intellijPlugin, manifest, readFiles, writeFiles } from "../support/ides";
 import { startJava } from "../support/java";
 import { connectOverHttp, connectOverStdio } from "../support/mcp";
 import { startModelServer } from "../support/model-server";
 import { ROOT } from "../support/porthole";
 import { upStack } from "../support/stacks";
 import { sharedPorthole } from "../support/system";
+import { startStandIn } from "../support/vscode-stand-ins";
 import { installation, type Way } from "./installation";
 
 /** Touches each part that is loaded late, or from a file of its own, and so could be missing from a package. */
@@ -101,6 +102,14 @@ export function testInstalledCopy(way: Way) {
     await using jvm = await startJava("Bare");
     const { ide_id } = await porthole.call("ide_attach", { pid: jvm.pid });
     expect(await porthole.call("ide_get_health", { ide_id })).toMatchObject({ ui_thread: "none" });
+  });
+
+  test("it has the .vsix, and installs the companion from it", async () => {
+    expect(existsSync(join(root, "dist", "porthole-companion.vsix"))).toBe(true);
+    await using editor = await startStandIn(porthole, "server", ["--extensions-dir", "extensions"]);
+    await porthole.call("ide_attach", { pid: editor.pid });
+    const files = Object.keys(readFiles(join(editor.folder, "extensions"))).map((path) => basename(path));
+    expect(files).toEqual(expect.arrayContaining(["package.json", "host.js", "start.js", "relay.js"]));
   });
 
   test("it inspects and pictures its own dashboard", async () => {

@@ -2,9 +2,11 @@ import type { ReactNode } from "react";
 import type { IdeInfo } from "@/server/plugins/explorer/schemas";
 import { Kbd } from "../../ui/kbd";
 import { lookOfPoint } from "../icons";
+import { versionOf } from "../ide-picker";
 import type { Outline } from "../outline";
 import { TargetLink } from "../place";
 import { formatCount } from "../../ui/format";
+import { Activations } from "./activation";
 import { Body, Entry, List, Mono, Warnings } from "./parts";
 import { RunningIdeOffers } from "./running-ide";
 
@@ -27,11 +29,16 @@ export function IdeSummary({ ide, outline }: { ide: IdeInfo; outline: Outline })
     <Body>
       <div className="wrap-anywhere">
         <h2 className="text-[15px] font-semibold">
-          {ide.name} <span className="ml-1 text-xs font-normal text-muted">{ide.version}</span>
+          {ide.name} <span className="ml-1 text-xs font-normal text-muted">{versionOf(ide)}</span>
         </h2>
         <p className="text-muted">
-          <Mono>{ide.pid ? `pid ${ide.pid}` : ide.path}</Mono>
+          <Mono>{ide.pid ? [`pid ${ide.pid}`, ...(ide.window?.folders ?? [])].join(" · ") : ide.path}</Mono>
         </p>
+        {ide.extensions_path && (
+          <p className="text-muted">
+            It runs with the extensions in <Mono>{ide.extensions_path}</Mono>
+          </p>
+        )}
       </div>
       <div>
         <dl className="flex max-w-xl divide-x rounded-lg border bg-panel">
@@ -47,6 +54,7 @@ export function IdeSummary({ ide, outline }: { ide: IdeInfo; outline: Outline })
         <p className="mt-2 text-xs text-muted">{COUNTS_MEANING[ide.counts]}</p>
       </div>
       <RunningIdeOffers ide={ide} />
+      <Activations ide={ide} outline={outline} />
       <Warnings warnings={ide.warnings} />
       {unlisted > 0 && (
         <p className="text-muted">The plugins list {formatCount(unlisted, "more warning")}.</p>

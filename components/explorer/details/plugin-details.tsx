@@ -9,8 +9,9 @@ import { formatCount } from "../../ui/format";
 import { Segmented } from "../../ui/segmented";
 import { EmptyState, ErrorState, LoadingState } from "../../ui/states";
 import { lookOfDependency, lookOfPlugin, lookOfPoint } from "../icons";
-import { type Dependency, type Plugin, remarksOn, targetOf, titleOf } from "../outline";
+import { type Dependency, type Plugin, remarksOn, stateOf, targetOf, titleOf } from "../outline";
 import { PlaceLink, TABS, TargetLink, usePlace } from "../place";
+import { ActivationError, wokenBy } from "./activation";
 import { DependencyGraph } from "./dependency-graph";
 import { readable } from "./description";
 import { Body, Entry, Facts, Header, List, Mono, Warnings } from "./parts";
@@ -60,7 +61,7 @@ export function PluginDetails({ ide, plugin }: { ide: IdeInfo; plugin: Plugin })
 }
 
 function Overview({ ide, plugin, details }: { ide: IdeInfo; plugin: Plugin; details: Details }): ReactNode {
-  const { id, description, since_build, until_build, path, state, is_bundled, ...more } = details.plugin;
+  const { id, description, since_build, until_build, path, activation, is_bundled, ...more } = details.plugin;
   const counts = [
     formatCount(more.declared_extension_points_count, "point"),
     formatCount(more.registered_extensions_count, "extension"),
@@ -74,6 +75,7 @@ function Overview({ ide, plugin, details }: { ide: IdeInfo; plugin: Plugin; deta
   );
   return (
     <Body>
+      <ActivationError activation={activation} />
       <Warnings warnings={more.warnings} />
       {description && <p className="max-w-3xl wrap-anywhere whitespace-pre-line">{readable(description)}</p>}
       <Facts
@@ -81,7 +83,9 @@ function Overview({ ide, plugin, details }: { ide: IdeInfo; plugin: Plugin; deta
           ["Id", <Mono key="id">{id}</Mono>],
           ["Version", more.version],
           ["Vendor", more.vendor],
-          ["State", `${state === "declared" ? "enabled" : state}${is_bundled ? ", bundled" : ""}`],
+          ["State", `${stateOf(details.plugin)}${is_bundled ? ", bundled" : ""}`],
+          ["Why", activation?.note],
+          ["Woken by", wokenBy(activation)],
           [
             "Compatible with",
             (since_build || until_build) && [since_build, until_build].filter(Boolean).join(" to "),
@@ -138,7 +142,7 @@ function Overview({ ide, plugin, details }: { ide: IdeInfo; plugin: Plugin; deta
         )}
       </List>
       {ide.kind !== "porthole" && ide.kind !== "vscode" && <Topics ideId={ide.ide_id} pluginId={id} />}
-      <List title="Actions" items={details.actions}>
+      <List title={ide.kind === "vscode" ? "Commands" : "Actions"} items={details.actions}>
         {name}
       </List>
       <List title="Aliases" items={more.aliases}>

@@ -7,6 +7,7 @@ import {
   type Plugin,
   type Point,
   remarksOn,
+  stateOf,
   targetOf,
   titleOf,
 } from "../outline";
@@ -61,9 +62,10 @@ export function pathTo({ plugin, point, extension }: Target, mode: Mode, outline
 }
 
 function pluginNode(id: string, plugin: Plugin): Node {
-  const { id: pluginId, name } = plugin.info;
-  const note = name === pluginId ? undefined : pluginId;
-  const text = `${name} ${pluginId}`.toLowerCase();
+  const { id: pluginId, name, activation } = plugin.info;
+  const status = activation ? [stateOf(plugin.info), activation.event] : [];
+  const note = [...status, name !== pluginId && pluginId].filter(Boolean).join(" · ") || undefined;
+  const text = [name, pluginId, ...status].join(" ").toLowerCase();
   return { id, look: lookOfPlugin(plugin), label: name, note, text, pluginId, target: { plugin: pluginId } };
 }
 

@@ -1,5 +1,5 @@
 import type { McpCapabilities, McpServer } from "@agentclientprotocol/sdk";
-import { defaultNames, type Toolset } from "../../kernel/toolsets";
+import { chatNames, type Toolset } from "../../kernel/toolsets";
 import { CLI_PATH } from "../../store/installation";
 import { findProgram } from "../../system/find-program";
 import type { ChatHost } from "../agents/plugin";
@@ -16,7 +16,7 @@ export function mcpServersFor(
   capabilities: McpCapabilities = {},
 ): McpServer[] {
   // Without the mounts, which the agent is given directly.
-  const listed = defaultNames(toolsets)
+  const listed = chatNames(toolsets)
     .filter((name) => name !== "mounts")
     .join();
   const headers = {

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { realpath } from "node:fs/promises";
 import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
@@ -6,13 +5,17 @@ import pLimit from "p-limit";
 import { messageOf, PortholeError } from "../../kernel/errors";
 import type { BusEvent } from "../../kernel/events";
 import type { PluginContext, RegistryEvent } from "../../kernel/plugin";
+import type { CallContext } from "../../kernel/tool";
 import { resolveTyped } from "../../store/typed-path";
+import { realOrSame } from "../../system/paths";
 import type { Services } from "../services";
+import { ErrorTexts } from "./error-texts";
 import { Disk } from "./disk";
 import { DiskIde, type Ide, type Listing } from "./ide";
 import type { IdeIndex } from "./ide-index";
 import { Indexer } from "./indexer";
 import { LiveIde } from "./live-ide";
+import { idOf, placeRunning } from "./rows";
 import type { IdeInfo } from "./schemas";
 import { explorerSettings } from "./settings";
 import { type DiskSource, ideSourcesPoint } from "./source";
@@ -53,7 +56,9 @@ export class Catalogue {
 
   async ide(ideId: string): Promise<Ide> {
     const known = (): Ide | undefined => this.#liveIdes().get(ideId) ?? this.#onDisk.get(ideId);
-    if (!known() || known()?.info().kind === "unknown") await this.#recentSurvey();
+    // A program may have been started from it since, with folders of its own.
+    const mayHaveMoved = this.#onDisk.get(ideId)?.listing.source?.running !== undefined;
+    if (!known() || known()?.info().kind === "unknown" || mayHaveMoved) await this.#recentSurvey();
     const ide = known();
     if (ide) return ide;
     throw new PortholeError(
@@ -64,6 +69,13 @@ export class Catalogue {
 
   async index(ideId: string): Promise<IdeIndex> {
     return (await this.ide(ideId)).index();
+  }
+
+  /** For the tools that may show an error's text. */
+  async open(ideId: string, call: CallContext): Promise<{ ide: Ide; index: IdeIndex; errors: ErrorTexts }> {
+    const ide = await this.ide(ideId);
+    const index = await ide.index();
+    return { ide, index, errors: new ErrorTexts(index, ide.showsErrors?.(call) ?? false) };
   }
 
   async refresh(ideId: string): Promise<IdeInfo> {
@@ -131,7 +143,7 @@ export class Catalogue {
   }
 
   async #installOf(ide: LiveIde): Promise<Ide | undefined> {
-    if (ide.source.install) await this.#recentSurvey();
+    if (ide.source.install && !this.#onDisk.has(ide.installId ?? "")) await this.#recentSurvey();
     return this.#onDisk.get(ide.installId ?? "");
   }
 
@@ -157,15 +169,17 @@ export class Catalogue {
     const listings = new Map<string, Listing>();
     for (const source of this.#diskSources()) {
       for (const location of await source.discover(disk)) {
-        const path = await realpath(location.path).catch(() => location.path);
+        const path = await realOrSame(location.path);
         listings.set(idOf(path), { ...location, path, source, origin: "found" });
       }
     }
+    const installs = new Map<LiveIde, string>();
     for (const ide of this.#live.values()) {
       const { install } = ide.source;
       const listing = install ? await this.#recognise(install, disk).catch(() => undefined) : undefined;
-      ide.installId = listing && idOf(listing.path);
-      if (listing) listings.set(idOf(listing.path), { ...listing, origin: "found" });
+      if (!listing) continue;
+      installs.set(ide, listing.path);
+      listings.set(idOf(listing.path), { ...listing, origin: "found" });
     }
     const entries = new Map<string, string[]>();
     for (const entry of this.#addedPaths()) {
@@ -177,7 +191,29 @@ export class Catalogue {
       entries.set(id, [...(entries.get(id) ?? []), entry]);
     }
     this.#entries = entries;
+    placeRunning(await this.#findRunning(), listings, (id) => this.#onDisk.get(id)?.listing);
+    for (const [ide, path] of installs) {
+      const { extensionsPath } = ide.source;
+      const apart = idOf(path, extensionsPath && (await realOrSame(extensionsPath)));
+      ide.installId = listings.has(apart) ? apart : idOf(path);
+    }
     return listings;
+  }
+
+  async #findRunning(): Promise<Listing[]> {
+    const running: Listing[] = [];
+    for (const source of this.#diskSources()) {
+      for (const { folders, ...location } of (await source.running?.()) ?? []) {
+        running.push({
+          ...location,
+          path: await realOrSame(location.path),
+          folders: { ...folders, extensionsPath: await realOrSame(folders.extensionsPath) },
+          source,
+          origin: "found",
+        });
+      }
+    }
+    return running;
   }
 
   async #recognise(path: string, disk: Disk): Promise<Listing | undefined> {
@@ -198,7 +234,7 @@ export class Catalogue {
       const known = this.#onDisk.get(id);
       if (isDeepStrictEqual(known?.listing, listing)) continue;
       const ide = known ?? new DiskIde(id, listing, this.#indexer, this.#announce);
-      ide.listing = listing;
+      ide.relist(listing);
       this.#onDisk.set(id, ide);
       this.#announce(ide);
     }
@@ -224,12 +260,4 @@ export class Catalogue {
       data,
     } satisfies IdeEvent);
   }
-}
-
-/** From the path alone, so that links to an IDE outlast restarts and upgrades in place. */
-function idOf(path: string): string {
-  const words = basename(path)
-    .toLowerCase()
-    .match(/[a-z\d]+/g) ?? ["ide"];
-  return `${words.join("-").slice(0, 32)}-${createHash("sha256").update(path).digest("hex").slice(0, 8)}`;
 }

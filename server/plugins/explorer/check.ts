@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { failureOf } from "./activation";
 import { findCycles } from "./cycles";
 import { append, type IdeIndex, type IndexedPlugin } from "./ide-index";
 import { lossesWithout } from "./losses";
@@ -118,7 +119,7 @@ function* incompatibilitiesOf(
 
 function* problemsOf({ model, relations, extensions }: IndexedPlugin, index: IdeIndex): Generator<Problem> {
   const plugin_id = model.id;
-  if (model.state === "failed") yield { kind: "failed_plugin", plugin_id, message: model.warnings.join(" ") };
+  if (model.state === "failed") yield { kind: "failed_plugin", plugin_id, message: failureOf(model) };
   for (const { optional, status, plugin_id: target, resolved_plugin_id } of relations) {
     if (optional || status === "ok") continue;
     const message = `${plugin_id} requires ${target}, which is ${status}.`;

@@ -128,7 +128,10 @@ function pluginChanges(before: IndexedPlugin, after: IndexedPlugin, comparison: 
     ...(isMixed ? {} : declaredMembersOf(plugin)),
   });
   const listsAfter = listsOf(after);
-  const lists = Object.entries(listsOf(before)).flatMap(([field, from]) => {
+  // A VS Code window has no rows for a disabled extension, and nobody expects any if it is disabled on disk too.
+  const both = [before.info, after.info];
+  const isOff = both.some(({ activation }) => activation) && both.every(({ is_enabled }) => !is_enabled);
+  const lists = Object.entries(isOff ? {} : listsOf(before)).flatMap(([field, from]) => {
     const to = listsAfter[field];
     // A running IDE leaves out what it could not read, and a descriptor that is broken has nothing.
     return isPartial && !(from && to) ? [] : listChange(field, from ?? [], to ?? [], isPartial);

@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { PortholeError } from "../../kernel/errors";
+import { activationOf } from "./activation";
 import type { IdeModel, PluginModel, PointModel } from "./model";
 import type {
   ExtensionInfo,
@@ -203,6 +204,7 @@ function summarise(model: PluginModel): PluginInfo {
     is_bundled,
     is_enabled: state !== "disabled",
     state,
+    activation: activationOf(model),
     since_build,
     until_build,
     dependencies: model.dependencies

@@ -1,12 +1,14 @@
+import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import { messageOf, PortholeError } from "../../kernel/errors";
 import type { Release } from "../../kernel/extensions";
+import type { CallContext } from "../../kernel/tool";
 import { areCurrent, type Stamps } from "./disk";
 import { IdeIndex } from "./ide-index";
 import type { Indexer } from "./indexer";
 import type { IdeModel } from "./model";
 import type { IdeInfo } from "./schemas";
-import type { DiskSource, IdeLocation, TopicFinder } from "./source";
+import type { DiskSource, IdeLocation, TopicFinder, UserFolders } from "./source";
 
 const MAX_LISTED_WARNINGS = 100;
 /** For this long after a look at the file times, queries do without another. */
@@ -19,6 +21,7 @@ export interface Ide {
   /** Reads it again, whatever the file times say. */
   refresh(): Promise<IdeIndex>;
   findTopics?: TopicFinder;
+  showsErrors?(call: CallContext): boolean;
   close: Release;
 }
 
@@ -39,6 +42,8 @@ export function summaryOf(model: IdeModel): Summary {
 export interface Listing extends IdeLocation {
   origin: "found" | "added";
   source?: DiskSource;
+  /** Those of the program that runs from it. */
+  folders?: UserFolders;
 }
 
 /** An IDE on disk. It is indexed by the first query, and its index leaves memory when queries stop. */
@@ -46,7 +51,7 @@ export class DiskIde implements Ide {
   #status: Pick<IdeInfo, "state" | "progress" | "error"> = { state: "pending" };
   #summary: ReturnType<typeof summaryOf> = { warnings: [], warnings_count: 0 };
   #revision = 0;
-  #loaded?: { index: IdeIndex; stamps: Stamps };
+  #loaded?: { index: IdeIndex; stamps: Stamps; folders?: UserFolders };
   #latest?: Promise<IdeIndex>;
   #trustedUntil = 0;
   #unloadTimer?: NodeJS.Timeout;
@@ -65,16 +70,26 @@ export class DiskIde implements Ide {
   }
 
   info(): IdeInfo {
-    const { source, ...listing } = this.listing;
+    const { source, folders, ...listing } = this.listing;
     return {
       ide_id: this.id,
       kind: source?.kind ?? "unknown",
       ...listing,
+      extensions_path: folders?.extensionsPath,
       counts: "declared",
       revision: this.#revision,
       ...(source ? this.#status : { state: "failed", error: "There is no IDE or plugin at this path." }),
       ...this.#summary,
     };
+  }
+
+  relist(listing: Listing): void {
+    if (!isDeepStrictEqual(listing.folders, this.listing.folders)) {
+      this.#loaded = this.#latest = undefined;
+      this.#status = { state: "pending" };
+      this.#summary = { warnings: [], warnings_count: 0 };
+    }
+    this.listing = listing;
   }
 
   index(): Promise<IdeIndex> {
@@ -84,6 +99,7 @@ export class DiskIde implements Ide {
   /** Looks at the file times now. */
   check(): Promise<IdeIndex> {
     return this.#enqueue(async () => {
+      if (!isDeepStrictEqual(this.#loaded?.folders, this.listing.folders)) this.#loaded = undefined;
       if (this.#loaded && (await areCurrent(this.#loaded.stamps))) return this.#loaded.index;
       return this.#load({ useCache: !this.#loaded });
     });
@@ -115,21 +131,21 @@ export class DiskIde implements Ide {
   }
 
   async #load({ useCache }: { useCache: boolean }): Promise<IdeIndex> {
-    const { path, source } = this.listing;
+    const { path, source, folders } = this.listing;
     const { signal } = this.#lifetime;
     try {
       if (!source) throw new Error("There is no IDE or plugin at this path.");
-      let snapshot = useCache ? await this.indexer.cached(this.id) : undefined;
+      let snapshot = useCache ? await this.indexer.cached(this.id, folders) : undefined;
       if (!snapshot) {
         this.#report({ state: "indexing" });
         snapshot = await this.indexer.index(
           this.id,
-          { path, readerPath: source.readerPath },
+          { path, readerPath: source.readerPath, folders },
           signal,
           (progress) => this.#report({ state: "indexing", progress }),
         );
       }
-      this.#loaded = { index: await IdeIndex.build(snapshot.model), stamps: snapshot.stamps };
+      this.#loaded = { index: await IdeIndex.build(snapshot.model), stamps: snapshot.stamps, folders };
       this.#summary = summaryOf(snapshot.model);
       this.#revision += 1;
       this.#report({ state: "ready" });

@@ -9,6 +9,7 @@ import { bundlePath } from "../../store/installation";
 import { areCurrent } from "./disk";
 import type { IdeInfo } from "./schemas";
 import { decodeSnapshot, type Snapshot } from "./snapshot";
+import type { UserFolders } from "./source";
 
 const MAX_HEAP_MB = 1024;
 const MAX_SILENCE_MS = 60_000;
@@ -19,6 +20,7 @@ export type WorkerMessage = { progress: Progress } | { snapshot: Uint8Array };
 export interface IndexJob {
   path: string;
   readerPath: string;
+  folders?: UserFolders;
 }
 
 /** Reads IDEs in a worker thread, one at a time, and keeps the results on disk. */
@@ -31,8 +33,8 @@ export class Indexer {
   ) {}
 
   /** The last result, unless a file that went into it has changed. */
-  async cached(ideId: string): Promise<Snapshot | undefined> {
-    const snapshot = await readFile(this.#fileOf(ideId))
+  async cached(ideId: string, folders?: UserFolders): Promise<Snapshot | undefined> {
+    const snapshot = await readFile(this.#fileOf(ideId, folders))
       .then(decodeSnapshot)
       .catch(() => undefined);
     return snapshot && (await areCurrent(snapshot.stamps)) ? snapshot : undefined;
@@ -49,7 +51,7 @@ export class Indexer {
       await mkdir(scratch, { recursive: true, mode: 0o700 });
       try {
         const bytes = await runWorker({ ...job, scratch }, signal, onProgress);
-        await this.#store(ideId, bytes, join(scratch, "index"));
+        await this.#store(ideId, job, bytes, join(scratch, "index"));
         return bytes;
       } finally {
         await rm(scratch, { recursive: true, force: true });
@@ -62,26 +64,26 @@ export class Indexer {
     await rm(join(this.directory, ideId), { recursive: true, force: true });
   }
 
-  async #store(ideId: string, bytes: Buffer, draft: string): Promise<void> {
+  async #store(ideId: string, job: IndexJob, bytes: Buffer, draft: string): Promise<void> {
     try {
       await writeFile(draft, bytes, { mode: 0o600 });
       await this.forget(ideId);
       await mkdir(join(this.directory, ideId));
-      await rename(draft, this.#fileOf(ideId));
+      await rename(draft, this.#fileOf(ideId, job.folders));
     } catch (error) {
       this.log.warn({ ide_id: ideId, error: messageOf(error) }, "An index could not be cached");
     }
   }
 
   /**
-   * Variables say where users' plugins are, so an index holds only for the values that it was made with. Nor does
+   * Variables and flags say where users' plugins are, so an index holds only for the values that it was made with. Nor does
    * it hold for a Porthole installed elsewhere, whose readers the index's stamps do not cover.
    */
-  #fileOf(ideId: string): string {
+  #fileOf(ideId: string, folders?: UserFolders): string {
     const places = Object.entries(process.env).filter(([name]) =>
       /^(HOME|XDG_\w+_HOME|VSCODE_(EXTENSIONS|PORTABLE))$/.test(name),
     );
-    const key = [bundlePath("explorer-worker"), ...places.map(String).toSorted()];
+    const key = [bundlePath("explorer-worker"), ...places.map(String).toSorted(), JSON.stringify(folders)];
     const digest = createHash("sha256").update(key.join("\0")).digest("hex");
     return join(this.directory, ideId, `${digest.slice(0, 16)}.jsonl`);
   }

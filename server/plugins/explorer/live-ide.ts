@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import pTimeout from "p-timeout";
 import { messageOf } from "../../kernel/errors";
 import type { Release } from "../../kernel/extensions";
+import type { CallContext } from "../../kernel/tool";
 import { type Ide, summaryOf, UNLOAD_AFTER_MS } from "./ide";
 import { IdeIndex } from "./ide-index";
 import type { IdeModel } from "./model";
@@ -24,7 +25,7 @@ export class LiveIde implements Ide {
   #status: Pick<IdeInfo, "state" | "error"> = { state: "pending" };
   #summary: ReturnType<typeof summaryOf> = { warnings: [], warnings_count: 0 };
   #revision = 0;
-  #loaded?: { index: IdeIndex; fingerprint: string };
+  #loaded?: { index: IdeIndex; fingerprint: string; declared?: IdeModel };
   /** A look that has not begun, and so is still fresh for whoever asks now. */
   #queued?: Promise<IdeIndex>;
   #busySince?: number;
@@ -46,6 +47,10 @@ export class LiveIde implements Ide {
     return this.source.findTopics;
   }
 
+  showsErrors(call: CallContext): boolean {
+    return this.source.showsErrors?.(call) ?? false;
+  }
+
   info(): IdeInfo {
     const { id, kind, name, version, pid } = this.source;
     return {
@@ -54,6 +59,7 @@ export class LiveIde implements Ide {
       name,
       version,
       pid,
+      window: this.source.window?.(),
       install_ide_id: this.installId,
       origin: pid ? "found" : "built_in",
       counts: "loaded",
@@ -99,11 +105,13 @@ export class LiveIde implements Ide {
     try {
       // Taken first, so that a change during the reading shows at the next look.
       const fingerprint = await this.source.fingerprint();
-      let index = this.#loaded?.fingerprint === fingerprint ? this.#loaded.index : undefined;
+      const declared = this.source.followsInstall ? await this.#declared() : undefined;
+      const isCurrent = this.#loaded?.fingerprint === fingerprint && this.#loaded.declared === declared;
+      let index = isCurrent ? this.#loaded?.index : undefined;
       if (!index) {
-        const model = await this.source.read(await this.#declared());
+        const model = await this.source.read(declared ?? (await this.#declared()));
         index = await IdeIndex.build(model);
-        this.#loaded = { index, fingerprint };
+        this.#loaded = { index, fingerprint, declared };
         this.#summary = summaryOf(model);
         this.#revision += 1;
         this.#report({ state: "ready" });

@@ -16,8 +16,13 @@ export interface Scope {
 /** A plugin's contributions by kind. A kind that its source did not read is undefined. */
 export function membersOf(plugin: IndexedPlugin, scope: Scope): Record<string, Member[] | undefined> {
   const { model, points, extensions, services, listeners } = plugin;
-  const isCompared = ({ extension_point_name: point }: ExtensionInfo): boolean =>
-    scope.covers(point) && !(scope.isPartial && SERVICE_POINT.test(point));
+  // VS Code's commands are extensions and actions both, and one that only code registers is one difference.
+  const isAction = ({ registered_in_code, name = "" }: ExtensionInfo): boolean =>
+    !!registered_in_code && !!model.actions?.includes(name);
+  const isCompared = (extension: ExtensionInfo): boolean => {
+    const point = extension.extension_point_name;
+    return scope.covers(point) && !(scope.isPartial && SERVICE_POINT.test(point)) && !isAction(extension);
+  };
   const pointNames = new Set(points.map(({ name }) => name));
   return {
     extension_points: [...pointNames].filter((name) => scope.covers(name)).map((name) => named(name)),

@@ -41,6 +41,11 @@ export interface PluginModel extends Pick<
 > {
   description?: string;
   path?: string;
+  activation?: Omit<NonNullable<PluginInfo["activation"]>, "error">;
+  /** Only operators may read it. */
+  activation_error?: string;
+  /** It does not load in a workspace that is not trusted. */
+  needs_trust?: boolean;
   dependencies: DependencyModel[];
   points: PointModel[];
   extensions: ExtensionModel[];

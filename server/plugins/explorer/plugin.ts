@@ -23,6 +23,7 @@ export {
   type LiveSource,
   type Scan,
   type TopicFinder,
+  type UserFolders,
 } from "./source";
 
 const explorerTools = (catalogue: Catalogue, topics: Topics) => ({

@@ -11,7 +11,15 @@ export const ideInfo = z.object({
   name: z.string(),
   version: z.string().optional(),
   path: z.string().optional(),
-  pid: z.int().optional().describe("For a running program."),
+  extensions_path: z
+    .string()
+    .optional()
+    .describe("For an install that runs, the folder that it is read with."),
+  pid: z.int().optional().describe("For a running program. For a VS Code window, its extension host's."),
+  window: z
+    .object({ product: z.string(), folders: z.array(z.string()) })
+    .optional()
+    .describe("For a VS Code window, whose name is its workspace's."),
   install_ide_id: z
     .string()
     .optional()
@@ -53,6 +61,17 @@ export const relation = z.object({
     .describe("Absent if it is missing, or the IDE itself provides it."),
 });
 
+const activation = z.object({
+  state: z.enum(["active", "inactive", "failed"]),
+  event: z
+    .string()
+    .optional()
+    .describe("What woke it, such as onLanguage:go. api is another extension's call."),
+  by_plugin_id: z.string().optional().describe("The extension that asked for it, or that depends on it."),
+  error: z.string().optional().describe("Only operators get its text."),
+  note: z.string().optional().describe("Why it is inactive, if not because nothing has woken it."),
+});
+
 export const pluginInfo = z.object({
   id: z.string(),
   name: z.string(),
@@ -61,6 +80,7 @@ export const pluginInfo = z.object({
   is_bundled: z.boolean(),
   is_enabled: z.boolean(),
   state: z.enum(["declared", "starting", "active", "failed", "disabled"]),
+  activation: activation.optional().describe("In a VS Code window."),
   since_build: z.string().optional(),
   until_build: z.string().optional(),
   dependencies: z.array(z.object({ plugin_id: z.string(), optional: z.boolean() })),

@@ -1,6 +1,8 @@
 import type { ExtensionPoint, Release } from "../../kernel/extensions";
+import type { CallContext } from "../../kernel/tool";
 import type { Disk } from "./disk";
 import type { DescriptorModel, IdeModel, TopicModel } from "./model";
+import type { IdeInfo } from "./schemas";
 
 /** Where an IDE is. It crosses to a worker thread, so it is plain data. */
 export interface IdeLocation {
@@ -8,6 +10,12 @@ export interface IdeLocation {
   path: string;
   name: string;
   version?: string;
+}
+
+/** The folders that a running program was started with, in place of its install's usual ones. */
+export interface UserFolders {
+  extensionsPath: string;
+  dataPath: string;
 }
 
 export interface TopicSearch {
@@ -25,6 +33,8 @@ export interface DiskSource {
   discover(disk: Disk): Promise<IdeLocation[]>;
   /** Undefined if `path` holds nothing of this kind. */
   recognise(path: string, disk: Disk): Promise<IdeLocation | undefined>;
+  /** For a kind whose command line can choose its folders: what runs now. The first gets its install's own row. */
+  running?(): Promise<(IdeLocation & { folders: UserFolders })[]>;
   /** A module that exports `read`, an `IdeReader`. Only the worker thread loads it. */
   readerPath: string;
   findTopics?: TopicFinder;
@@ -41,6 +51,13 @@ export interface LiveSource {
   pid?: number;
   /** The path that it was started from. The Explorer lists that install too. */
   install?: string;
+  /** Tells which row of its install is its own, if that runs with several. */
+  extensionsPath?: string;
+  /** It is read again when its install changes, too. */
+  followsInstall?: boolean;
+  window?(): IdeInfo["window"];
+  /** Whether a caller may read the text of its plugins' errors. */
+  showsErrors?(call: CallContext): boolean;
   /** Differs whenever `read` would. Every query asks for it, so it must be cheap. */
   fingerprint(): Promise<string>;
   /** `declared` is its install as read from disk, and must not be changed. */
@@ -63,7 +80,7 @@ export interface Scan {
   descriptor(path: string, text: string): DescriptorModel;
 }
 
-export type IdeReader = (path: string, scan: Scan) => Promise<IdeModel>;
+export type IdeReader = (path: string, scan: Scan, folders?: UserFolders) => Promise<IdeModel>;
 
 export const ideSourcesPoint: ExtensionPoint<IdeSource> = {
   id: "porthole.ideSources",

@@ -4,9 +4,9 @@ import { parentPort, workerData } from "node:worker_threads";
 import { Disk } from "./disk";
 import type { IndexJob, WorkerMessage } from "./indexer";
 import { encodeSnapshot, packDescriptor } from "./snapshot";
-import type { IdeReader } from "./source";
+import type { IdeReader, Scan } from "./source";
 
-const { path, readerPath, scratch } = workerData as IndexJob & { scratch: string };
+const { path, readerPath, folders, scratch } = workerData as IndexJob & { scratch: string };
 const send = (message: WorkerMessage): void => parentPort?.postMessage(message, []);
 
 const disk = new Disk();
@@ -14,7 +14,7 @@ const disk = new Disk();
 await disk.isFile(readerPath);
 const { read } = (await import(pathToFileURL(readerPath).href)) as { read: IdeReader };
 
-const model = await read(path, {
+const scan: Scan = {
   disk,
   scratch,
   descriptor: packDescriptor,
@@ -25,5 +25,6 @@ const model = await read(path, {
     }
     send({ progress: { done: items.length, total: items.length } });
   },
-});
+};
+const model = await read(path, scan, folders);
 send({ snapshot: encodeSnapshot({ stamps: disk.stamps(), model }) });

@@ -1,8 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
 import { PortholeError } from "../../kernel/errors";
 import type { PluginContext } from "../../kernel/plugin";
 import type { CallContext } from "../../kernel/tool";
-import { HAS_PROC, type ProcessIdentity, processTable } from "../../system/process-table";
+import { HAS_PROC, isSameProcess, type ProcessIdentity, processTable } from "../../system/process-table";
 import { approvalsPlugin } from "../approvals/plugin";
 import { type OwnedProcess, type Processes, processesPlugin } from "../processes/plugin";
 import type { Services } from "../services";
@@ -11,8 +12,10 @@ import {
   type Attachment,
   type IdeFamily,
   ideFamiliesPoint,
+  type Program,
   type RunningIde,
 } from "./family";
+import { memberIdOf } from "./process-tree";
 import type { RunningIdeInfo } from "./schemas";
 
 /** A run that has just been launched may still be in its shell script. */
@@ -29,8 +32,8 @@ interface Found {
 
 /** The IDEs that run on the box, and which agents may look into each. */
 export class RunningIdes {
-  /** The credentials that have attached to an IDE, or were given leave to use it. */
-  readonly #admitted = new WeakMap<AttachedIde, Set<string>>();
+  /** For each program, the credentials that have attached to it, or were given leave to use it. */
+  readonly #admitted = new LRUCache<string, Set<string>>({ max: 1000 });
   readonly #processes: Processes;
 
   constructor(private readonly context: PluginContext<Services>) {
@@ -38,16 +41,25 @@ export class RunningIdes {
   }
 
   async list(): Promise<RunningIdeInfo[]> {
-    const attached = this.#attached();
-    const rows = (await this.#find(() => true)).map(({ ide: { start, ...ide }, processId }) => {
-      const ide_id = attached.find((one) => one.pid === ide.pid && one.start === start)?.id;
-      return { ...ide, attached: ide_id !== undefined, ide_id, process_id: processId };
+    const rows = (await this.#find(() => true)).map(({ ide: program, family, processId }): RunningIdeInfo => {
+      const { start: _start, attached, ...described } = program;
+      const ides = family.attached().filter((ide) => isSameProcess(ide.program, program));
+      return {
+        ...described,
+        ...idsOf(program, ides),
+        attached: attached || ides.length > 0,
+        process_id: processId,
+      };
     });
     return rows.toSorted((a, b) => Number(a.kind === "jvm") - Number(b.kind === "jvm") || a.pid - b.pid);
   }
 
+  attached(): AttachedIde[] {
+    return this.#families().flatMap((family) => family.attached());
+  }
+
   find(ideId: string): AttachedIde | undefined {
-    return this.#attached().find(({ id }) => id === ideId);
+    return this.attached().find(({ id }) => id === ideId);
   }
 
   get(ideId: string): AttachedIde {
@@ -56,43 +68,66 @@ export class RunningIdes {
     throw notAttached(ideId);
   }
 
-  async attach(target: number | string, call: CallContext): Promise<Attachment> {
-    const { ide, family } = await (typeof target === "number"
+  async attach(target: number | string, call: CallContext): Promise<Attachment & { program: RunningIde }> {
+    const { ide: program, family } = await (typeof target === "number"
       ? this.#withPid(target)
       : this.#inRun(target, call));
-    const known = family.attached().find(({ pid, start }) => pid === ide.pid && start === ide.start);
-    await (known ? this.admit(known.id, call) : this.#requireLeave(ide, call));
-    const attachment = await family.attach(ide);
-    this.#remember(attachment.ide, call);
-    return attachment;
+    await this.#requireLeave(program, call, program.attach_note);
+    const attachment = await family.attach(program, call.signal);
+    this.#remember(program, call);
+    return { ...attachment, program };
+  }
+
+  /** `target` is an `ide_id` or a pid. */
+  async detach(target: number | string, call: CallContext): Promise<string[]> {
+    const { program, family } = await this.programOf(target);
+    if (!this.isAdmitted(program, call)) {
+      const title = `${call.caller.name} wants to detach ${program.name} (pid ${program.pid})`;
+      const content = [
+        { kind: "text" as const, label: "What changes", text: "Porthole leaves it, for everyone." },
+      ];
+      await this.context.use(approvalsPlugin).require({ tool: "ide_detach", title, content }, call);
+    }
+    const warnings = await family.detach(program);
+    this.#admitted.delete(memberIdOf(program));
+    return warnings;
+  }
+
+  /** `target` is an `ide_id`, or the pid of a program that need not be attached. */
+  async programOf(target: number | string): Promise<{ program: Program; family: IdeFamily }> {
+    if (typeof target === "number") {
+      const { ide, family } = await this.#withPid(target);
+      return { program: ide, family };
+    }
+    for (const family of this.#families()) {
+      const ide = family.attached().find(({ id }) => id === target);
+      if (ide) return { program: ide.program, family };
+    }
+    throw notAttached(target);
   }
 
   /** Whatever reads an IDE's screen or editors, or acts in it, passes here first. */
   async admit(ideId: string, call: CallContext): Promise<void> {
-    const ide = this.get(ideId);
-    if (this.isAdmitted(ide, call)) return;
-    await this.#requireLeave(ide, call);
-    this.#remember(ide, call);
+    const { program } = this.get(ideId);
+    await this.#requireLeave(program, call);
+    this.#remember(program, call);
   }
 
   /** Whether `admit` would pass without asking anyone. */
-  isAdmitted(ide: AttachedIde, call: CallContext): boolean {
-    return this.#admitted.get(ide)?.has(call.caller.credential_id) || !this.#needsLeave(ide, call);
+  isAdmitted(program: ProcessIdentity, { caller }: CallContext): boolean {
+    if (caller.kind !== "agent" || this.#admitted.get(memberIdOf(program))?.has(caller.credential_id))
+      return true;
+    const { run } = this.#processes.census.processes().get(program.pid) ?? {};
+    return run?.state.label.credentialId === caller.credential_id;
   }
 
-  #needsLeave({ pid }: ProcessIdentity, { caller }: CallContext): boolean {
-    if (caller.kind !== "agent") return false;
-    return (
-      this.#processes.census.processes().get(pid)?.run?.state.label.credentialId !== caller.credential_id
-    );
+  #remember(program: Program, { caller }: CallContext): void {
+    const key = memberIdOf(program);
+    this.#admitted.set(key, (this.#admitted.get(key) ?? new Set<string>()).add(caller.credential_id));
   }
 
-  #remember(ide: AttachedIde, { caller }: CallContext): void {
-    this.#admitted.set(ide, (this.#admitted.get(ide) ?? new Set<string>()).add(caller.credential_id));
-  }
-
-  async #requireLeave(ide: ProcessIdentity & { name: string }, call: CallContext): Promise<void> {
-    if (!this.#needsLeave(ide, call)) return;
+  async #requireLeave(ide: Program, call: CallContext, note?: string): Promise<void> {
+    if (this.isAdmitted(ide, call)) return;
     const request = {
       tool: "ide_attach",
       title: `${call.caller.name} wants to attach to ${ide.name} (pid ${ide.pid})`,
@@ -102,6 +137,7 @@ export class RunningIdes {
           label: "It could then",
           text: "See its windows, editors and logged errors, and click and type in it.",
         },
+        ...(note ? [{ kind: "text" as const, label: "What changes", text: note }] : []),
       ],
     };
     await this.context.use(approvalsPlugin).require(request, call);
@@ -110,11 +146,15 @@ export class RunningIdes {
   async #withPid(pid: number): Promise<Found> {
     if (!HAS_PROC) throw new PortholeError("unavailable", "Porthole can attach only on Linux.");
     const deadline = performance.now() + LOAD_WAIT_MS;
-    while (processTable.find(pid)) {
-      const [found] = await this.#find((entry) => entry.pid === pid);
+    for (let entry = processTable.find(pid); entry; entry = processTable.find(pid)) {
+      const [found] = await this.#find((other) => other.pid === pid);
       if (found) return found;
+      for (const family of this.#families()) {
+        const ide = await family.around?.(entry);
+        if (ide) return { ide, family };
+      }
       if (performance.now() > deadline) {
-        const cause = `The process ${pid} is not a JVM of the server's account, so it was left alone.`;
+        const cause = `The process ${pid} is not an IDE or a JVM of the server's account, so it was left alone.`;
         throw new PortholeError("invalid_input", `${cause} ide_list_running lists what can be attached to.`);
       }
       await delay(LOOK_AGAIN_MS);
@@ -135,7 +175,10 @@ export class RunningIdes {
         throw new PortholeError("conflict", `The process ${run.id} has several: ${choices}. Give a pid.`);
       }
       if (performance.now() > deadline)
-        throw new PortholeError("invalid_input", `The process ${run.id} runs no JVM, so it was left alone.`);
+        throw new PortholeError(
+          "invalid_input",
+          `The process ${run.id} runs no IDE or JVM, so it was left alone.`,
+        );
       await delay(LOOK_AGAIN_MS, undefined, { signal });
     }
     throw new PortholeError(
@@ -152,16 +195,24 @@ export class RunningIdes {
       parent === server?.pid && session === server.session;
     const wanted = [...processes.values()].filter((entry) => isWanted(entry) && !isOwn(entry));
     const found: Found[] = [];
-    for (const family of this.context.extensionsOf(ideFamiliesPoint)) {
+    for (const family of this.#families()) {
       for (const ide of await family.recognise(wanted))
         found.push({ ide, family, processId: processes.get(ide.pid)?.run?.id });
     }
     return found;
   }
 
-  #attached(): AttachedIde[] {
-    return this.context.extensionsOf(ideFamiliesPoint).flatMap((family) => family.attached());
+  #families(): IdeFamily[] {
+    return this.context.extensionsOf(ideFamiliesPoint);
   }
+}
+
+/** How a program's IDEs are told to a caller. */
+export function idsOf({ kind }: RunningIde, ides: AttachedIde[]): Pick<RunningIdeInfo, "ide_id" | "windows"> {
+  return {
+    ide_id: ides.length === 1 ? ides[0]?.id : undefined,
+    windows: kind === "vscode" ? ides.map(({ id, name, pid }) => ({ ide_id: id, name, pid })) : undefined,
+  };
 }
 
 export function notAttached(ideId: string): PortholeError {

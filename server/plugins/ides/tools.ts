@@ -2,8 +2,8 @@ import { z } from "zod";
 import type { Dispatcher } from "../../kernel/dispatcher";
 import { defineTool } from "../../kernel/tool";
 import { processId } from "../processes/plugin";
-import type { RunningIdes } from "./running-ides";
-import { IDE_TOOL, ideHealth, ideId, runningIde } from "./schemas";
+import { idsOf, type RunningIdes } from "./running-ides";
+import { IDE_TOOL, ideHealth, ideId, ONE_PROGRAM, runningIde } from "./schemas";
 
 const count = z.int().min(0);
 const warnings = z.array(z.string());
@@ -27,42 +27,54 @@ export const ideTools = (ides: RunningIdes, dispatcher: Dispatcher) => ({
     ...IDE_TOOL,
     name: "ide_attach",
     description:
-      "Attach to a running IDE or JVM, by loading a small agent into it. The ide_id works in the ide, " +
-      "editor, arch, services and events tools, and the page_id in the ui and screenshot tools.",
+      "Attach to a running IDE or JVM, by loading a small agent into it. For VS Code and its relatives it installs " +
+      "an extension, and each window is then an IDE. The ide_id works in the ide, editor, code, " +
+      "arch, services and events tools, and the page_id in the ui and screenshot tools.",
     effect: "write",
     additive: true,
     role: "operator",
     input: z
       .strictObject({
         pid: z.int().min(1).optional().describe("From ide_list_running."),
-        process_id: processId.optional().describe("A run that is, or has started, a JVM."),
+        process_id: processId.optional().describe("A run that is, or has started, an IDE or JVM."),
       })
       .refine(({ pid, process_id }) => !pid !== !process_id, "Give exactly one of pid and process_id"),
     output: z.object({
-      ide_id: z.string().optional(),
-      page_id: z.string().optional().describe("Present if it has a window."),
+      ide_id: z.string().optional().describe("A VS Code has one only if it has one window."),
+      windows: runningIde.shape.windows,
+      page_id: z.string().optional().describe("Present for a JVM with a window."),
       name: z.string(),
       warnings,
     }),
     async run({ pid, process_id = "" }, context) {
-      const { ide, pageId, ...attachment } = await ides.attach(pid ?? process_id, context);
-      return { ide_id: ide.id, page_id: pageId, name: ide.name, ...attachment };
+      const { program, ides: all, ...attachment } = await ides.attach(pid ?? process_id, context);
+      const { ide_id, windows } = idsOf(program, all);
+      return {
+        ide_id: ide_id ?? all.find((ide) => ide.pid === pid)?.id,
+        windows,
+        page_id: attachment.pageId,
+        name: program.name,
+        warnings: attachment.warnings,
+      };
     },
   }),
 
   ide_detach: defineTool({
     ...IDE_TOOL,
     name: "ide_detach",
-    description: "Take Porthole out of an IDE, for everyone. The IDE keeps running.",
+    description:
+      "Take Porthole out of an IDE, for everyone. The IDE keeps running. For a VS Code, it removes the extension.",
     effect: "write",
     role: "operator",
-    input: z.strictObject({ ide_id: ideId }),
+    input: z
+      .strictObject({
+        ide_id: ideId.optional(),
+        pid: z.int().min(1).optional().describe("From ide_list_running, for a VS Code with no window open."),
+      })
+      .refine(...ONE_PROGRAM),
     output: z.object({ warnings }),
-    subject: ({ ide_id }) => ({ name: ides.find(ide_id)?.name }),
-    async run({ ide_id }, context) {
-      await ides.admit(ide_id, context);
-      return { warnings: await ides.get(ide_id).detach() };
-    },
+    subject: ({ ide_id = "" }) => ({ name: ides.find(ide_id)?.name }),
+    run: async ({ pid, ide_id = "" }, context) => ({ warnings: await ides.detach(pid ?? ide_id, context) }),
   }),
 
   ide_get_health: defineTool({
@@ -70,7 +82,8 @@ export const ideTools = (ides: RunningIdes, dispatcher: Dispatcher) => ({
     name: "ide_get_health",
     description:
       "Get an attached IDE's memory, CPU and threads, each freeze of its UI with the stack and the plugin " +
-      "that caused it, and any deadlock. It answers while the IDE is frozen.",
+      "that caused it, and any deadlock. For a VS Code window, these are of its extension host, and a freeze " +
+      "is a stall of that. It answers while the IDE is frozen.",
     effect: "read",
     role: "viewer",
     input: z.strictObject({
@@ -83,7 +96,8 @@ export const ideTools = (ides: RunningIdes, dispatcher: Dispatcher) => ({
     output: ideHealth,
     run({ ide_id, stack_depth, ...query }, call) {
       const ide = ides.get(ide_id);
-      const withMessages = dispatcher.can(call.caller, { role: "operator" }) && ides.isAdmitted(ide, call);
+      const withMessages =
+        dispatcher.can(call.caller, { role: "operator" }) && ides.isAdmitted(ide.program, call);
       return ide.health({ ...query, stackDepth: stack_depth, withMessages }, call.signal);
     },
   }),

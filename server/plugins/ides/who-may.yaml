@@ -2,6 +2,9 @@
 reads_of_the_box:
   - ide_list_running
   - ide_get_health
+  - ide_list_processes
 changes_to_the_box:
   - ide_attach
   - ide_detach
+  - ide_profile
+  - ide_stop_process

@@ -1,7 +1,7 @@
 import { sep } from "node:path";
 import { z } from "zod";
 import { PortholeError } from "../../kernel/errors";
-import { activeEditor, type Editors, MAX_SELECTION_LENGTH, tab } from "../editors/plugin";
+import { activeEditor, type Editors, type LiveEditor, MAX_SELECTION_LENGTH, tab } from "../editors/plugin";
 import type { Jvm } from "../jvm/plugin";
 
 const openProjects = z.array(
@@ -14,9 +14,20 @@ const openProjects = z.array(
   }),
 );
 
+const projectsOf = (jvm: Jvm, signal: AbortSignal) =>
+  jvm.ask("intellij.projects", {}, openProjects, { signal });
+
+export function editorOf(jvm: Jvm): LiveEditor {
+  return {
+    id: jvm.id,
+    name: jvm.name,
+    folders: async (signal) => (await projectsOf(jvm, signal)).flatMap(({ path }) => path ?? []),
+    editors: editorsOf(jvm),
+  };
+}
+
 /** IntelliJ counts lines and columns from 0. */
-export function editorsOf(jvm: Jvm): Editors {
-  const projects = (signal: AbortSignal) => jvm.ask("intellij.projects", {}, openProjects, { signal });
+function editorsOf(jvm: Jvm): Editors {
   return {
     tabs: (signal) => jvm.ask("intellij.tabs", {}, z.array(tab), { signal }),
 
@@ -31,7 +42,7 @@ export function editorsOf(jvm: Jvm): Editors {
     },
 
     async open({ path, line, column = 1 }, signal) {
-      const all = await projects(signal);
+      const all = await projectsOf(jvm, signal);
       const holders = all.filter((project) => project.path && path.startsWith(project.path + sep));
       const [innermost] = holders.toSorted((a, b) => (b.path?.length ?? 0) - (a.path?.length ?? 0));
       const project = innermost ?? all.find(({ is_current }) => is_current);
@@ -45,12 +56,13 @@ export function editorsOf(jvm: Jvm): Editors {
     },
 
     async indexing(signal) {
-      return (await projects(signal)).map(({ name, path, is_open, is_indexing }) => ({
+      const projects = (await projectsOf(jvm, signal)).map(({ name, path, is_open, is_indexing }) => ({
         name,
         path,
         indexing: is_indexing,
         ready: is_open && !is_indexing,
       }));
+      return { projects };
     },
   };
 }

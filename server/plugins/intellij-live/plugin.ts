@@ -4,7 +4,7 @@ import { editorProvidersPoint, editorsPlugin } from "../editors/plugin";
 import { explorerPlugin, ideSourcesPoint } from "../explorer/plugin";
 import { jvmPlugin } from "../jvm/plugin";
 import type { Services } from "../services";
-import { editorsOf } from "./editors";
+import { editorOf } from "./editors";
 import { liveSourceOf } from "./source";
 
 export const intellijLivePlugin: Plugin<Services> = {
@@ -23,10 +23,7 @@ export const intellijLivePlugin: Plugin<Services> = {
     );
     context.contribute(editorProvidersPoint, {
       name: "intellij",
-      find(ideId) {
-        const jvm = jvms.find(ideId);
-        return jvm && editorsOf(jvm);
-      },
+      list: () => jvms.list().map(editorOf),
     });
   },
 };

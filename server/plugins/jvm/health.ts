@@ -1,11 +1,10 @@
 /** Turns what the probe has recorded into rates, culprits and deadlocks. */
 import { z } from "zod";
 import { processTable } from "../../system/process-table";
-import type { HealthQuery, IdeHealth, IdeThread } from "../ides/plugin";
+import { type HealthQuery, type IdeHealth, type IdeThread, WITHHELD_ERROR } from "../ides/plugin";
 
 /** The platform is on every stack, so it is never the answer to "which plugin?". */
 const PLATFORM_ID = "com.intellij";
-const WITHHELD = "An error was logged. Operators can read it, and so can an agent after its own ide_attach.";
 
 const frames = z.array(z.object({ text: z.string(), plugin_id: z.string().optional() }));
 
@@ -62,7 +61,7 @@ export function healthOf(pid: number, report: Report, query: HealthQuery): IdeHe
   const deadlocks = cyclesIn(report.deadlocked).map((cycle) => ({ threads: cycle.map(shown) }));
   const logged = paged(report.errors).map((error) => ({
     time: error.time,
-    message: query.withMessages ? error.message : WITHHELD,
+    message: query.withMessages ? error.message : WITHHELD_ERROR,
     plugin_id: culpritIn(error),
   }));
   return {

@@ -56,6 +56,10 @@ export class Jvm implements AttachedIde {
     setMaxListeners(0, this.ended);
   }
 
+  get program(): this {
+    return this;
+  }
+
   /** Aborts once it has been detached or has died. The reason is the error that says which. */
   get ended(): AbortSignal {
     return this.#lifetime.signal;

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { z } from "zod";
 import type { Release } from "../../kernel/extensions";
 import type { Logger } from "../../kernel/logger";
-import { type ProcessEntry, processTable } from "../../system/process-table";
-import { type Attachment, type IdeFamily, notAttached } from "../ides/plugin";
+import { isSameProcess, type ProcessEntry, processTable } from "../../system/process-table";
+import { type Attachment, type IdeFamily, notAttached, type Program } from "../ides/plugin";
 import type { Jars } from "./jars";
 import { Jvm } from "./jvm";
 import { loadProbe } from "./load-probe";
@@ -71,7 +71,15 @@ export class Jvms implements IdeFamily {
     this.#loading.set(pid, loading);
     const { jvm, warnings } = await loading;
     const { has_windows, warnings: missing } = await jvm.ask("status", {}, status);
-    return { ide: jvm, pageId: has_windows ? jvm.id : undefined, warnings: [...warnings, ...missing] };
+    return { ides: [jvm], pageId: has_windows ? jvm.id : undefined, warnings: [...warnings, ...missing] };
+  }
+
+  async detach(program: Program): Promise<string[]> {
+    return (
+      (await this.list()
+        .find((jvm) => isSameProcess(jvm, program))
+        ?.detach()) ?? []
+    );
   }
 
   /** Takes up what an earlier server attached. It asks no JVM anything, since one may be stopped. */
@@ -101,7 +109,7 @@ export class Jvms implements IdeFamily {
 
   async #load(running: RunningJvm): Promise<Loaded> {
     const { pid, start } = running;
-    const known = this.list().find((jvm) => jvm.pid === pid && jvm.start === start);
+    const known = this.list().find((jvm) => isSameProcess(jvm, running));
     known?.check();
     if (known && !known.ended.aborted) return { jvm: known, warnings: [] };
     const socket = join(this.jars.folder, `${pid}-${start}-${this.jars.build}.sock`);

@@ -49,8 +49,7 @@ export function runtimeOf(pid: number): Runtime | undefined {
   // Up to Java 8, there is a folder for the processor in between.
   if (basename(lib) !== "lib") return { home: dirname(dirname(lib)), release: 8 };
   const home = dirname(lib);
-  const file = seenBy(pid, join(home, "release"));
-  const text = existsSync(file) ? readFileSync(file, "utf8") : "";
+  const text = readProc(join(`${pid}/root`, home, "release"));
   const release = Number(/^JAVA_VERSION="(\d+)/m.exec(text)?.[1]) || undefined;
   return { home, release, modules: /^MODULES="(.*)"/m.exec(text)?.[1]?.split(" ") };
 }

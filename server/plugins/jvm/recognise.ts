@@ -39,7 +39,10 @@ async function describe({ pid, start, name }: ProcessEntry): Promise<RunningJvm 
   const linked = (link: string): Promise<string> => readlink(`/proc/${pid}/${link}`).catch(() => "/");
   const [program, directory] = await Promise.all([linked("exe"), linked("cwd")]);
   const isJava = /\/java( \(deleted\))?$/.test(program);
-  const { options, classPath, main } = parseCommand(isJava ? processTable.argumentsOf(pid) : []);
+  const words = processTable.argumentsOf(pid);
+  // A process loses these as it exits, and what it was can then no longer be told.
+  if (words.join("") === "") return undefined;
+  const { options, classPath, main } = parseCommand(isJava ? words : []);
   // A launcher, such as kotlinc's or an IDE's, often asks this before it starts the real one.
   if (options.some((option) => /^--?version$/.test(option))) return undefined;
 

@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Dispatcher } from "../../kernel/dispatcher";
 import { messageOf } from "../../kernel/errors";
 import { type ToolDescription } from "../../kernel/tool";
+import { chatNames } from "../../kernel/toolsets";
 import { type ChatHost, type ItemDraft, linesOf } from "../agents/plugin";
 import type { ApprovalContent } from "../approvals/plugin";
 
@@ -27,7 +28,8 @@ const editInput = z.object({ path, old_text: z.string().min(1), new_text: z.stri
 
 export function toolsOf(box: Toolbox): ToolSet {
   const { host, dispatcher, signal } = box;
-  const described = dispatcher.describeTools(host.callContext(signal).caller, "default");
+  const toolsets = chatNames(dispatcher.toolsets()).join();
+  const described = dispatcher.describeTools(host.callContext(signal).caller, toolsets);
   const write = async (toolName: string, file: string, text: string): Promise<Outcome> => {
     const change = await host.files.write(file, text, (diff) =>
       approve(box, toolName, `change ${file}`, [diff]),

@@ -50,8 +50,9 @@ export async function discover(disk: Disk): Promise<IdeLocation[]> {
     ...Object.keys(SERVER_FOLDERS).flatMap((folder) => [
       disk.below(inHome(folder, "bin"), 1),
       disk.below(inHome(folder, "bin", `${process.platform}-${process.arch}`), 1),
-      disk.below(inHome(folder, "cli/servers"), 1),
+      serversOfCli(inHome(folder, "cli"), disk),
     ]),
+    ...Object.keys(DESKTOP_FOLDERS).map((folder) => serversOfCli(inHome(folder, "cli"), disk)),
     // A launcher is in bin/, or from npm in out/node/.
     disk
       .programs(PROGRAMS)
@@ -70,6 +71,12 @@ export async function discover(disk: Disk): Promise<IdeLocation[]> {
     if (await holdsExtensions(path, disk)) locations.push({ path, name: `${name} (user extensions)` });
   }
   return locations;
+}
+
+/** What Remote-SSH, `code tunnel` and `code serve-web` have downloaded, less what they are still unpacking. */
+async function serversOfCli(folder: string, disk: Disk): Promise<string[]> {
+  const paths = await Promise.all(["servers", "serve-web"].map((kind) => disk.below(join(folder, kind), 1)));
+  return paths.flat().filter((path) => !path.endsWith(".staging"));
 }
 
 export async function recognise(path: string, disk: Disk): Promise<IdeLocation | undefined> {

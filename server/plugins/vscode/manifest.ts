@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
 import { messageOf } from "../../kernel/errors";
-import type { DependencyModel, ExtensionModel, PluginModel, Scan } from "../explorer/plugin";
+import type { DependencyModel, ExtensionModel, PluginModel, PointModel, Scan } from "../explorer/plugin";
 import { isObject, type JsonObject, parseJson, textOf } from "./json";
 
 const MANIFEST = "package.json";
@@ -37,19 +37,7 @@ export interface Extension {
 export async function readExtension(path: string, is_bundled: boolean, scan: Scan): Promise<Extension> {
   // A user's extension lies in <id>-<version>, which is all there is to go by if its manifest is broken.
   const [, id = basename(path), version] = /^(.+\..+?)-(\d+\.\d+\.\d+)/.exec(basename(path)) ?? [];
-  const plugin: PluginModel = {
-    id,
-    name: id,
-    version,
-    path,
-    is_bundled,
-    state: "failed",
-    dependencies: [],
-    points: [],
-    extensions: [],
-    warnings: [],
-    descriptors: [],
-  };
+  const plugin: PluginModel = { ...unreadPlugin(id, is_bundled), version, path };
   const readObject = async (file: string): Promise<JsonObject | undefined> => {
     try {
       const text = await scan.disk.readText(join(path, file), path);
@@ -75,6 +63,21 @@ export async function readExtension(path: string, is_bundled: boolean, scan: Sca
   const { __metadata: metadata } = manifest;
   const targetPlatform = isObject(metadata) ? textOf(metadata.targetPlatform) : undefined;
   return { plugin, targetPlatform: targetPlatform === "undefined" ? undefined : targetPlatform };
+}
+
+/** From a manifest as a running editor has loaded it. */
+export function pluginFrom(manifest: JsonObject, id: string, is_bundled: boolean): PluginModel {
+  const plugin = unreadPlugin(id, is_bundled);
+  try {
+    return { ...plugin, ...describe(manifest), id };
+  } catch (error) {
+    return { ...plugin, warnings: [`${MANIFEST} cannot be read: ${messageOf(error)}.`] };
+  }
+}
+
+function unreadPlugin(id: string, is_bundled: boolean): PluginModel {
+  const lists = { dependencies: [], points: [], extensions: [], warnings: [], descriptors: [] };
+  return { id, name: id, is_bundled, state: "failed", ...lists };
 }
 
 /** Replaces each string that is wholly `%key%`. An unknown key stays as written. */
@@ -111,12 +114,19 @@ function describe(manifest: JsonObject): Partial<PluginModel> {
     description: textOf(manifest.description),
     since_build: isObject(manifest.engines) ? short(manifest.engines.vscode) : undefined,
     state: "declared",
+    needs_trust: needsTrust(manifest),
     dependencies: [
       ...[...required].map((plugin_id): DependencyModel => ({ plugin_id, kind: "plugin", optional: false })),
       ...[...packed].map((plugin_id): DependencyModel => ({ plugin_id, kind: "pack", optional: true })),
     ],
     ...contributionsIn(isObject(manifest.contributes) ? manifest.contributes : {}),
   };
+}
+
+/** One with code does, unless it says otherwise. */
+function needsTrust({ main, capabilities }: JsonObject): boolean {
+  const support = isObject(capabilities) ? capabilities.untrustedWorkspaces : undefined;
+  return main !== undefined && !(isObject(support) && support.supported);
 }
 
 function idsIn(list: unknown): string[] {
@@ -161,4 +171,12 @@ function contributionOf(point: string, item: unknown, location: string | undefin
     additional_attributes: Object.fromEntries(attributes),
     descriptor: MANIFEST,
   };
+}
+
+/** No manifest declares a point: the workbench registers them in code, and extensions read keys of their own. */
+export function pointsUsedBy(plugins: PluginModel[]): PointModel[] {
+  const names = new Set(
+    plugins.flatMap(({ extensions }) => extensions.map((item) => item.extension_point_name)),
+  );
+  return [...names].map((name) => ({ name, kind: "BEAN_CLASS", is_dynamic: false, area: "application" }));
 }

@@ -3,6 +3,12 @@ import { bundlePath, VERSION } from "../../store/installation";
 import { explorerPlugin, ideSourcesPoint } from "../explorer/plugin";
 import type { Services } from "../services";
 import { discover, recognise } from "./locate";
+import { runningInstalls } from "./running";
+
+export { CommandLine } from "./command-line";
+export { idOf, isObject, parseJson } from "./json";
+export { pluginFrom, pointsUsedBy } from "./manifest";
+export { type Instance, recogniseInstance } from "./running";
 
 export const vscodePlugin: Plugin<Services> = {
   id: "porthole.vscode",
@@ -13,6 +19,12 @@ export const vscodePlugin: Plugin<Services> = {
   dependsOn: [explorerPlugin.id],
   activate(context) {
     const readerPath = bundlePath("vscode-reader");
-    context.contribute(ideSourcesPoint, { kind: "vscode", discover, recognise, readerPath });
+    context.contribute(ideSourcesPoint, {
+      kind: "vscode",
+      discover,
+      recognise,
+      running: runningInstalls,
+      readerPath,
+    });
   },
 };

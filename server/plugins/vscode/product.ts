@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import type { Disk, IdeLocation } from "../explorer/plugin";
+import type { Disk, IdeLocation, UserFolders } from "../explorer/plugin";
 import { type JsonObject, peekObject, textOf } from "./json";
 
 /** An install: the folder that holds product.json and the built-in extensions. */
@@ -9,7 +9,21 @@ export interface Product extends IdeLocation {
   stateFile?: string;
 }
 
-export async function productAt(path: string, disk: Disk): Promise<Product | undefined> {
+const STATE_FILE = "User/globalStorage/state.vscdb";
+
+/** `folders` are those of a program that runs from it. */
+export async function productAt(
+  path: string,
+  disk: Disk,
+  folders?: UserFolders,
+): Promise<Product | undefined> {
+  const product = await withUsualFolders(path, disk);
+  if (!product || !folders) return product;
+  const stateFile = product.stateFile && join(folders.dataPath, STATE_FILE);
+  return { ...product, userExtensions: folders.extensionsPath, stateFile };
+}
+
+async function withUsualFolders(path: string, disk: Disk): Promise<Product | undefined> {
   const file = join(path, "product.json");
   if (!(await disk.isFile(file)) || !(await disk.isDirectory(join(path, "extensions")))) return undefined;
   const product = await peekObject(file, disk);
@@ -42,7 +56,7 @@ export async function productAt(path: string, disk: Disk): Promise<Product | und
     name,
     version,
     userExtensions: chosen || (dataFolder && join(disk.home, dataFolder, "extensions")),
-    stateFile: userData && join(userData, "User/globalStorage/state.vscdb"),
+    stateFile: userData && join(userData, STATE_FILE),
   };
 }
 
@@ -57,5 +71,8 @@ async function serverDataFolder(path: string, product: JsonObject, disk: Disk): 
   const around = /^(.*\/\.[\w-]+-server[\w-]*)\/(bin|cli)\//.exec(path)?.[1];
   if (around) return around;
   const name = textOf(product.serverDataFolderName);
+  // `code tunnel` and `code serve-web` keep the program in the desktop's folder, and its data in the server's.
+  const ofCli = /\/\.vscode(-insiders)?\/cli\/(servers|serve-web)\//.exec(path);
+  if (ofCli) return join(disk.home, name ?? `.vscode-server${ofCli[1] ?? ""}`);
   return name && (await disk.isFile(join(path, "out/server-main.js"))) ? join(disk.home, name) : undefined;
 }

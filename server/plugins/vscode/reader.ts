@@ -3,10 +3,10 @@ import { basename, dirname, join } from "node:path";
 import compare from "semver/functions/compare";
 import valid from "semver/functions/valid";
 import { messageOf } from "../../kernel/errors";
-import type { Disk, IdeReader, PluginModel, PointModel } from "../explorer/plugin";
+import type { Disk, IdeReader } from "../explorer/plugin";
 import { peekObject } from "./json";
 import { isExtension } from "./locate";
-import { type Extension, readExtension } from "./manifest";
+import { type Extension, pointsUsedBy, readExtension } from "./manifest";
 import { productAt } from "./product";
 import { disabledIds, listedFolders } from "./profile";
 
@@ -17,11 +17,11 @@ interface Candidate {
   isUnlisted?: boolean;
 }
 
-export const read: IdeReader = async (path, scan) => {
+export const read: IdeReader = async (path, scan, folders) => {
   const { disk } = scan;
   if (!(await disk.isDirectory(path))) throw new Error("It is no longer there.");
   const warnings: string[] = [];
-  const product = await productAt(path, disk);
+  const product = await productAt(path, disk, folders);
   const candidates: Candidate[] = [];
   if (product) {
     if (!product.userExtensions) {
@@ -107,12 +107,4 @@ function isTwin(extension: Extension & Candidate, rival: Extension & Candidate):
     !outranks(extension, rival) &&
     !outranks(rival, extension)
   );
-}
-
-/** No manifest declares a point: the workbench registers them in code, and extensions read keys of their own. */
-function pointsUsedBy(plugins: PluginModel[]): PointModel[] {
-  const names = new Set(
-    plugins.flatMap(({ extensions }) => extensions.map((item) => item.extension_point_name)),
-  );
-  return [...names].map((name) => ({ name, kind: "BEAN_CLASS", is_dynamic: false, area: "application" }));
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { PortholeError } from "../../../kernel/errors";
 import { defineTool } from "../../../kernel/tool";
+import type { ErrorTexts } from "../error-texts";
 import type { Catalogue } from "../catalogue";
 import type { IdeIndex } from "../ide-index";
 import { extensionInfo, ideInfo, pluginInfo, pointInfo, relation } from "../schemas";
@@ -25,11 +26,11 @@ const outline = z.object({
   point_names: z.array(z.string()).describe("Every point that is extended, declared or not."),
 });
 
-function outlineOf(index: IdeIndex, topics: Topics): z.infer<typeof outline> {
+function outlineOf(index: IdeIndex, topics: Topics, errors: ErrorTexts): z.infer<typeof outline> {
   const point_names = [...index.extensionsByPoint.keys()];
   const places = new Map(point_names.map((name, place) => [name, place]));
   const plugins = index.plugins.map((plugin) => ({
-    ...topics.counted(plugin),
+    ...errors.inPlugin(topics.counted(plugin)),
     relations: plugin.relations,
     extensions: plugin.extensions.map((extension): [number, string, string] => [
       places.get(extension.extension_point_name) ?? -1,
@@ -48,7 +49,10 @@ export const dashboardTools = (catalogue: Catalogue, topics: Topics) => ({
       "Get all of an IDE's plugins, points and extensions in a compact form, to build a tree from.",
     input: z.strictObject({ ide_id: ideId }),
     output: outline,
-    run: async ({ ide_id }) => outlineOf(await catalogue.index(ide_id), topics),
+    async run({ ide_id }, call) {
+      const { index, errors } = await catalogue.open(ide_id, call);
+      return outlineOf(index, topics, errors);
+    },
   }),
   arch_get_extension: defineTool({
     ...DASHBOARD_QUERY,

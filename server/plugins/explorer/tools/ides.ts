@@ -90,7 +90,7 @@ export const ideTools = (catalogue: Catalogue) => ({
     ...QUERY,
     name: "arch_check",
     description:
-      "Find plugins that cannot load and why, duplicates, and extensions of undeclared points. " +
+      "Find plugins that cannot load or failed to activate, and why, duplicates, and extensions of undeclared points. " +
       "With without_plugin_id, find instead what would break if that plugin were disabled.",
     input: z.strictObject({ ide_id: ideId, without_plugin_id: optionalText, ...optionalPaging }),
     output: z.object({
@@ -100,12 +100,13 @@ export const ideTools = (catalogue: Catalogue) => ({
         .array(problem)
         .describe("With without_plugin_id: each optional part that a plugin would lose."),
     }),
-    async run(input) {
-      const index = await catalogue.index(input.ide_id);
+    async run(input, call) {
+      const { index, errors } = await catalogue.open(input.ide_id, call);
       const { problems, degraded } = input.without_plugin_id
         ? checkWithout(index, input.without_plugin_id)
         : { problems: checkIde(index), degraded: [] };
-      return { problems: page(problems, input), total: problems.length, degraded };
+      const shown = page(problems, input).map((found) => errors.inProblem(found));
+      return { problems: shown, total: problems.length, degraded };
     },
   }),
 });

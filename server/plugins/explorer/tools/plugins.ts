@@ -22,7 +22,9 @@ export const pluginTools = (catalogue: Catalogue, topics: Topics) => ({
   arch_list_plugins: defineTool({
     ...QUERY,
     name: "arch_list_plugins",
-    description: "List an IDE's plugins (in VS Code, its extensions) with their dependencies and counts.",
+    description:
+      "List an IDE's plugins (in VS Code, its extensions) with their dependencies and counts. " +
+      "In a VS Code window, activation says whether each runs, what woke it, and why it failed.",
     input: z.strictObject({
       ide_id: ideId,
       include_bundled: onByDefault,
@@ -31,10 +33,11 @@ export const pluginTools = (catalogue: Catalogue, topics: Topics) => ({
       ...optionalPaging,
     }),
     output: z.object({ plugins: z.array(pluginInfo), total }),
-    async run(input) {
+    async run(input, call) {
+      const { index, errors } = await catalogue.open(input.ide_id, call);
       const matches = containing(input.name_or_id_contains);
-      const plugins = (await catalogue.index(input.ide_id)).plugins
-        .map((plugin) => topics.counted(plugin))
+      const plugins = index.plugins
+        .map((plugin) => errors.inPlugin(topics.counted(plugin)))
         .filter(({ is_bundled }) => input.include_bundled || !is_bundled)
         .filter(({ is_enabled }) => input.include_disabled || is_enabled)
         .filter(({ name, id }) => matches(name, id));
@@ -69,14 +72,14 @@ export const pluginTools = (catalogue: Catalogue, topics: Topics) => ({
       topics_warnings: z.array(z.string()).describe("Why there may be more topics than these."),
       actions: z.array(z.string()),
     }),
-    async run(input) {
-      const ide = await catalogue.ide(input.ide_id);
-      const plugin = (await ide.index()).plugin(input.plugin_id);
+    async run(input, call) {
+      const { ide, index, errors } = await catalogue.open(input.ide_id, call);
+      const plugin = index.plugin(input.plugin_id);
       const found =
         input.include_topics && ide.findTopics ? await topics.of([plugin], ide.findTopics) : undefined;
       const rows = <Row>(wanted: boolean, all: Row[] = []): Row[] => (wanted ? page(all, input) : []);
       return {
-        plugin: { ...detailsOf(plugin), ...topics.counted(plugin) },
+        plugin: errors.inPlugin({ ...detailsOf(plugin), ...topics.counted(plugin) }),
         declared_extension_points: rows(input.include_declared_extension_points, plugin.points),
         registered_extensions: rows(input.include_registered_extensions, plugin.extensions),
         services: rows(input.include_services, plugin.services),
