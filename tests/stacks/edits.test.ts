@@ -49,7 +49,7 @@ describe.concurrent("a stack's restart", () => {
     await using stack = await upStack(porthole, compose({ a: server("a"), b: server("b") }), { wait: true });
     stack.write(FILE, compose({ a: server("a"), b: server("b", { disabled: true }), c: server("c") }));
     expect(await stack.control(undefined, "restart")).toMatchObject({ pending: false });
-    await stack.until({ a: "running", b: "stopped", c: "running" });
+    await stack.until({ a: "running", b: "disabled", c: "running" });
   });
 });
 
@@ -132,7 +132,7 @@ describe.concurrent("an edit", () => {
     await stack.until({ slow: "running", api: "waiting" });
     stack.write(FILE, compose({ slow: server("slow", { disabled: true }), api }));
     await stack.apply();
-    await stack.until({ slow: "stopped", api: "running" });
+    await stack.until({ slow: "disabled", api: "running" });
   });
 
   test.for(["apply", "restart"])(
@@ -162,8 +162,23 @@ describe.concurrent("an edit", () => {
     for (const [off, on] of ["ab", "ba"]) {
       stack.write(FILE, file(off, off));
       expect(await stack.apply()).toMatchObject({ pending: false });
-      await stack.until({ [off]: "stopped", [on]: "running", c: "stopped" });
+      await stack.until({ [off]: "disabled", [on]: "running", c: "stopped" });
     }
+  });
+
+  test("that cannot be honoured disables the service with the reason, until it is mended", async () => {
+    const file = (more = {}) =>
+      compose({ web: server("web"), api: server("api", more), job: { command: "exit 1", ...more } });
+    await using stack = await upStack(porthole, file());
+    const { api } = await stack.until({ api: "running", job: "failed" });
+    stack.write(FILE, file({ schedule: { cron: "now and then" } }));
+    await stack.apply();
+    const refused = { state: "disabled", reason: expect.stringContaining("schedule") };
+    await stack.until({ api: { ...refused, process_id: api.process_id }, job: refused });
+
+    stack.write(FILE, file());
+    await stack.apply();
+    await stack.until({ api: "running", job: "failed" });
   });
 
   test("starts nothing in a stack that is down", async () => {

@@ -130,7 +130,8 @@ export class Service {
   redefine(definition: ServiceDefinition): void {
     const { state, definition: previous, commandThatRan = previous.command } = this.record;
     if (wasNeverAskedFor(this.record)) return this.#set(idleRecord(definition));
-    if (isNewlyDisabled(this.record, definition)) this.#set({ wantedBy: undefined });
+    if (isNewlyDisabled(this.record, definition))
+      return this.#set({ ...FRESH, ...UNSCHEDULED, ...idleRecord(definition), wantedBy: undefined });
     const hasRun = state === "completed" || state === "failed";
     const nextTime = this.record.wantedBy && nextTimeFor(this.record, definition);
     this.#set({ definition, nextTime, ...NO_RUN_YET, ...(hasRun && { commandThatRan }) });
