@@ -125,6 +125,15 @@ echo "$@" >> log; while :; do /bin/sleep 0.02; done`;
     expect(stack.lines("log")).toEqual(["compose up", "stopping", "stopped"]);
   });
 
+  test("takes a new value in .env as an edit, but not a comment or a new order", async () => {
+    await using stack = withDocker("/bin/sleep 300", { "compose.yaml": COMPOSE, ".env": "A=1\nB=2" });
+    await stack.up({ ...stack.input, wait: true });
+    stack.write(".env", "# Ports\r\nB=2\r\nA=1\r\nFROM_THE_SHELL\r\n");
+    expect(await stack.status()).toMatchObject({ pending: false, warnings: [] });
+    stack.write(".env", "A=1\nB=3");
+    expect(await stack.changes()).toEqual({ compose: "restart" });
+  });
+
   test("names the files that Docker would not find by itself", async () => {
     const stack = withDocker(DOCKER, { "dev stack.yml": COMPOSE, "more.yml": "", "compose.yaml": COMPOSE });
     const { services } = await stack.inspect({
