@@ -1,3 +1,4 @@
+import { RUNS_AT_A_CHANGE } from "./service-states";
 import { containsWords } from "./words";
 
 /** The `managed_by.type` of a plain run that has a restart policy or watched paths. */
@@ -40,7 +41,7 @@ export function describeWait({ status, supervision }: ListedRun): string | undef
 
 /** What its supervisor has to say of a run, in sentences. Empty if nothing. */
 export function supervisionNews({ supervision }: ListedRun): string {
-  const waiting = supervision?.standby && "It runs again when a watched file changes.";
+  const waiting = supervision?.standby && RUNS_AT_A_CHANGE;
   return [supervision?.reason, waiting].filter(Boolean).join(" ");
 }
 

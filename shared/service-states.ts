@@ -2,7 +2,10 @@ interface Standing {
   state: string;
   /** It is between runs, until its next time or a change to a file. */
   standby?: boolean;
+  next_run_time?: number;
 }
+
+export const RUNS_AT_A_CHANGE = "It runs again when a watched file changes.";
 
 /** Whether a service of a stack will soon leave this state by itself. */
 export function isMoving({ state, standby }: Standing): boolean {
@@ -15,4 +18,9 @@ export function isUp({ state }: { state: string }): boolean {
 
 export function isActive(service: Standing): boolean {
   return isUp(service) || isMoving(service) || service.standby === true;
+}
+
+/** It is between runs, and only a change to a file will start the next. */
+export function awaitsChange({ standby, next_run_time }: Standing): boolean {
+  return standby === true && next_run_time === undefined;
 }

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import type { EditAction, ServiceInfo } from "@/server/plugins/stacks/schemas";
-import { isUp } from "@/shared/service-states";
+import { awaitsChange, isUp, RUNS_AT_A_CHANGE } from "@/shared/service-states";
 import { RUN_RECENT } from "../api/metrics-cache";
 import { useClient } from "../api/provider";
 import { formatCount } from "../ui/format";
@@ -28,6 +28,11 @@ export function ServiceBadges({ service }: { service: ServiceInfo }): ReactNode 
   return (
     <>
       {process_id && isUp(service) && <Ports processId={process_id} />}
+      {service.state === "failed" && awaitsChange(service) && (
+        <span title={RUNS_AT_A_CHANGE} className="shrink-0 text-xs text-muted">
+          Watching
+        </span>
+      )}
       {restarts > 0 && (
         <span className="shrink-0 text-xs text-muted">{formatCount(restarts, "restart")}</span>
       )}

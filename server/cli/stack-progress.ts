@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import pTimeout from "p-timeout";
-import { isMoving } from "../../shared/service-states";
+import { awaitsChange, isMoving, RUNS_AT_A_CHANGE } from "../../shared/service-states";
 import type { EditAction, ServiceInfo, ServiceState, StackInfo } from "../plugins/stacks/schemas";
 import type { Client } from "./client";
 import { parseNumber } from "./command";
@@ -109,8 +109,11 @@ export async function showProgress(
 }
 
 /** Why it is as it is, which file last restarted it, and when it runs next. */
-export function noteOn({ reason, changed_file: file, next_run_time: next }: ServiceInfo): string {
-  const nextRun = next && `Next run: ${new Date(next).toLocaleString()}.`;
+export function noteOn(service: ServiceInfo): string {
+  const { reason, changed_file: file, next_run_time: next } = service;
+  const nextRun = awaitsChange(service)
+    ? RUNS_AT_A_CHANGE
+    : next && `Next run: ${new Date(next).toLocaleString()}.`;
   return [reason, file && `Restarted for ${file}.`, nextRun].filter(Boolean).join(" ");
 }
 

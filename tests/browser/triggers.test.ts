@@ -17,6 +17,7 @@ test("a stack shows which file restarted a service, and when a job runs next", a
     `processes:
       api: {command: sleep 300, watch: {paths: [{path: .}]}}
       assets: {command: echo built, watch: {paths: [{path: ., include: ["*.css"]}]}}
+      lint: {command: exit 1, watch: {paths: [{path: ., include: ["*.css"]}]}}
       backup: {command: echo saved, schedule: {interval: 3h}}`,
     { wait: true },
   );
@@ -26,6 +27,7 @@ test("a stack shows which file restarted a service, and when a job runs next", a
   stack.write("src/routes.ts", "");
   await expect(service("api")).toContainText("Restarted for src/routes.ts");
   await expect(service("assets")).toContainText("Watching");
+  await expect(service("lint")).toContainText(/Failed.*Watching/);
   await expect(service("backup")).toContainText(/Scheduled.*Next run in 2h 59m/);
   await service("backup").click();
   await expectPresentable(page);

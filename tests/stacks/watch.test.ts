@@ -77,6 +77,11 @@ describe.concurrent("a watch", () => {
       witness: "running",
     });
     await stack.control("halted", "stop");
+    const { stdout } = await porthole.cli(["status"], { cwd: stack.directory });
+    expect(stdout.match(/^\w+(?= .* It runs again when a watched file changes)/gm)).toEqual([
+      "crashed",
+      "job",
+    ]);
     for (const name of ["node_modules/m.go", "gen/g.go", "pkg/a_test.go", "notes.md"])
       stack.write(`src/${name}`, "");
 
