@@ -148,7 +148,6 @@ function addressIn(end: string): string {
 export interface Connection {
   /** Its two ends, which set it apart from any other for a minute after it has closed. */
   ends: string;
-  ports: number[];
   remotePort: number;
   /** As `descriptorsOf` has it. */
   id: string;
@@ -158,9 +157,15 @@ export interface Connection {
 export function localConnections(): Connection[] {
   return tcpRows().flatMap(({ state, local, remote, id }) => {
     if (state === LISTEN_STATE || !isLocalPair(local, remote)) return [];
-    const [localPort, remotePort] = [portIn(local), portIn(remote)];
-    return { ends: [local, remote].toSorted().join(), ports: [localPort, remotePort], remotePort, id };
+    return { ends: [local, remote].toSorted().join(), remotePort: portIn(remote), id };
   });
+}
+
+/** Either of them may be the server's. */
+export function endsOf({ ends }: Connection): { address: string; port: number }[] {
+  return ends
+    .split(",")
+    .map((end) => ({ address: addressIn(end).replace(/^::ffff:/, ""), port: portIn(end) }));
 }
 
 /** The kernel gives a connection to one of the box's own addresses that same address as its source. */

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { describe, expect, test } from "vitest";
 import { writeCertificate } from "../support/certificate";
-import { StackFolder, untilFile, upStack } from "../support/stacks";
+import { eventually, StackFolder, untilFile, upStack } from "../support/stacks";
 import { freePort, sharedPorthole } from "../support/system";
 
 const porthole = sharedPorthole();
@@ -25,6 +25,7 @@ function checkout(port: number, db: object, more = {}) {
 const PROBES = {
   "an address": (port) => ({ http_get: { port } }),
   "a name for this box": (port) => ({ http_get: { host: "localhost", port } }),
+  "the wildcard address": (port) => ({ http_get: { host: "0.0.0.0", port } }),
   "a command with the port": (port) => ({ exec: { command: `: < /dev/tcp/127.0.0.1/${port}` } }),
   "a script that hides the port": () => ({ exec: { command: "sh check.sh" } }),
 };
@@ -55,6 +56,43 @@ describe.concurrent("another's answer", () => {
     second.write("go", "");
     await second.until({ db: { state: "failed", ...named }, migrate: "skipped" });
     expect(second.lines("migrated")).toEqual([]);
+  });
+
+  test.for(["a command with the port", "a script that hides the port"])(
+    "does not count where the service has that port at another address, with %s",
+    async (kind) => {
+      const port = await freePort();
+      const db = { command: "node server.cjs", readiness_probe: { ...PROBES[kind](port), ...often } };
+      await using first = await upStack(porthole, checkout(port, db));
+      await first.until({ db: "ready" });
+
+      const files = checkout(port, db);
+      const beside = (text: string) => text.replace("127.0.0.1", "127.0.0.2");
+      await using second = await upStack(porthole, { ...files, "server.cjs": beside(files["server.cjs"]) });
+      await eventually(async () => expect(await second.outputOf("db")).toContain("open"));
+      const failures = async () =>
+        Number(/failure (\d+)/.exec((await second.services()).db.reason)?.[1] ?? 0);
+      const before = await failures();
+      await eventually(async () => expect(await failures()).toBeGreaterThan(before + 1));
+      await second.until({ db: saying(`port ${port} is held by "db"`), migrate: "waiting" });
+
+      for (const name of ["check.sh", "process-compose.yaml"]) second.write(name, beside(files[name]));
+      await second.apply();
+      await second.until({ db: "ready", migrate: "completed" });
+    },
+  );
+
+  test("does not count where the probe also asks a port that the service has got", async () => {
+    const [shared, own] = [await freePort(), await freePort()];
+    const ask = (port: number) => `: < /dev/tcp/127.0.0.1/${port}`;
+    const db = (command: string) => ({
+      command: "node server.cjs",
+      readiness_probe: { exec: { command }, ...often },
+    });
+    await using first = await upStack(porthole, checkout(shared, db(ask(shared))));
+    await first.until({ db: "ready" });
+    await using second = await upStack(porthole, checkout(own, db(`${ask(own)} && ${ask(shared)}`)));
+    await second.until({ db: saying(`port ${shared} is held by "db"`), migrate: "waiting" });
   });
 
   test("from a plain run does not count, until the service has the port itself", async () => {

@@ -4,7 +4,7 @@ import type { Probe } from "../definition";
 import type { ServiceRecord } from "../records";
 import type { Neighbours } from "./port-holders";
 import { PortStandings, type Standing } from "./port-standing";
-import { mayAskServer, portsNamedBy, type ProbedPort, withPortsReached } from "./probed-ports";
+import { mayAskServer, portsNamedBy, type Reached, withPortsReached } from "./probed-ports";
 import type { Attempt } from "./probes";
 
 /** A server that finds its port taken has nearly always said so, and ended, by then. */
@@ -57,7 +57,10 @@ export class OwnAnswers {
       const now = await this.#now();
       const standings = await this.#standingsAfter(attempt, reached, now);
       const isOwn = standings.some(({ kind }) => kind === "own" || kind === "opened");
-      const suspect = (this.#latest = isOwn ? undefined : standings.find(isSuspect));
+      const suspect = isOwn
+        ? await this.#twinAskedToo(attempt, standings, reached, now)
+        : standings.find(isSuspect);
+      this.#latest = suspect;
       if (suspect?.kind === "taken") return failureOf(suspect);
 
       const opened = standings.flatMap((one) => (one.kind === "opened" ? one.socket : []));
@@ -74,7 +77,7 @@ export class OwnAnswers {
   /** Why a run may have ended before it was ready, in the words of a probe's failure. */
   async clash(): Promise<string | undefined> {
     if (!mayAskServer(this.probe)) return undefined;
-    const suspect = this.#latest ?? (await this.#named(await this.#now())).find(isSuspect);
+    const suspect = this.#latest ?? (await this.#named(new Map(), await this.#now())).find(isSuspect);
     return suspect && failureOf(suspect);
   }
 
@@ -96,17 +99,17 @@ export class OwnAnswers {
     return undefined;
   }
 
-  #watched(attempt: Attempt): Promise<[string | undefined, Set<number>]> {
+  #watched(attempt: Attempt): Promise<[string | undefined, Reached]> {
     return this.probe.check.kind === "exec"
       ? withPortsReached(attempt)
-      : attempt().then((failure) => [failure, new Set()]);
+      : attempt().then((failure) => [failure, new Map()]);
   }
 
   /** Of each socket that the probe has reached. */
-  async #standingsAfter(attempt: Attempt, reached: Set<number>, now: PortStandings): Promise<Standing[]> {
-    const named = await this.#named(now);
+  async #standingsAfter(attempt: Attempt, reached: Reached, now: PortStandings): Promise<Standing[]> {
+    const named = await this.#named(reached, now);
     if (named.length > 0) return named;
-    const seen = Array.from(reached, (port) => now.of({ port }) ?? []).flat();
+    const seen = now.ofAll(reached);
     const others = seen.filter((one) => "socket" in one);
     const confirmed = await this.#confirm(attempt, others, now);
     // One of them may be a coincidence. A wrong failure is tried again, but a wrong pass cannot be taken back.
@@ -114,12 +117,29 @@ export class OwnAnswers {
     return [...seen.filter(({ kind }) => kind === "own"), ...(taken.length > 0 ? taken : confirmed)];
   }
 
-  async #named(now: PortStandings): Promise<Standing[]> {
+  async #named(reached: Reached, now: PortStandings): Promise<Standing[]> {
     const { check } = this.probe;
-    const ports: ProbedPort[] = await portsNamedBy(check, this.watch.environment);
-    const standings = ports.flatMap((port) => now.of(port) ?? []);
-    if (standings.length > 0 || check.kind !== "exec") return standings;
-    return now.portsOfTwins().flatMap((port) => now.of(port) ?? []);
+    const ports = await portsNamedBy(check, this.watch.environment);
+    if (check.kind === "http") {
+      // A name such as localhost has several addresses, and a dependent may choose another than the probe did.
+      const standings = ports.flatMap((port) => now.of(port) ?? []);
+      const taken = standings.filter(({ kind }) => kind === "taken");
+      return taken.length > 0 ? taken : standings;
+    }
+    const standings = ports.flatMap(({ port }) => now.ofReached(port, reached) ?? []);
+    return standings.length > 0 ? standings : now.portsOfTwins().flatMap((port) => now.of(port) ?? []);
+  }
+
+  /** A service with several ports may have got some, and lost others to the same service of another checkout. */
+  async #twinAskedToo(
+    attempt: Attempt,
+    known: Standing[],
+    reached: Reached,
+    now: PortStandings,
+  ): Promise<Suspect | undefined> {
+    const twinsAmong = (standings: Standing[]): Suspect[] =>
+      standings.filter(isSuspect).filter(({ socket }) => reached.has(socket.port) && now.isTwins(socket));
+    return twinsAmong(known)[0] ?? (await this.#confirm(attempt, twinsAmong(now.ofAll(reached)), now))[0];
   }
 
   /**

@@ -1,4 +1,4 @@
-import { isWildcard } from "../../../system/addresses";
+import { isIPv4 } from "node:net";
 import {
   type HeldPort,
   type Look,
@@ -9,7 +9,7 @@ import {
 import type { ServiceRecord } from "../records";
 import { isFinal } from "./conditions";
 import { describeHolding, type Neighbours, PortHolders } from "./port-holders";
-import { haveOneProbe, portsIn, type ProbedPort, programsIn } from "./probed-ports";
+import { haveOneProbe, portsIn, type ProbedPort, programsIn, type Reached } from "./probed-ports";
 
 /**
  * What a socket is to a service whose probe reaches it.
@@ -40,13 +40,24 @@ export class PortStandings {
   /** Undefined if nothing is seen to listen there, as when the firewall forwards the port. */
   of(probed: ProbedPort): Standing | undefined {
     const onPort = this.#holders.sockets(({ port }) => port === probed.port);
-    const exact = onPort.filter(({ address }) => address === probed.address);
-    const reached =
-      exact.length > 0 ? exact : onPort.filter(({ address }) => !probed.address || isWildcard(address));
     // Porthole's own clients come and go all the time.
-    const sockets = reached.filter(({ holder }) => holder?.pid !== process.pid);
-    if (sockets.some(({ holder }) => holder?.origin === this.run.id)) return { kind: "own" };
-    return sockets[0] && this.#ofOthers(sockets[0]);
+    const sockets = answeringAt(probed.address, onPort).filter(({ holder }) => holder?.pid !== process.pid);
+    const isOwn = sockets.some(({ holder }) => holder?.origin === this.run.id);
+    // Where two checkouts share a port, either may have answered.
+    const other = isOwn ? sockets.find((socket) => this.isTwins(socket)) : sockets[0];
+    if (other) return this.#ofOthers(other);
+    return isOwn ? { kind: "own" } : undefined;
+  }
+
+  /** Two servers may have one port at different addresses, so this goes by the address that was connected to. */
+  ofReached(port: number, reached: Reached): Standing | undefined {
+    const addresses = [...(reached.get(port) ?? [undefined])];
+    const standings = addresses.flatMap((address) => this.of({ port, address }) ?? []);
+    return standings.find(({ kind }) => kind === "own") ?? standings[0];
+  }
+
+  ofAll(reached: Reached): Standing[] {
+    return [...reached.keys()].flatMap((port) => this.ofReached(port, reached) ?? []);
   }
 
   /** The ports of the same service's run in another checkout, while this one has none. Its probe may reach them unseen. */
@@ -54,16 +65,21 @@ export class PortStandings {
     const twins = this.#twins().filter(
       ({ definition }) => definition.command === this.record.definition.command,
     );
-    if (twins.length === 0 || this.#hasPort()) return [];
+    if (twins.length === 0 || this.#ownSockets().length > 0) return [];
     return this.#holders
       .sockets()
       .filter(({ holder }) => twins.some(({ runId }) => runId === holder?.origin));
   }
 
-  /** Whether the same service of another checkout has the socket, while this one has none. */
-  isTwinsOnly(socket: HeldPort): boolean {
+  /** Whether the same service of another checkout has the socket. */
+  isTwins(socket: HeldPort): boolean {
     const service = this.#holders.serviceOf(socket);
-    return service !== undefined && this.#twins().includes(service) && !this.#hasPort();
+    return service !== undefined && this.#twins().includes(service);
+  }
+
+  /** The same, while this one has no other port to be asked at. */
+  isTwinsOnly(socket: HeldPort): boolean {
+    return this.isTwins(socket) && this.#ownSockets().every(({ port }) => port === socket.port);
   }
 
   /** The same service of other checkouts, where it is starting too, and the socket may have been opened for it. */
@@ -125,10 +141,18 @@ export class PortStandings {
     );
   }
 
-  #hasPort(): boolean {
+  #ownSockets(): HeldPort[] {
     const isOwn = (socket: HeldPort): boolean =>
       socket.holder?.origin === this.run.id ||
       (this.#holders.isHeldFromHere(socket) && !this.#holders.serviceOf(socket));
-    return this.#holders.sockets().some(isOwn);
+    return this.#holders.sockets().filter(isOwn);
   }
+}
+
+/** The kernel gives a connection to the socket whose address is the most exact. */
+function answeringAt(address: string | undefined, sockets: HeldPort[]): HeldPort[] {
+  if (address === undefined) return sockets;
+  const preferred = isIPv4(address) ? [address, `::ffff:${address}`, "0.0.0.0", "::"] : [address, "::"];
+  const best = preferred.find((one) => sockets.some((socket) => socket.address === one));
+  return sockets.filter((socket) => socket.address === best);
 }

@@ -3,7 +3,7 @@ import { lookup } from "node:dns/promises";
 import { basename } from "node:path";
 import { isThisBox } from "../../../system/addresses";
 import { sharedLook } from "../../../system/shared-look";
-import { localConnections } from "../../../system/sockets";
+import { endsOf, localConnections } from "../../../system/sockets";
 import type { Probe } from "../definition";
 import type { ServiceRecord } from "../records";
 
@@ -13,12 +13,17 @@ const RUNS_ELSEWHERE = /\b(docker|docker-compose|podman|kubectl|ssh)\s/;
 const LOOKERS = new Set("test [ [[ cat grep ls stat pgrep pidof kill true exit".split(" "));
 const MAY_HIDE_A_CONNECTION = /\/dev\/tcp|\/proc\/net|[$<]\(|`/;
 
+const REACHED_BY_WILDCARD: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
+
 const connections = sharedLook(localConnections);
 
 export interface ProbedPort {
   port: number;
   address?: string;
 }
+
+/** The ports of this box that were connected to, each with the addresses at which that happened. */
+export type Reached = Map<number, Set<string>>;
 
 /** Whoever holds a port cannot have answered a probe such as `test -e ready`. */
 export function mayAskServer(probe: Probe | undefined): boolean {
@@ -46,7 +51,10 @@ export async function portsNamedBy(
   const { hostname, port, protocol } = new URL(check.url);
   const found = await lookup(hostname.replaceAll(/[[\]]/g, ""), { all: true }).catch(() => []);
   const own = found.filter(({ address }) => isThisBox(address));
-  return own.map(({ address }) => ({ address, port: Number(port || (protocol === "https:" ? 443 : 80)) }));
+  return own.map(({ address }) => ({
+    address: REACHED_BY_WILDCARD[address] ?? address,
+    port: Number(port || (protocol === "https:" ? 443 : 80)),
+  }));
 }
 
 /** Whether two services' readiness probes ask the same thing, as they do in two checkouts of a project. */
@@ -65,9 +73,12 @@ export function portsIn(script: string, environment: Record<string, string>): nu
 }
 
 /** Does the work, and tells which ports of this box were connected to meanwhile, by anyone. */
-export async function withPortsReached<Result>(work: () => Promise<Result>): Promise<[Result, Set<number>]> {
+export async function withPortsReached<Result>(work: () => Promise<Result>): Promise<[Result, Reached]> {
   const before = new Set((await connections()).map(({ ends }) => ends));
   const result = await work();
   const fresh = (await connections()).filter(({ ends }) => !before.has(ends));
-  return [result, new Set(fresh.flatMap(({ ports }) => ports))];
+  const reached: Reached = new Map();
+  for (const { port, address } of fresh.flatMap(endsOf))
+    reached.set(port, (reached.get(port) ?? new Set<string>()).add(address));
+  return [result, reached];
 }
