@@ -88,6 +88,25 @@ require("http").createServer((request, response) => {
   });
 });
 
+test("pm2's watch keeps to its depth, and an option that is not honoured is named", async () => {
+  const watching = (name: string, watch_options: object) => ({
+    name,
+    script: "sleep 300",
+    watch: true,
+    watch_options,
+  });
+  const apps = [watching("flat", { depth: 0, usePolling: true, persistent: true }), watching("deep", {})];
+  await using stack = await upStack(porthole, { ...ecosystem(...apps), "sub/a": "" }, { wait: true });
+  expect((await stack.status()).warnings).toEqual([
+    expect.stringMatching(/ignored: watch_options.usePolling\.$/),
+  ]);
+  stack.write("sub/a", "changed");
+  const { flat } = await stack.until({ deep: { state: "running", changed_file: "sub/a" } });
+  expect(flat.changed_file).toBeUndefined();
+  stack.write("top", "");
+  await stack.until({ flat: { changed_file: "top" } });
+});
+
 describe.concurrent("Docker Compose", () => {
   const COMPOSE = "services:\n  db: {image: postgres}\n";
   const DOCKER = `trap 'echo stopping >> log; until test -e stopped; do /bin/sleep 0.02; done; echo stopped >> log; exit 130' TERM

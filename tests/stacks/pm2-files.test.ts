@@ -302,6 +302,12 @@ module.exports = { apps: [{ name: require("./package.json").name, script: "app.j
     expect(variablesOf(services[0]).A).toBe("1");
   });
 
+  test("gets from dotenv the values that the library gives", () => {
+    const lines = String.raw`A="a\d+"` + '\nB=a#b\nC=`tick`\nD="{"a":1}"';
+    const { services } = loadScript('require("dotenv").config(); exports.script = "a"', { ".env": lines });
+    expect(variablesOf(services[0])).toMatchObject({ A: "a\\d+", B: "a", C: "tick", D: '{"a":1}' });
+  });
+
   test("may be long, and compute many apps", () => {
     const { services } = loadScript(
       `${"// A note\n".repeat(80_000)}const { join } = require("path");

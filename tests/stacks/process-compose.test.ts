@@ -44,6 +44,14 @@ test("PC_DISABLE_DOTENV keeps .env out", () => {
   expect(named.a.script).toBe("echo none");
 });
 
+test("an override adds to an entrypoint, and all of it is shown", () => {
+  const { named } = overridden(
+    "processes: {a: {entrypoint: [echo, one]}}",
+    "processes: {a: {entrypoint: [two]}}",
+  );
+  expect(named.a).toMatchObject({ script: "echo one two", command: "echo one two" });
+});
+
 test("an override's false, 0 and no count, and it may extend the main file", () => {
   const { named } = overridden(
     `processes:

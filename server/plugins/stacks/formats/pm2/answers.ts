@@ -3,7 +3,7 @@ import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import { parseDotenv } from "../../../../../shared/dotenv";
+import { parse } from "dotenv";
 import { messageOf } from "../../../../kernel/errors";
 import type { Reading } from "../../definition";
 import { foldersAround, projectAround } from "./project-bounds";
@@ -13,6 +13,9 @@ const MAX_FILES = 100;
 const DOTENV_NAME = /(^|\.)env(\.|$)/;
 const ES_MODULE = /^[ \t]*(import\b\s*[\w{*"']|export\s)/m;
 const MODULE_ENDINGS = ["", ".js", ".json", ".cjs", "/index.js"];
+
+/** The file asks for dotenv, so it gets that library's values, even where Porthole's own .env files would differ. */
+const asTheLibraryReads = (text: string): Record<string, string> => parse(text, { fast: true });
 
 /** Arguments are whatever the file passed. Node's functions refuse those of a wrong type. */
 type Answers = Record<string, (...input: never[]) => unknown>;
@@ -96,14 +99,10 @@ export function answerer(
       if (existsSync(absolute(file)) && !isFile(absolute(file))) return undefined;
       // Deployments keep theirs outside the checkout, and every kind of stack file can name one anywhere.
       const text = readIfPresent(DOTENV_NAME.test(path.basename(file)) ? file : inProject(file));
-      if (text === undefined) return undefined;
-      const { variables, badLines } = parseDotenv(text);
-      for (const { line, reason } of badLines)
-        warn({ file: absolute(file), line }, `${reason}, and is ignored.`);
-      return secrets(variables);
+      return text === undefined ? undefined : secrets(asTheLibraryReads(text));
     },
     kindOf: (file: string) => (statSync(absolute(file)).isDirectory() ? "directory" : "file"),
-    "dotenv.parse": (text: string) => parseDotenv(text).variables,
+    "dotenv.parse": asTheLibraryReads,
     "fs.readFileSync": (file: string) =>
       file.endsWith(".json") ? readModule(file) : secret(path.basename(file), read(file)),
     "fs.existsSync": (file: string) => existsSync(absolute(file)),

@@ -69,7 +69,10 @@ const shape = {
   watch: z.union([flag, words], { error: "expected true, false or paths" }),
   ignore_watch: words,
   watch_delay: milliseconds,
-  watch_options: z.object({ ignored: words.optional() }, { error: "expected a map" }),
+  watch_options: z.looseObject(
+    { ignored: words.optional(), depth: z.int().min(0).optional() },
+    { error: "expected a map" },
+  ),
   kill_timeout: milliseconds,
   treekill: flag,
   shutdown_with_message: flag,
@@ -90,6 +93,10 @@ const OTHER_NAMES: Record<string, string[]> = {
 /** These concern pm2's own workings, so an app loses nothing without them. */
 const NEEDLESS =
   /^(vizion|pmx|automation|windowsHide|kill_retry_time|force|write|username|install_url|name_prefix|(merge|combine)_logs|disable_trace)$/;
+
+/** Those that are honoured, and those that only say how pm2 learns of a change. */
+const KNOWN_WATCH_OPTIONS =
+  /^(ignored|depth|persistent|ignoreInitial|useFsEvents|alwaysStat|atomic|ignorePermissionErrors)$/;
 
 const camelCase = (key: string): string =>
   key.replaceAll(/_(.)/g, (_whole, letter: string) => letter.toUpperCase());
@@ -124,13 +131,19 @@ export function parseApp(content: Record<string, unknown>): ParsedApp {
   const keys = [...given.keys()];
   const isEnvironment = (key: string): boolean =>
     key.startsWith("env_") && typeof given.get(key) === "object";
+  const parsed = Object.fromEntries(app) as App;
+  const watchKeys = Object.entries(parsed.watch_options ?? {}).flatMap(([key, value]) =>
+    value === false || KNOWN_WATCH_OPTIONS.test(key) ? [] : `watch_options.${key}`,
+  );
   return {
-    app: Object.fromEntries(app) as App,
+    app: parsed,
     environments: new Map(
       keys.filter(isEnvironment).map((key) => [key.slice("env_".length), take(key, variables) ?? {}]),
     ),
     badValues,
-    ignoredKeys: keys.filter((key) => !isEnvironment(key) && !NEEDLESS.test(key) && given.get(key) !== false),
+    ignoredKeys: keys
+      .filter((key) => !isEnvironment(key) && !NEEDLESS.test(key) && given.get(key) !== false)
+      .concat(watchKeys),
   };
 }
 

@@ -9,6 +9,8 @@ import { type App, wordsOf } from "./schema";
 const DEBOUNCE_MS = 50;
 const NEVER_WATCHED = ["*node_modules*", ".git"];
 const DOTFILES = ".*";
+/** A greater `depth` is written to mean no limit. */
+const MAX_DEPTH = 50;
 
 /** pm2's paths and patterns all start from the app's folder. */
 export function watchOf(
@@ -24,6 +26,8 @@ export function watchOf(
     ...wordsOf(ignore),
     ...given.filter((path) => path.startsWith("!")).map((path) => path.slice(1)),
   ];
+  const depth = app.watch_options?.depth ?? Infinity;
+  const tooDeep = depth < MAX_DEPTH ? [`.${"/*".repeat(depth + 2)}`] : [];
 
   const roots = (wanted.length > 0 ? wanted : ["."]).map((written): WatchRoot => {
     // A folder's own name may have brackets.
@@ -37,6 +41,7 @@ export function watchOf(
       include: glob ? [`./${glob}`] : [],
       exclude: [
         ...NEVER_WATCHED,
+        ...tooDeep,
         ...(ignore === undefined ? [DOTFILES] : []),
         ...ignored.flatMap((pattern) => fromRoot(path, directory, pattern)),
       ],

@@ -1,4 +1,3 @@
-import { join as joinWords } from "shlex";
 import { type Document, LineCounter, parseDocument, type Scalar } from "yaml";
 import { messageOf, PortholeError } from "../../../../kernel/errors";
 import { offsetOf } from "../../../../store/yaml-position";
@@ -25,6 +24,8 @@ export interface Process extends ProcessEntry {
   shownName?: string;
   /** Its command before variables were filled in. */
   written?: string;
+  /** Its entrypoint, likewise. It stays a list, since an override adds to it. */
+  writtenEntrypoint?: string[];
   /** Its working_dir, likewise. */
   writtenDirectory?: string;
   /** Its watched paths that have variables, likewise. */
@@ -177,8 +178,7 @@ export function readComposeFile(
     const places = Object.fromEntries(
       [[], ...keys].map((path) => [path.join("."), placeOf("processes", name, ...path)]),
     );
-    const written =
-      typeof command === "string" && command ? command : entry.entrypoint && joinWords(entrypoint ?? []);
+    const written = typeof command === "string" && command ? command : undefined;
     const writtenDirectory = entry.working_dir ? directory : undefined;
     const watchPaths = (entry.watch?.paths ?? []).flatMap(({ path = "" }) => {
       const shown = withoutValues.get(path);
@@ -192,6 +192,7 @@ export function readComposeFile(
         mistakes: [...unfillable, ...mistakes],
         shownName: withoutValues.get(name),
         written,
+        writtenEntrypoint: entry.entrypoint && entrypoint,
         writtenDirectory,
         places,
         writtenWatchPaths: Object.fromEntries(watchPaths),

@@ -60,7 +60,8 @@ export function toService(replica: Replica, project: Project): ServiceDefinition
 
   if (!process.command && !process.entrypoint?.length && mistakes.length === 0)
     reading.warn(placeOf(""), `${group} has no command.`);
-  const odd = oddCharacterIn(process.written ?? "");
+  const written = process.written ?? joinWords(process.writtenEntrypoint ?? []);
+  const odd = oddCharacterIn(written);
   if (odd) reading.warn(placeOf("command"), `the command of ${group} has ${odd}`);
   if (process.readiness_probe && process.ready_log_line)
     refuse("ready_log_line", "It has both ready_log_line and readiness_probe. Keep one.");
@@ -112,7 +113,7 @@ export function toService(replica: Replica, project: Project): ServiceDefinition
     name,
     group: name === group ? undefined : group,
     namespaces: process.namespace ?? ["default"],
-    command: process.written ?? "",
+    command: written,
     script: command || joinWords(process.entrypoint ?? []),
     shell: shellCommand ? [shellCommand, project.shell?.shell_argument ?? "-c"] : undefined,
     directory,
