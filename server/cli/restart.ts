@@ -1,7 +1,9 @@
 import type { Command } from "commander";
+import { unlessNotFound } from "../kernel/errors";
 import { Client } from "./client";
 import { defineCommand, homeOf } from "./command";
 import { findRun, RUN_ARGUMENT } from "./find-run";
+import { findStacks, stackWith } from "./find-stack";
 
 export function restartCommand(): Command {
   return defineCommand("restart", "Stop a process if it is running, launch it again, and print the new id.", [
@@ -10,7 +12,11 @@ export function restartCommand(): Command {
     .argument("<process>", RUN_ARGUMENT)
     .action(async (reference: string, _flags: object, command: Command) => {
       const client = new Client(homeOf(command));
-      const { process_id } = await findRun(client, reference);
+      const { process_id } = await findRun(client, reference).catch(async (error: unknown) => {
+        unlessNotFound(error);
+        if (!stackWith(await findStacks(client), reference)) throw error;
+        throw new Error(`The service has no run to restart. \`porthole start ${reference}\` starts it.`);
+      });
       console.log((await client.call("restart_process", { process_id })).process_id);
     });
 }

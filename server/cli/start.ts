@@ -73,7 +73,7 @@ async function startServices(
   const names = words.flatMap((word) => servicesNamed(stack, word));
   const [shown, unstarted] = [shownAlready(stack), new Set(names)];
   let latest = stack;
-  // A service does not wait for a dependency that is stopped, so that goes first.
+  // A service is skipped for a dependency that is stopped, so that goes first.
   const start = async (service: string): Promise<void> => {
     if (!unstarted.delete(service)) return;
     for (const { name } of stack.services.find((one) => one.name === service)?.depends_on ?? [])

@@ -68,10 +68,9 @@ function expectOrderKept({ order, target }, { file, before, promised, after, pen
   }
   if (order === "restart one") {
     // Only what was skipped, and what they need, may start with it. The rest of the edit is still to come.
-    const last = NAMES.findLast(
-      (name) => name === target || (promised[name] && before[name]?.state === "skipped"),
-    );
-    expect(started.filter((name) => name !== target && (name > last || !promised[name]))).toEqual([]);
+    const mayLead = (name) => name === target || before[name]?.state === "skipped";
+    const last = NAMES.findLast(mayLead);
+    expect(started.filter((name) => !mayLead(name) && (name > last || !promised[name]))).toEqual([]);
     const isOwn = (name) =>
       !before[name] ||
       !file.has(name) ||

@@ -6,7 +6,7 @@ import { byDefault } from "./graph";
 import type { LoadedStack } from "./loading";
 import type { ServiceRecord, StackRecord } from "./records";
 import type { EditAction } from "./schemas";
-import { isOngoing } from "./supervision/conditions";
+import { isOngoing, wasNeverAskedFor } from "./supervision/conditions";
 
 /** By service, what putting the files in force does to it. A service that they leave as it is has no entry. */
 export type Edit = Map<string, EditAction>;
@@ -78,10 +78,6 @@ function addNewDependencies(edit: Edit, inFile: Map<string, ServiceDefinition>, 
       starting.add(needed);
     }
   }
-}
-
-export function wasNeverAskedFor({ state, runId, reason }: ServiceRecord): boolean {
-  return state === "disabled" || (state === "stopped" && !runId && !reason);
 }
 
 /** What was skipped for want of a service gets another chance when that one starts, or is no longer waited for. */

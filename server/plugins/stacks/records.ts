@@ -39,6 +39,8 @@ export interface ServiceRecord {
   outsideSockets?: string[];
   /** Until its latest run is ready, the sockets that were open before it. A later server could not tell. */
   earlierSockets?: string[];
+  /** Until its launch, a stopped dependency holds it back. That is not so if it only replaces a run that did without. */
+  heedsStopped?: boolean;
   /** How far its latest start has got. */
   progress: "none" | "launched" | "ready";
   restarts: number;

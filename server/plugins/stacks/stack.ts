@@ -20,7 +20,7 @@ import { Launcher, type StopReason } from "./supervision/launcher";
 import type { Neighbours } from "./supervision/port-holders";
 import type { ProbeKind } from "./supervision/probes";
 import { idleRecord } from "./supervision/record-states";
-import { Service, type ServiceHost } from "./supervision/service";
+import { Service, type ServiceHost, type StartManner } from "./supervision/service";
 
 export interface StackEnvironment {
   processes: Processes;
@@ -114,7 +114,9 @@ export class Stack {
     const isUp = [...this.services.values()].some(({ isActive, record }) => isActive && record.wantedBy);
     this.record.scope = widened(this.record.scope, selection);
     if (!isUp) this.#forgetCommandOutputs();
-    await this.#carryOut(loaded, stepsOfUp(edit, chosen, this.services, isUp), starter);
+    await this.#carryOut(loaded, stepsOfUp(edit, chosen, this.services, isUp), starter, () => ({
+      ignoresStopped: true,
+    }));
   }
 
   /** Stops every service, and starts again those that were asked for. Jobs run again. A stack that is down starts. */
@@ -124,13 +126,16 @@ export class Stack {
     if (!isWanted(this.services)) return this.up(source, {}, starter);
     // Read once, and first, so that no edit can leave the stack stopped and unable to start.
     const loaded = this.#load(source);
-    const steps = stepsOfRestart(this.#editOf(loaded), loaded, this.services);
+    const edit = this.#editOf(loaded);
+    const steps = stepsOfRestart(edit, loaded, this.services);
     const isOverruled = this.watchForStop();
     this.#restart = stopInOrder([...this.services.values()], { by: starter.name }).then(() => {
       this.#restart = undefined;
       if (isOverruled()) return this.changes.announce();
       this.#forgetCommandOutputs();
-      return this.#carryOut(loaded, steps, starter);
+      return this.#carryOut(loaded, steps, starter, ({ name }) => ({
+        ignoresStopped: edit.get(name) !== "start",
+      }));
     });
     return this.#restart;
   }
@@ -172,7 +177,8 @@ export class Stack {
     }
     const loaded = this.file.load();
     const steps = stepsOfControl(this.#editOf(loaded), loaded, this.services, { name, action });
-    await this.#carryOut(loaded, steps, starter, named(loaded.services, name));
+    const targets = named(loaded.services, name);
+    await this.#carryOut(loaded, steps, starter, (one) => ({ atOnce: targets.includes(one) }));
   }
 
   async infoFor(caller: Caller): Promise<StackInfo> {
@@ -212,7 +218,7 @@ export class Stack {
     loaded: LoadedStack,
     steps: Edit,
     starter: Starter,
-    byName: ServiceDefinition[] = [],
+    mannerOf?: (definition: ServiceDefinition) => StartManner,
   ): Promise<void> {
     const { name, format, overrides, slots, services: definitions } = loaded;
     const source = { ...this.record.source, overrides, slots };
@@ -233,8 +239,7 @@ export class Stack {
       const service = known ?? new Service(idleRecord(definition), this.#host);
       this.services.set(definition.name, service);
       if (!known) writes.push(this.#host.save(service.record));
-      if (starts(action))
-        service.start(definition, starter, { after: left, atOnce: byName.includes(definition) });
+      if (starts(action)) service.start(definition, starter, { after: left, ...mannerOf?.(definition) });
       else if (!service.isActive) service.redefine(definition);
     }
     await Promise.all([...writes, left]);

@@ -1,11 +1,11 @@
 /** Which part of a pending edit each order puts in force, and what else it starts. */
 import { PortholeError } from "../../kernel/errors";
-import type { ServiceDefinition } from "./definition";
+import type { Dependency, ServiceDefinition } from "./definition";
 import { addHeldDependents, type Edit, type InForce, starts } from "./edit";
 import { byDefault, named, type Selection, withWhatTheyNeed } from "./graph";
 import type { LoadedStack } from "./loading";
 import type { ServiceRecord, StackRecord } from "./records";
-import { isBetweenRuns, isOngoing } from "./supervision/conditions";
+import { isBetweenRuns, isOngoing, isStoppedShortOf, wasNeverAskedFor } from "./supervision/conditions";
 import { isInCrashLoop } from "./supervision/restart-policy";
 
 const isGoing = (record?: ServiceRecord): boolean => record?.wantedBy !== undefined && isOngoing(record);
@@ -27,24 +27,51 @@ function isStuck(record: ServiceRecord): boolean {
   return record.state === "waiting" || record.state === "restarting" || isInCrashLoop(record);
 }
 
-/** The whole edit, and a start of all that was going. What ended runs again unless it was run once, by name. */
+/**
+ * The whole edit, and a start of all that was going. What ended runs again, unless it was run once by name, or needs
+ * something that stays stopped.
+ */
 export function stepsOfRestart(edit: Edit, loaded: LoadedStack, inForce: InForce): Edit {
   const recordOf = ({ name }: ServiceDefinition): ServiceRecord | undefined => inForce.get(name)?.record;
   const going = loaded.services.filter(
     (one) => starts(edit.get(one.name)) || (isGoing(recordOf(one)) && edit.get(one.name) !== "stop"),
   );
-  const ended = loaded.services.filter((one) => recordOf(one)?.wantedBy && !one.disabled);
+  const staysStopped = ({ name, condition, orderOnly }: Dependency): boolean => {
+    const record = inForce.get(name)?.record;
+    return (
+      !orderOnly && !starts(edit.get(name)) && record !== undefined && isStoppedShortOf(condition, record)
+    );
+  };
+  const ended = loaded.services.filter(
+    (one) => recordOf(one)?.wantedBy && !one.disabled && !one.dependsOn.some(staysStopped),
+  );
   const defaults = byDefault(loaded);
-  const usual = going.length > 0 ? ended.filter(({ name }) => defaults.has(name)) : ended;
+  const usual = [...going, ...ended.filter(({ name }) => defaults.has(name))];
+  const chosen = usual.length > 0 || ended.length === 0 ? usual : [soleTask(ended, inForce)];
 
   const steps: Edit = new Map(edit);
-  for (const name of withWhatTheyNeed([...going, ...usual], ended)) steps.set(name, "start");
+  for (const name of withWhatTheyNeed(chosen, ended)) steps.set(name, "start");
   return steps;
 }
 
+/** The task for which all that has run was run. Of several, one may be `clean` or `publish`, so none is guessed at. */
+function soleTask(ended: ServiceDefinition[], inForce: InForce): ServiceDefinition {
+  const asked = [...inForce].flatMap(([name, { record }]) => (wasNeverAskedFor(record) ? [] : name));
+  const needed = new Set(
+    ended.flatMap(({ dependsOn }) => dependsOn.flatMap((one) => (one.orderOnly ? [] : one.name))),
+  );
+  const [task, ...others] = asked.filter((name) => !needed.has(name));
+  const definition = others.length === 0 ? ended.find(({ name }) => name === task) : undefined;
+  if (definition) return definition;
+  throw new PortholeError(
+    "invalid_input",
+    "Nothing is running, and several tasks have been run by name, so none was repeated. Start the one that you want.",
+  );
+}
+
 /**
- * One service as the file now has it. Of the others, only what the edit would start for its sake starts with it: what
- * was skipped for want of it, and a dependency that is new or mended.
+ * One service as the file now has it. Of the others, only what was skipped for want of it starts with it, and a
+ * dependency that is new or mended.
  */
 export function stepsOfControl(
   edit: Edit,
@@ -70,7 +97,12 @@ export function stepsOfControl(
     ({ name, disabled }) => edit.get(name) === "start" || (edit.get(name) === "add" && !disabled),
   );
   const released: Edit = new Map(targets.map(({ name }) => [name, "start"]));
-  addHeldDependents(released, new Map([...awaited, ...targets].map((one) => [one.name, one])), inForce);
+  const skipped = loaded.services.filter(({ name }) => inForce.get(name)?.record.state === "skipped");
+  addHeldDependents(
+    released,
+    new Map([...awaited, ...skipped, ...targets].map((one) => [one.name, one])),
+    inForce,
+  );
   const chosen = loaded.services.filter(({ name }) => released.has(name));
   return new Map(Array.from(withWhatTheyNeed(chosen, awaited), (name) => [name, "start"]));
 }

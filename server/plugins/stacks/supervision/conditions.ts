@@ -35,16 +35,28 @@ export function awaitsEndOf(name: string, dependencies: Dependency[]): boolean {
   return dependencies.some((one) => one.name === name && one.condition.startsWith("process_completed"));
 }
 
+/** It has never had a run, or starts only by name. */
+export function wasNeverAskedFor({ state, runId, reason }: ServiceRecord): boolean {
+  return state === "disabled" || (state === "stopped" && !runId && !reason);
+}
+
+/** Whether a service has been stopped short of what a dependent needs of it. As in process-compose, its start or end is no such need. */
+export function isStoppedShortOf(condition: Condition, record: ServiceRecord): boolean {
+  if (record.wantedBy || record.definition.disabled || wasNeverAskedFor(record)) return false;
+  return record.state !== "completed" && condition !== "process_started" && condition !== "process_completed";
+}
+
 /** Resolves once all the conditions hold at the same moment, or with why one never will. */
 export async function awaitDependencies(
-  dependencies: Dependency[],
+  { definition: { dependsOn }, heedsStopped }: ServiceRecord,
   find: (name: string) => DependencyView | undefined,
   onWait: (reason: string) => void,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const awaited = dependencies.flatMap(({ name, condition, orderOnly }) => {
+  const awaited = dependsOn.flatMap((dependency) => {
+    const { name, condition } = dependency;
     const service = find(name);
-    return service && isAwaited(service.record, orderOnly)
+    return service && isAwaited(service.record, dependency, heedsStopped)
       ? { service, condition, words: `${name} to ${CONDITION_WORDS[condition]}` }
       : [];
   });
@@ -65,13 +77,19 @@ export async function awaitDependencies(
   }
 }
 
-/** A dependency that nobody wants running, such as a disabled one, is not waited for, unless it cannot run at all. */
-function isAwaited({ wantedBy, state, definition, standby }: ServiceRecord, orderOnly = false): boolean {
+/** A dependency that nobody has asked for, such as a disabled one, is not waited for, unless it cannot run at all. */
+function isAwaited(
+  record: ServiceRecord,
+  { condition, orderOnly }: Dependency,
+  heedsStopped = false,
+): boolean {
+  const { wantedBy, state, definition, standby } = record;
   // As in process-compose, nothing waits for the first time of a schedule.
   if (standby) return false;
-  return orderOnly
-    ? wantedBy !== undefined && !isFinal(state)
-    : (wantedBy ?? definition.problem) !== undefined;
+  if (orderOnly) return wantedBy !== undefined && !isFinal(state);
+  return (
+    (wantedBy ?? definition.problem) !== undefined || (heedsStopped && isStoppedShortOf(condition, record))
+  );
 }
 
 /** Whether a condition is met or, as text, why it never will be. */
@@ -80,15 +98,17 @@ function judge(condition: Condition, { record, isUp }: DependencyView): boolean 
   const { name } = definition;
   if (definition.problem) return `${name} cannot run here`;
   if (condition === "process_healthy" && !definition.readiness) return `${name} has no readiness probe`;
-  if (!wantedBy) return `${name} was stopped`;
+  if (!wantedBy) return `${name} ${state === "failed" ? "failed" : "was stopped"}`;
 
   const hasEnded = isFinal(state);
+  // The port of a server that has crashed since it was ready may be another's by now.
+  const isDone = state === "completed";
   const isMet = {
     process_started: progress !== "none" && (isUp || hasEnded || state === "restarting"),
     process_completed: hasEnded,
-    process_completed_successfully: state === "completed",
-    process_healthy: progress === "ready" && (hasEnded || (isUp && state === "ready")),
-    process_log_ready: progress === "ready" && (hasEnded || isUp),
+    process_completed_successfully: isDone,
+    process_healthy: progress === "ready" && (isDone || (isUp && state === "ready")),
+    process_log_ready: progress === "ready" && (isDone || isUp),
   }[condition];
   if (isMet || !hasEnded) return isMet;
   return state === "skipped"

@@ -8,13 +8,13 @@ import type { Logger } from "../../../kernel/logger";
 import { WRITE_RETRY_MS } from "../../../store/write-queue";
 import type { Starter, TrackedRun } from "../../processes/plugin";
 import type { ServiceDefinition } from "../definition";
-import { isNewlyDisabled, wasNeverAskedFor } from "../edit";
+import { isNewlyDisabled } from "../edit";
 import { digestFor } from "../env-files";
 import type { ServiceRecord } from "../records";
 import { followersOf } from "../triggers/cascade";
 import { runsAtItsTime } from "../triggers/due-runs";
 import { nextTimeFor, Triggers } from "../triggers/triggers";
-import { awaitDependencies, isBetweenRuns, isOngoing } from "./conditions";
+import { awaitDependencies, isBetweenRuns, isOngoing, wasNeverAskedFor } from "./conditions";
 import type { RunLauncher, StopReason } from "./launcher";
 import type { Neighbours } from "./port-holders";
 import type { ProbeKind } from "./probes";
@@ -47,6 +47,8 @@ export interface StartManner {
   after?: Promise<unknown>;
   /** It runs now, even if it has a schedule. */
   atOnce?: boolean;
+  /** The order has started all the dependencies that count, so it does without any that are stopped. */
+  ignoresStopped?: boolean;
 }
 
 /**
@@ -102,13 +104,15 @@ export class Service {
   }
 
   /** Stops any run that it has, and starts afresh once its dependencies allow. */
-  start(definition: ServiceDefinition, starter: Starter, { after, atOnce }: StartManner = {}): void {
+  start(definition: ServiceDefinition, starter: Starter, manner: StartManner = {}): void {
+    const { after, atOnce, ignoresStopped } = manner;
     const nextTime = nextTimeFor(this.record, definition);
     const waitsForItsTime = nextTime !== undefined && definition.schedule?.runOnStart === false && !atOnce;
     const standby = waitsForItsTime ? { standby: true, reason: "It runs on a schedule." } : {};
+    const heeding = ignoresStopped ? { heedsStopped: undefined } : {};
     this.triggers.reset();
     this.#runAfresh(
-      { definition, wantedBy: starter, nextTime, launchTime: undefined, ...standby },
+      { definition, wantedBy: starter, nextTime, launchTime: undefined, ...standby, ...heeding },
       starter.name,
       after,
     );
@@ -171,14 +175,17 @@ export class Service {
       : undefined;
     if (!runs) return this.#set({ nextTime });
     if (!record.definition.schedule) return this.#runAfresh({ nextTime }, "its restart schedule");
-    this.#set({ ...FRESH, ...runs, state: "waiting", nextTime });
+    this.#set({ ...FRESH, ...runs, state: "waiting", nextTime, heedsStopped: true });
     void this.#begin((signal) => this.#supervise(signal));
   }
 
   #runAfresh(changes: Partial<ServiceRecord>, by: string, after?: Promise<unknown>): void {
     const { state, definition: previous } = this.record;
     const hasRun = WITH_A_RUN.has(state) || state === "restarting";
-    this.#set({ ...FRESH, state: hasRun ? "restarting" : "waiting", ...changes });
+    const first = hasRun
+      ? ({ state: "restarting" } as const)
+      : ({ state: "waiting", heedsStopped: true } as const);
+    this.#set({ ...FRESH, ...first, ...changes });
     void this.#begin(async (signal) => {
       // The run was started under the old definition, and is stopped as that one says.
       if (!WITH_A_RUN.has(this.record.state)) await this.#terminateAll({ by }, previous);
@@ -277,9 +284,10 @@ export class Service {
     signal: AbortSignal,
   ): Promise<TrackedRun | undefined> {
     await this.triggers.watching();
-    const dependencies = isAutomaticRestart ? [] : this.record.definition.dependsOn;
     const onWait = (reason: string): void => update({ state: "waiting", reason });
-    const obstacle = await awaitDependencies(dependencies, (name) => this.host.find(name), onWait, signal);
+    const obstacle = isAutomaticRestart
+      ? undefined
+      : await awaitDependencies(this.record, (name) => this.host.find(name), onWait, signal);
     const { definition, wantedBy, runId: previousRunId, restarts } = this.record;
     if (obstacle || !wantedBy) return void update({ state: "skipped", reason: obstacle });
 
@@ -292,6 +300,7 @@ export class Service {
       ...(isAutomaticRestart && { changedFile: undefined }),
       envFilesDigest: digestFor(definition),
       outsideSockets: undefined,
+      heedsStopped: undefined,
       progress: "none",
       reason: undefined,
       restarts: restarts + Number(isAutomaticRestart),

@@ -1,14 +1,17 @@
 import type { ServiceDefinition } from "../definition";
 import type { ServiceRecord } from "../records";
 
-/** Those that restart with a service whose file has changed. A scheduled one keeps to its times. */
+/**
+ * Those that start again with a service whose file has changed. Even without a cascade, the change may have mended what
+ * others were skipped for. A scheduled one keeps to its times.
+ */
 export function followersOf<One extends { record: ServiceRecord }>(
   { name, watch }: ServiceDefinition,
   all: Iterable<One>,
 ): One[] {
-  if (!watch?.cascade) return [];
   return dependentsOf(name, all).filter(
-    ({ record: { definition } }) => !definition.schedule && !definition.problem,
+    ({ record: { definition, state } }) =>
+      (watch?.cascade === true || state === "skipped") && !definition.schedule && !definition.problem,
   );
 }
 

@@ -141,9 +141,13 @@ function dependenciesOf(
         `${group} waits for ${target} to be healthy, but ${target} has no readiness_probe, so ${group} will be skipped.`,
       );
     }
-    if (first?.disabled && !first.problem && !services.get(name)?.disabled)
-      doubt(`${group} depends on ${target}, which is disabled, so it does not wait for it.`);
+    // As in process-compose, naming a dependent starts a disabled process, but not one for the foreground.
+    const orderOnly = (targetProcess?.is_foreground && !first?.problem) || undefined;
+    if (first?.disabled && !first.problem && !services.get(name)?.disabled) {
+      const exception = orderOnly ? "" : ` Bringing ${group} up by name starts both.`;
+      doubt(`${group} depends on ${target}, which is disabled, so it does not wait for it.${exception}`);
+    }
     for (const member of names) reading.noteDependency(name, member, place);
-    return names.map((member) => ({ name: member, condition }));
+    return names.map((member) => ({ name: member, condition, orderOnly }));
   });
 }
