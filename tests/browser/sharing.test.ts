@@ -163,6 +163,7 @@ test("a shared view follows restarts, and its link signs nobody out", async ({ p
   await button(tile(page, "web, chart"), "Remove the tile").click();
   await expect(tile(guest, "web, chart")).toHaveCount(0);
 
+  await guest.bringToFront();
   await tile(guest, "web, terminal").getByRole("link", { name: "Open the run" }).click();
   await expect(guest.getByRole("tab", { name: "History" })).toBeVisible();
   await expect(button(guest, "Stop")).toHaveCount(0);
@@ -171,6 +172,7 @@ test("a shared view follows restarts, and its link signs nobody out", async ({ p
     `pid ${(await porthole.call("get_process", { process_id: next.process_id })).pid}`,
   );
 
+  await page.bringToFront();
   await button(page, "Remove this view").click();
   await button(page, "Remove").click();
   await expect(guest.getByText("This link has ended")).toBeVisible();

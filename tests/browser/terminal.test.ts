@@ -85,8 +85,13 @@ test("find counts matches, reaches into the scrollback and survives a bad patter
 }) => {
   await openRun(
     page,
-    await porthole.launch("echo needle one; seq 200; echo Needle two; sleep 300", ON_TERMINAL),
+    await porthole.launch("echo needle one; seq 200; echo Needle two; sleep 300", {
+      ...ON_TERMINAL,
+      rows: 5,
+    }),
   );
+  // Fitting the terminal to its pane clears the selection, from which a search goes on.
+  await expect(screen(page).locator("> div").nth(5)).toBeAttached();
   await expect(screen(page)).toContainText("Needle two");
   await page.keyboard.press("Control+Shift+F");
   await page.keyboard.type("needle");
