@@ -55,9 +55,8 @@ test.for(JAVAS)(
     await jedit.click("//JDialog//JButton[@text='Cancel']");
     await expect.poll(() => jedit.find("//JDialog")).toEqual([]);
 
-    // No window has the focus now, and jEdit drops what is typed until the click has brought it.
-    await jedit.click("//TextAreaPainter");
-    await jedit.call("ui_type", { text: "!!" });
+    // No window has the focus now, and jEdit drops what is typed until its editor has it.
+    await jedit.call("ui_type", { component_id: area.id, text: "!!" });
     await jedit.one("//div[@name='caretStatus' and starts-with(@text, '2,6 ')]");
   },
 );

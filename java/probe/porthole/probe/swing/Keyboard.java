@@ -9,10 +9,12 @@ import java.awt.Window;
 import java.awt.event.FocusEvent;
 import java.awt.event.InputEvent;
 import java.awt.event.KeyEvent;
+import java.lang.ref.WeakReference;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import javax.swing.AbstractButton;
 import javax.swing.JComboBox;
 import javax.swing.JLabel;
@@ -28,10 +30,14 @@ final class Keyboard {
   /** Longer text goes into a text field at once, as a paste does. */
   private static final int MAX_KEYS_IN_A_FIELD = 100;
   private static final int MAX_KEYS = 2000;
+  private static final long FOCUS_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(2);
+  private static final long FOCUS_POLL_MS = 5;
 
   private final Host host;
   private final Ids ids;
   private final Windows windows;
+  /** A window manager may keep another program in front, and each key must not wait for that anew. */
+  private volatile WeakReference<Component> refusedFocus = new WeakReference<>(null);
 
   private record Key(int code, char character, int held) {}
 
@@ -44,12 +50,14 @@ final class Keyboard {
   void type(Gesture gesture, Params params) throws Exception {
     String text = params.string("text");
     Key press = params.has("press") ? keyOf(params.object("press")) : null;
-    windows.awaitFocusOfClick(gesture);
     Component target =
         gesture.look(() -> params.has("id") ? fieldOf(ids.get(params.string("id"))) : focused());
     gesture.look(() -> requireFit(target, text, params.bool("clear")));
     if (params.has("id")) {
       gesture.send(() -> focus(target));
+    }
+    if (!text.isEmpty() && gesture.look(() -> isProgramsOwn(target)) && !takeFocus(gesture, target)) {
+      gesture.warn("The component could not get the focus, so the program may have dropped the text.");
     }
     if (params.bool("clear")) {
       selectAll(gesture, target);
@@ -92,7 +100,7 @@ final class Keyboard {
       throw new Gesture.Declined("The field is read-only.");
     }
     // There the keys that clear a field would delete every item, or be taken as the window's shortcuts.
-    if (clear && (target instanceof AbstractButton || Widgets.of(target, Optional.empty()) != null)) {
+    if (clear && isControl(target)) {
       throw new Gesture.Declined("The component is not a field, so it cannot be cleared.");
     }
     if (text.length() > MAX_KEYS && !(target instanceof JTextComponent)) {
@@ -100,6 +108,32 @@ final class Keyboard {
       throw new Refusal(Refusal.Code.TOO_LARGE, message.formatted(MAX_KEYS));
     }
     return target;
+  }
+
+  private static boolean isControl(Component target) {
+    return target instanceof AbstractButton || Widgets.of(target, Optional.empty()) != null;
+  }
+
+  private static boolean isProgramsOwn(Component target) {
+    return !(target instanceof JTextComponent || target instanceof Window || isControl(target));
+  }
+
+  /** An editor of the program's own, such as jEdit's, may drop text unless it really has the focus. */
+  private boolean takeFocus(Gesture gesture, Component target) throws Exception {
+    if (!gesture.look(target::isFocusOwner)) {
+      gesture.send(target::requestFocus);
+    }
+    long dueBy = System.nanoTime() + (refusedFocus.get() == target ? 0 : FOCUS_PATIENCE_NANOS);
+    while (!gesture.look(target::isFocusOwner)) {
+      if (System.nanoTime() - dueBy >= 0) {
+        refusedFocus = new WeakReference<>(target);
+        return false;
+      }
+      Toolkit.getDefaultToolkit().sync();
+      Thread.sleep(FOCUS_POLL_MS);
+    }
+    refusedFocus.clear();
+    return true;
   }
 
   private static Component fieldOf(Component component) {

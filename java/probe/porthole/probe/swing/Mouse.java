@@ -51,7 +51,6 @@ final class Mouse {
     int first = goesOn ? before.count() + 1 : 1;
     gesture.send(() -> leaveOtherMenu(Windows.deepestAt(spot.surface(), spot.point().x, spot.point().y)));
     press(gesture, spot, button, first, first + count - 1);
-    windows.noteClick();
     last = params.has("id") ? null : new Click(spot.onScreen(), button, first + count - 1, System.nanoTime());
   }
 

@@ -7,14 +7,11 @@ import java.awt.Frame;
 import java.awt.KeyboardFocusManager;
 import java.awt.Point;
 import java.awt.Rectangle;
-import java.awt.Toolkit;
 import java.awt.Window;
 import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.Callable;
-import java.util.concurrent.TimeUnit;
 import javax.swing.JLayeredPane;
 import javax.swing.JPanel;
 import javax.swing.JRootPane;
@@ -25,12 +22,7 @@ import porthole.probe.Refusal;
 
 /** Where the program's windows are, and which is in front. */
 final class Windows {
-  /** A window manager may also refuse, and keep another program in front. */
-  private static final long FOCUS_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(2);
-  private static final long FOCUS_POLL_MS = 5;
-
   private final Internals internals;
-  private volatile long focusDueBy = System.nanoTime();
   private volatile WeakReference<Window> lastActive = new WeakReference<>(null);
 
   Windows(Internals internals) {
@@ -142,19 +134,6 @@ final class Windows {
 
   boolean takesInput(Component component) {
     return component.isShowing() && internals.blockerOf(of(component)) == null;
-  }
-
-  void noteClick() {
-    focusDueBy = System.nanoTime() + FOCUS_PATIENCE_NANOS;
-  }
-
-  /** A clicked window gets the focus a moment later, and until then a program may drop what is typed. */
-  void awaitFocusOfClick(Gesture gesture) throws Exception {
-    Callable<Component> owner = () -> KeyboardFocusManager.getCurrentKeyboardFocusManager().getFocusOwner();
-    while (System.nanoTime() - focusDueBy < 0 && gesture.look(owner) == null) {
-      Toolkit.getDefaultToolkit().sync();
-      Thread.sleep(FOCUS_POLL_MS);
-    }
   }
 
   void resize(Gesture gesture, Params size) throws Exception {
