@@ -1,4 +1,4 @@
-import { chmodSync } from "node:fs";
+import { chmodSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { eventually, StackFolder, upStack } from "../support/stacks";
@@ -95,7 +95,10 @@ test("pm2's watch keeps to its depth, and an option that is not honoured is name
     watch: true,
     watch_options,
   });
-  const apps = [watching("flat", { depth: 0, usePolling: true, persistent: true }), watching("deep", {})];
+  const apps = [
+    watching("flat", { depth: 0, usePolling: true, persistent: true }),
+    watching("deep", { depth: "Infinity" }),
+  ];
   await using stack = await upStack(porthole, { ...ecosystem(...apps), "sub/a": "" }, { wait: true });
   expect((await stack.status()).warnings).toEqual([
     expect.stringMatching(/ignored: watch_options.usePolling\.$/),
@@ -147,10 +150,12 @@ echo "$@" >> log; while :; do /bin/sleep 0.02; done`;
   test("takes a new value in .env as an edit, but not a comment or a new order", async () => {
     await using stack = withDocker("/bin/sleep 300", { "compose.yaml": COMPOSE, ".env": "A=1\nB=2" });
     await stack.up({ ...stack.input, wait: true });
-    stack.write(".env", "# Ports\r\nB=2\r\nA=1\r\nFROM_THE_SHELL\r\n");
+    stack.write(".env", "# Ports\r\nB=2\r\nA=1\r\n");
     expect(await stack.status()).toMatchObject({ pending: false, warnings: [] });
     stack.write(".env", "A=1\nB=3");
     expect(await stack.changes()).toEqual({ compose: "restart" });
+    writeFileSync(join(stack.directory, ".env"), "B=caf\u00e9", "latin1");
+    expect(await stack.apply()).toMatchObject({ pending: false });
   });
 
   test("names the files that Docker would not find by itself", async () => {

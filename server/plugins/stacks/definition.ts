@@ -174,6 +174,8 @@ export interface Reading extends StackSource {
   /** With LF line ends and no BOM. Undefined if the file is missing. */
   readIfPresent(file: string): string | undefined;
   read(file: string, askedAt?: Place): string;
+  /** For a file that another program reads. The stack is loaded again when it changes. */
+  follow(file: string): void;
   warn(place: Place, message: string): void;
   error(place: Place, message: string): Error;
   /** Counts text that the files give rise to, and throws past the limit. A small file can ask for gigabytes. */

@@ -66,6 +66,7 @@ export function loadStack(
             `${file} does not exist. Give a stack file, or the directory that has one.`,
           );
     },
+    follow: onFile,
     warn: (place, message) => void warnings.add(`${at(place)}: ${message}`),
     error: errorAt,
     spend(characters) {

@@ -4,7 +4,7 @@ import { dirname, join, relative } from "node:path";
 import { join as joinWords } from "shlex";
 import { findProgram } from "../../../system/find-program";
 import { plainService, type Reading, type StackFormat } from "../definition";
-import { dotenvIn } from "./dotenv-file";
+import { digestOfEnvFile } from "../env-files";
 import { discoverer, yamlKind } from "./yaml-kind";
 
 /** Both in Docker's order of preference. */
@@ -48,9 +48,11 @@ export const dockerComposeFormat: StackFormat = {
     if (problem) reading.warn(reading, problem);
 
     const flags = isFoundByDocker(reading) ? [] : files.flatMap((file) => ["-f", relative(directory, file)]);
+    const dotenv = join(directory, ".env");
+    reading.follow(dotenv);
     // Docker reads the files itself. With their digest in the definition, an edit shows as pending.
     const digest = createHash("sha256")
-      .update(JSON.stringify([texts, dotenvEntries(reading)]))
+      .update(JSON.stringify([texts, digestOfEnvFile(dotenv)]))
       .digest("hex");
     return {
       services: [
@@ -66,12 +68,6 @@ export const dockerComposeFormat: StackFormat = {
     };
   },
 };
-
-/** Docker fills the files in from .env. It allows lines that we do not, and reports the bad ones itself. */
-function dotenvEntries(reading: Reading): [string, string][] {
-  const variables = dotenvIn(dirname(reading.file), { ...reading, warn: () => {} }, "kept");
-  return Object.entries(variables).toSorted(([a], [b]) => a.localeCompare(b));
-}
 
 /** Whether a bare `docker compose` in the folder takes these very files. */
 function isFoundByDocker({ file, overrides }: Reading): boolean {

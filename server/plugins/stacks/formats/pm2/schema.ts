@@ -70,7 +70,7 @@ const shape = {
   ignore_watch: words,
   watch_delay: milliseconds,
   watch_options: z.looseObject(
-    { ignored: words.optional(), depth: z.int().min(0).optional() },
+    { ignored: words.optional(), depth: z.unknown().optional() },
     { error: "expected a map" },
   ),
   kill_timeout: milliseconds,

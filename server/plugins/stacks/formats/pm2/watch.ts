@@ -26,8 +26,8 @@ export function watchOf(
     ...wordsOf(ignore),
     ...given.filter((path) => path.startsWith("!")).map((path) => path.slice(1)),
   ];
-  const depth = app.watch_options?.depth ?? Infinity;
-  const tooDeep = depth < MAX_DEPTH ? [`.${"/*".repeat(depth + 2)}`] : [];
+  const depth = Math.floor(Number(app.watch_options?.depth ?? Infinity));
+  const tooDeep = depth >= 0 && depth < MAX_DEPTH ? [`.${"/*".repeat(depth + 2)}`] : [];
 
   const roots = (wanted.length > 0 ? wanted : ["."]).map((written): WatchRoot => {
     // A folder's own name may have brackets.
