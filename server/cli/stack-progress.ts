@@ -43,11 +43,12 @@ export async function awaitServices(
   const edit = describeEdit(stack);
   if (edit) console.error(asPlainText(edit));
 
-  const down = wait ? stack.services.filter(isDown).map(({ name }) => name) : [];
+  const down = wait ? stack.services.filter(isDown) : [];
+  const hint = down.every(({ state }) => state === "skipped")
+    ? "`porthole up NAME` starts a service with what it depends on."
+    : "`porthole logs NAME` shows a service's output.";
   if (down.length > 0)
-    throw new Error(
-      asPlainText(`Not up: ${down.join(", ")}. \`porthole logs NAME\` shows a service's output.`),
-    );
+    throw new Error(asPlainText(`Not up: ${down.map(({ name }) => name).join(", ")}. ${hint}`));
   if (stack.services.every(({ state }) => state === "disabled"))
     throw new Error("Nothing was started, since every service is disabled.");
 }

@@ -6,12 +6,12 @@ import { byDefault } from "./graph";
 import type { LoadedStack } from "./loading";
 import type { ServiceRecord, StackRecord } from "./records";
 import type { EditAction } from "./schemas";
-import { isOngoing, wasNeverAskedFor } from "./supervision/conditions";
+import { isOngoing, type ServiceView, wasNeverAskedFor } from "./supervision/conditions";
 
 /** By service, what putting the files in force does to it. A service that they leave as it is has no entry. */
 export type Edit = Map<string, EditAction>;
 
-export type InForce = ReadonlyMap<string, { record: ServiceRecord }>;
+export type InForce = ReadonlyMap<string, ServiceView>;
 
 /** Someone has asked for some of it, and has not stopped that since. It may have ended by itself. */
 export function isWanted(inForce: InForce): boolean {

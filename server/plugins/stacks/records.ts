@@ -15,6 +15,8 @@ export interface StackRecord {
   order: string[];
   /** Which new services an edit starts: only those that others need, those of some namespaces, or by default all. */
   scope?: "named" | string[];
+  /** The services that were last started by name. */
+  lastNamed?: string[];
   /** The service whose end has brought the stack down, until the next order. */
   endedBy?: string;
   /** The output of each environment command since the stack came up, so that all services see the same. */
@@ -39,8 +41,11 @@ export interface ServiceRecord {
   outsideSockets?: string[];
   /** Until its latest run is ready, the sockets that were open before it. A later server could not tell. */
   earlierSockets?: string[];
-  /** Until its launch, a stopped dependency holds it back. That is not so if it only replaces a run that did without. */
-  heedsStopped?: boolean;
+  /**
+   * Until its launch, a dependency that has been stopped or has gone holds it back. A start that only replaces a run
+   * does without such a dependency, as that run did.
+   */
+  startsAnew?: boolean;
   /** How far its latest start has got. */
   progress: "none" | "launched" | "ready";
   restarts: number;

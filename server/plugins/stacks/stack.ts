@@ -19,7 +19,7 @@ import { awaitsEndOf } from "./supervision/conditions";
 import { Launcher, type StopReason } from "./supervision/launcher";
 import type { Neighbours } from "./supervision/port-holders";
 import type { ProbeKind } from "./supervision/probes";
-import { idleRecord } from "./supervision/record-states";
+import { isUnderWay, idleRecord } from "./supervision/record-states";
 import { Service, type ServiceHost, type StartManner } from "./supervision/service";
 
 export interface StackEnvironment {
@@ -114,8 +114,11 @@ export class Stack {
     const isUp = [...this.services.values()].some(({ isActive, record }) => isActive && record.wantedBy);
     this.record.scope = widened(this.record.scope, selection);
     if (!isUp) this.#forgetCommandOutputs();
+    this.record.lastNamed = selection.services;
+    // What lies outside the chosen namespaces is no dependency.
+    const carriesOn = Boolean(selection.namespaces?.length);
     await this.#carryOut(loaded, stepsOfUp(edit, chosen, this.services, isUp), starter, () => ({
-      ignoresStopped: true,
+      carriesOn,
     }));
   }
 
@@ -126,15 +129,18 @@ export class Stack {
     if (!isWanted(this.services)) return this.up(source, {}, starter);
     // Read once, and first, so that no edit can leave the stack stopped and unable to start.
     const loaded = this.#load(source);
-    const edit = this.#editOf(loaded);
-    const steps = stepsOfRestart(edit, loaded, this.services);
+    const { steps, held } = stepsOfRestart(this.#editOf(loaded), loaded, this.services, this.record);
+    const stopping = [...this.services].flatMap(([name, service]) => (held.has(name) ? [] : service));
+    const running = new Set(
+      stopping.flatMap(({ record }) => (isUnderWay(record) ? record.definition.name : [])),
+    );
     const isOverruled = this.watchForStop();
-    this.#restart = stopInOrder([...this.services.values()], { by: starter.name }).then(() => {
+    this.#restart = stopInOrder(stopping, { by: starter.name }).then(() => {
       this.#restart = undefined;
       if (isOverruled()) return this.changes.announce();
       this.#forgetCommandOutputs();
       return this.#carryOut(loaded, steps, starter, ({ name }) => ({
-        ignoresStopped: edit.get(name) !== "start",
+        carriesOn: running.has(name),
       }));
     });
     return this.#restart;
@@ -178,6 +184,7 @@ export class Stack {
     const loaded = this.file.load();
     const steps = stepsOfControl(this.#editOf(loaded), loaded, this.services, { name, action });
     const targets = named(loaded.services, name);
+    this.record.lastNamed = [name];
     await this.#carryOut(loaded, steps, starter, (one) => ({ atOnce: targets.includes(one) }));
   }
 

@@ -5,7 +5,7 @@ import { addHeldDependents, type Edit, type InForce, starts } from "./edit";
 import { byDefault, named, type Selection, withWhatTheyNeed } from "./graph";
 import type { LoadedStack } from "./loading";
 import type { ServiceRecord, StackRecord } from "./records";
-import { isBetweenRuns, isOngoing, isStoppedShortOf, wasNeverAskedFor } from "./supervision/conditions";
+import { isBetweenRuns, isOngoing, isStoppedShortOf } from "./supervision/conditions";
 import { isInCrashLoop } from "./supervision/restart-policy";
 
 const isGoing = (record?: ServiceRecord): boolean => record?.wantedBy !== undefined && isOngoing(record);
@@ -27,42 +27,54 @@ function isStuck(record: ServiceRecord): boolean {
   return record.state === "waiting" || record.state === "restarting" || isInCrashLoop(record);
 }
 
-/**
- * The whole edit, and a start of all that was going. What ended runs again, unless it was run once by name, or needs
- * something that stays stopped.
- */
-export function stepsOfRestart(edit: Edit, loaded: LoadedStack, inForce: InForce): Edit {
+export interface Restart {
+  steps: Edit;
+  /** They have ended, and need something that stays stopped. They are left as they are, with any watch. */
+  held: Set<string>;
+}
+
+/** The whole edit, and a start of all that was going. What ended runs again, unless it is held or was run by name. */
+export function stepsOfRestart(
+  edit: Edit,
+  loaded: LoadedStack,
+  inForce: InForce,
+  { lastNamed = [] }: StackRecord,
+): Restart {
   const recordOf = ({ name }: ServiceDefinition): ServiceRecord | undefined => inForce.get(name)?.record;
-  const going = loaded.services.filter(
-    (one) => starts(edit.get(one.name)) || (isGoing(recordOf(one)) && edit.get(one.name) !== "stop"),
-  );
-  const staysStopped = ({ name, condition, orderOnly }: Dependency): boolean => {
-    const record = inForce.get(name)?.record;
-    return (
-      !orderOnly && !starts(edit.get(name)) && record !== undefined && isStoppedShortOf(condition, record)
-    );
-  };
-  const ended = loaded.services.filter(
-    (one) => recordOf(one)?.wantedBy && !one.disabled && !one.dependsOn.some(staysStopped),
-  );
+  const goesOn = (one: ServiceDefinition): boolean =>
+    starts(edit.get(one.name)) || (isGoing(recordOf(one)) && edit.get(one.name) !== "stop");
+  const wanted = loaded.services.filter((one) => !goesOn(one) && recordOf(one)?.wantedBy && !one.disabled);
+  const held = heldAmong(wanted, edit, inForce);
+  const ended = wanted.filter(({ name }) => !held.has(name));
   const defaults = byDefault(loaded);
-  const usual = [...going, ...ended.filter(({ name }) => defaults.has(name))];
-  const chosen = usual.length > 0 || ended.length === 0 ? usual : [soleTask(ended, inForce)];
+  const usual = [...loaded.services.filter(goesOn), ...ended.filter(({ name }) => defaults.has(name))];
+  const chosen = usual.length > 0 || ended.length === 0 ? usual : [soleTask(ended, lastNamed)];
 
   const steps: Edit = new Map(edit);
   for (const name of withWhatTheyNeed(chosen, ended)) steps.set(name, "start");
-  return steps;
+  return { steps, held };
 }
 
-/** The task for which all that has run was run. Of several, one may be `clean` or `publish`, so none is guessed at. */
-function soleTask(ended: ServiceDefinition[], inForce: InForce): ServiceDefinition {
-  const asked = [...inForce].flatMap(([name, { record }]) => (wasNeverAskedFor(record) ? [] : name));
-  const needed = new Set(
-    ended.flatMap(({ dependsOn }) => dependsOn.flatMap((one) => (one.orderOnly ? [] : one.name))),
-  );
-  const [task, ...others] = asked.filter((name) => !needed.has(name));
-  const definition = others.length === 0 ? ended.find(({ name }) => name === task) : undefined;
-  if (definition) return definition;
+/** Those that need a service which stays stopped, directly or through each other. */
+function heldAmong(ended: ServiceDefinition[], edit: Edit, inForce: InForce): Set<string> {
+  const staysStopped = ({ name, condition, orderOnly }: Dependency): boolean => {
+    const service = inForce.get(name);
+    return (
+      !orderOnly && !starts(edit.get(name)) && service !== undefined && isStoppedShortOf(condition, service)
+    );
+  };
+  const held = new Set(ended.filter(({ dependsOn }) => dependsOn.some(staysStopped)).map(({ name }) => name));
+  for (const needed of held) {
+    for (const { name, dependsOn } of ended)
+      if (dependsOn.some((one) => one.name === needed && !one.orderOnly)) held.add(name);
+  }
+  return held;
+}
+
+/** The task that was last asked for, if the others ran only for its sake. Any other may be `clean` or `publish`. */
+function soleTask(ended: ServiceDefinition[], lastNamed: string[]): ServiceDefinition {
+  const [task, ...others] = ended.filter(({ name }) => lastNamed.includes(name));
+  if (task && others.length === 0 && withWhatTheyNeed([task], ended).size === ended.length) return task;
   throw new PortholeError(
     "invalid_input",
     "Nothing is running, and several tasks have been run by name, so none was repeated. Start the one that you want.",
@@ -97,7 +109,11 @@ export function stepsOfControl(
     ({ name, disabled }) => edit.get(name) === "start" || (edit.get(name) === "add" && !disabled),
   );
   const released: Edit = new Map(targets.map(({ name }) => [name, "start"]));
-  const skipped = loaded.services.filter(({ name }) => inForce.get(name)?.record.state === "skipped");
+  // A task that runs only by name, such as `publish`, must be asked for again.
+  const defaults = byDefault(loaded);
+  const skipped = loaded.services.filter(
+    ({ name }) => defaults.has(name) && inForce.get(name)?.record.state === "skipped",
+  );
   addHeldDependents(
     released,
     new Map([...awaited, ...skipped, ...targets].map((one) => [one.name, one])),

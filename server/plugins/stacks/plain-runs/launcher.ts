@@ -23,6 +23,10 @@ export class PlainLauncher implements RunLauncher {
     return this.processes.isRunning(runId);
   }
 
+  hasProcesses(runId: string): boolean {
+    return this.processes.live(runId)?.state.settled === false;
+  }
+
   launch(
     { name }: ServiceDefinition,
     id: string,

@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import type { Condition, Dependency } from "../definition";
 import type { ServiceRecord } from "../records";
 import type { ServiceState } from "../schemas";
+import { mayAskServer } from "./probed-ports";
 
 const MAX_NAMED = 3;
 const FINAL_STATES = new Set<ServiceState>(["completed", "failed", "skipped", "stopped", "disabled"]);
@@ -24,8 +25,13 @@ const CONDITION_WORDS: Record<Condition, string> = {
   process_log_ready: "print its ready line",
 };
 
-export interface DependencyView {
+export interface ServiceView {
   record: ServiceRecord;
+  /** Some process of its latest run is alive, though the run itself may have ended. */
+  hasProcesses: boolean;
+}
+
+export interface DependencyView extends ServiceView {
   /** Its run has been seen alive since the server started, and is not ending. */
   isUp: boolean;
   changed(signal: AbortSignal): Promise<void>;
@@ -40,15 +46,23 @@ export function wasNeverAskedFor({ state, runId, reason }: ServiceRecord): boole
   return state === "disabled" || (state === "stopped" && !runId && !reason);
 }
 
-/** Whether a service has been stopped short of what a dependent needs of it. As in process-compose, its start or end is no such need. */
-export function isStoppedShortOf(condition: Condition, record: ServiceRecord): boolean {
+/** Whether a service has been stopped short of what a dependent needs of it. */
+export function isStoppedShortOf(condition: Condition, service: ServiceView): boolean {
+  const { record } = service;
   if (record.wantedBy || record.definition.disabled || wasNeverAskedFor(record)) return false;
-  return record.state !== "completed" && condition !== "process_started" && condition !== "process_completed";
+  if (condition === "process_started" || condition === "process_completed") return false;
+  return record.state !== "completed" || (condition === "process_healthy" && isGone(service));
+}
+
+/** It has crashed, or was a server and has left nothing behind. Its port may be another checkout's by now. */
+function isGone({ record: { state, definition, outsideSockets = [] }, hasProcesses }: ServiceView): boolean {
+  if (state !== "completed") return isFinal(state);
+  return mayAskServer(definition.readiness) && !hasProcesses && outsideSockets.length === 0;
 }
 
 /** Resolves once all the conditions hold at the same moment, or with why one never will. */
 export async function awaitDependencies(
-  { definition: { dependsOn }, heedsStopped }: ServiceRecord,
+  { definition: { dependsOn }, startsAnew = false }: ServiceRecord,
   find: (name: string) => DependencyView | undefined,
   onWait: (reason: string) => void,
   signal: AbortSignal,
@@ -56,12 +70,12 @@ export async function awaitDependencies(
   const awaited = dependsOn.flatMap((dependency) => {
     const { name, condition } = dependency;
     const service = find(name);
-    return service && isAwaited(service.record, dependency, heedsStopped)
+    return service && isAwaited(service, dependency, startsAnew)
       ? { service, condition, words: `${name} to ${CONDITION_WORDS[condition]}` }
       : [];
   });
   for (;;) {
-    const judged = awaited.map((one) => ({ ...one, verdict: judge(one.condition, one.service) }));
+    const judged = awaited.map((one) => ({ ...one, verdict: judge(one.condition, one.service, startsAnew) }));
     const hopeless = judged.find(({ verdict }) => typeof verdict === "string");
     if (hopeless) return `It needs ${hopeless.words}, but ${hopeless.verdict}.`;
     const unmet = judged.filter(({ verdict }) => !verdict);
@@ -78,22 +92,19 @@ export async function awaitDependencies(
 }
 
 /** A dependency that nobody has asked for, such as a disabled one, is not waited for, unless it cannot run at all. */
-function isAwaited(
-  record: ServiceRecord,
-  { condition, orderOnly }: Dependency,
-  heedsStopped = false,
-): boolean {
-  const { wantedBy, state, definition, standby } = record;
+function isAwaited(service: ServiceView, { condition, orderOnly }: Dependency, startsAnew: boolean): boolean {
+  const { wantedBy, state, definition, standby } = service.record;
   // As in process-compose, nothing waits for the first time of a schedule.
   if (standby) return false;
   if (orderOnly) return wantedBy !== undefined && !isFinal(state);
   return (
-    (wantedBy ?? definition.problem) !== undefined || (heedsStopped && isStoppedShortOf(condition, record))
+    (wantedBy ?? definition.problem) !== undefined || (startsAnew && isStoppedShortOf(condition, service))
   );
 }
 
 /** Whether a condition is met or, as text, why it never will be. */
-function judge(condition: Condition, { record, isUp }: DependencyView): boolean | string {
+function judge(condition: Condition, service: DependencyView, startsAnew: boolean): boolean | string {
+  const { record, isUp } = service;
   const { definition, state, progress, wantedBy } = record;
   const { name } = definition;
   if (definition.problem) return `${name} cannot run here`;
@@ -101,17 +112,16 @@ function judge(condition: Condition, { record, isUp }: DependencyView): boolean 
   if (!wantedBy) return `${name} ${state === "failed" ? "failed" : "was stopped"}`;
 
   const hasEnded = isFinal(state);
-  // The port of a server that has crashed since it was ready may be another's by now.
-  const isDone = state === "completed";
+  const hasEndedReady = hasEnded && !(startsAnew && isGone(service));
   const isMet = {
     process_started: progress !== "none" && (isUp || hasEnded || state === "restarting"),
     process_completed: hasEnded,
-    process_completed_successfully: isDone,
-    process_healthy: progress === "ready" && (isDone || (isUp && state === "ready")),
-    process_log_ready: progress === "ready" && (isDone || isUp),
+    process_completed_successfully: state === "completed",
+    process_healthy: progress === "ready" && (hasEndedReady || (isUp && state === "ready")),
+    process_log_ready: progress === "ready" && (hasEndedReady || isUp),
   }[condition];
   if (isMet || !hasEnded) return isMet;
   return state === "skipped"
     ? `${name} was skipped`
-    : `${name} ${state === "failed" ? "failed" : "ended first"}`;
+    : `${name} ${state === "failed" ? "failed" : progress === "ready" ? "has ended" : "ended first"}`;
 }

@@ -43,6 +43,8 @@ export interface StopReason {
 export interface RunLauncher {
   find(runId: string | undefined): Promise<TrackedRun | undefined>;
   isRunning(runId: string): boolean;
+  /** It is running, or has left children that are. */
+  hasProcesses(runId: string): boolean;
   launch(definition: ServiceDefinition, id: string, caller: Starter): Promise<TrackedRun>;
   /** Ends whatever is left of a service's latest run. Resolves with anything that went wrong. */
   terminate(record: ServiceRecord, why: StopReason): Promise<string | undefined>;
@@ -66,6 +68,10 @@ export class Launcher implements RunLauncher {
 
   isRunning(runId: string): boolean {
     return this.processes.isRunning(runId);
+  }
+
+  hasProcesses(runId: string): boolean {
+    return this.processes.live(runId)?.state.settled === false;
   }
 
   async launch(definition: ServiceDefinition, id: string, caller: Starter): Promise<TrackedRun> {

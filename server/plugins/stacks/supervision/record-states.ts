@@ -27,3 +27,8 @@ export function idleRecord(definition: ServiceDefinition): ServiceRecord {
     quickEnds: 0,
   };
 }
+
+/** It has a run, or is between one and the next. */
+export function isUnderWay({ state }: ServiceRecord): boolean {
+  return WITH_A_RUN.has(state) || state === "restarting";
+}

@@ -18,7 +18,7 @@ import { awaitDependencies, isBetweenRuns, isOngoing, wasNeverAskedFor } from ".
 import type { RunLauncher, StopReason } from "./launcher";
 import type { Neighbours } from "./port-holders";
 import type { ProbeKind } from "./probes";
-import { FRESH, idleRecord, NO_RUN_YET, UNSCHEDULED, WITH_A_RUN } from "./record-states";
+import { FRESH, idleRecord, isUnderWay, NO_RUN_YET, UNSCHEDULED, WITH_A_RUN } from "./record-states";
 import { afterEnding } from "./restart-policy";
 import { type Ending, watchRun } from "./watch-run";
 
@@ -47,8 +47,8 @@ export interface StartManner {
   after?: Promise<unknown>;
   /** It runs now, even if it has a schedule. */
   atOnce?: boolean;
-  /** The order has started all the dependencies that count, so it does without any that are stopped. */
-  ignoresStopped?: boolean;
+  /** It does without dependencies that have been stopped or have gone. */
+  carriesOn?: boolean;
 }
 
 /**
@@ -90,6 +90,10 @@ export class Service {
     return state !== undefined && !state.stopping && (!state.end || this.record.daemon !== undefined);
   }
 
+  get hasProcesses(): boolean {
+    return this.record.runId !== undefined && this.host.launcher.hasProcesses(this.record.runId);
+  }
+
   async changed(signal: AbortSignal): Promise<void> {
     await once(this.#changes, "change", { signal });
   }
@@ -105,14 +109,14 @@ export class Service {
 
   /** Stops any run that it has, and starts afresh once its dependencies allow. */
   start(definition: ServiceDefinition, starter: Starter, manner: StartManner = {}): void {
-    const { after, atOnce, ignoresStopped } = manner;
+    const { after, atOnce, carriesOn } = manner;
     const nextTime = nextTimeFor(this.record, definition);
     const waitsForItsTime = nextTime !== undefined && definition.schedule?.runOnStart === false && !atOnce;
     const standby = waitsForItsTime ? { standby: true, reason: "It runs on a schedule." } : {};
-    const heeding = ignoresStopped ? { heedsStopped: undefined } : {};
+    const carryingOn = carriesOn ? { startsAnew: undefined } : {};
     this.triggers.reset();
     this.#runAfresh(
-      { definition, wantedBy: starter, nextTime, launchTime: undefined, ...standby, ...heeding },
+      { definition, wantedBy: starter, nextTime, launchTime: undefined, ...standby, ...carryingOn },
       starter.name,
       after,
     );
@@ -175,16 +179,15 @@ export class Service {
       : undefined;
     if (!runs) return this.#set({ nextTime });
     if (!record.definition.schedule) return this.#runAfresh({ nextTime }, "its restart schedule");
-    this.#set({ ...FRESH, ...runs, state: "waiting", nextTime, heedsStopped: true });
+    this.#set({ ...FRESH, ...runs, state: "waiting", nextTime, startsAnew: true });
     void this.#begin((signal) => this.#supervise(signal));
   }
 
   #runAfresh(changes: Partial<ServiceRecord>, by: string, after?: Promise<unknown>): void {
-    const { state, definition: previous } = this.record;
-    const hasRun = WITH_A_RUN.has(state) || state === "restarting";
-    const first = hasRun
+    const { definition: previous } = this.record;
+    const first = isUnderWay(this.record)
       ? ({ state: "restarting" } as const)
-      : ({ state: "waiting", heedsStopped: true } as const);
+      : ({ state: "waiting", startsAnew: true } as const);
     this.#set({ ...FRESH, ...first, ...changes });
     void this.#begin(async (signal) => {
       // The run was started under the old definition, and is stopped as that one says.
@@ -300,7 +303,7 @@ export class Service {
       ...(isAutomaticRestart && { changedFile: undefined }),
       envFilesDigest: digestFor(definition),
       outsideSockets: undefined,
-      heedsStopped: undefined,
+      startsAnew: undefined,
       progress: "none",
       reason: undefined,
       restarts: restarts + Number(isAutomaticRestart),

@@ -65,7 +65,9 @@ export async function watchRun(given: Watch): Promise<Ending> {
     const diedUnready =
       ending.kind === "failed" && watch.run.state.end && watch.record().progress !== "ready";
     const clash = diedUnready && (await answers?.clash());
-    return clash ? { ...ending, reason: `${ending.reason} The readiness probe ${clash}.` } : ending;
+    return clash && !ending.reason.includes(clash)
+      ? { ...ending, reason: `${ending.reason} The readiness probe ${clash}.` }
+      : ending;
   } finally {
     over.abort();
   }

@@ -11,7 +11,9 @@ export function followersOf<One extends { record: ServiceRecord }>(
 ): One[] {
   return dependentsOf(name, all).filter(
     ({ record: { definition, state } }) =>
-      (watch?.cascade === true || state === "skipped") && !definition.schedule && !definition.problem,
+      (watch?.cascade === true || (state === "skipped" && !definition.disabled)) &&
+      !definition.schedule &&
+      !definition.problem,
   );
 }
 
