@@ -251,7 +251,10 @@ test("an agent attaches to what it started, and needs a person's leave for anyth
   ] as const)
     expect((await Promise.all([other.statusOf(tool, input), decide("reject_once", verb)]))[0]).toBe(403);
   await Promise.all([other.call("ide_attach", { pid }), decide("allow_once")]);
-  await other.call("ide_detach", { ide_id });
+  await Promise.all([other.call("ide_detach", { ide_id }), decide("allow_once", "detach")]);
+  // What it has attached itself, it may detach.
+  await Promise.all([other.call("ide_attach", { pid }), decide("allow_once")]);
+  await other.call("ide_detach", { pid });
   // The leave ends with the attach.
   expect((await Promise.all([other.statusOf("ide_attach", { pid }), decide("reject_once")]))[0]).toBe(403);
   expect(await rowOf(pid)).toMatchObject({ attached: false });

@@ -57,6 +57,8 @@ export interface Attachment {
 /** Programs that are found, and looked into, in the same way. */
 export interface IdeFamily {
   name: string;
+  /** What an agent can do once a person lets it into one of these, for the request to say. */
+  leave: string;
   /** Those of `processes` that are of this family and of the server's account. */
   recognise(processes: ProcessEntry[]): Promise<RunningIde[]>;
   /** The program that a process is a part of, such as a window's. */

@@ -34,6 +34,8 @@ interface Found {
 export class RunningIdes {
   /** For each program, the credentials that have attached to it, or were given leave to use it. */
   readonly #admitted = new LRUCache<string, Set<string>>({ max: 1000 });
+  /** For each program, the credential that attached it while it was not. */
+  readonly #attachers = new LRUCache<string, string>({ max: 1000 });
   readonly #processes: Processes;
 
   constructor(private readonly context: PluginContext<Services>) {
@@ -72,8 +74,11 @@ export class RunningIdes {
     const { ide: program, family } = await (typeof target === "number"
       ? this.#withPid(target)
       : this.#inRun(target, call));
-    await this.#requireLeave(program, call, program.attach_note);
+    await this.#requireLeave(program, family, call, program.attach_note);
+    const wasAttached =
+      program.attached === true || family.attached().some((ide) => isSameProcess(ide.program, program));
     const attachment = await family.attach(program, call.signal);
+    if (!wasAttached) this.#attachers.set(memberIdOf(program), call.caller.credential_id);
     this.#remember(program, call);
     return { ...attachment, program };
   }
@@ -81,7 +86,10 @@ export class RunningIdes {
   /** `target` is an `ide_id` or a pid. */
   async detach(target: number | string, call: CallContext): Promise<string[]> {
     const { program, family } = await this.programOf(target);
-    if (!this.isAdmitted(program, call)) {
+    if (
+      !this.#isOwn(program, call) &&
+      this.#attachers.get(memberIdOf(program)) !== call.caller.credential_id
+    ) {
       const title = `${call.caller.name} wants to detach ${program.name} (pid ${program.pid})`;
       const content = [
         { kind: "text" as const, label: "What changes", text: "Porthole leaves it, for everyone." },
@@ -90,6 +98,7 @@ export class RunningIdes {
     }
     const warnings = await family.detach(program);
     this.#admitted.delete(memberIdOf(program));
+    this.#attachers.delete(memberIdOf(program));
     return warnings;
   }
 
@@ -108,15 +117,22 @@ export class RunningIdes {
 
   /** Whatever reads an IDE's screen or editors, or acts in it, passes here first. */
   async admit(ideId: string, call: CallContext): Promise<void> {
-    const { program } = this.get(ideId);
-    await this.#requireLeave(program, call);
+    const { program, family } = await this.programOf(ideId);
+    await this.#requireLeave(program, family, call);
     this.#remember(program, call);
   }
 
   /** Whether `admit` would pass without asking anyone. */
-  isAdmitted(program: ProcessIdentity, { caller }: CallContext): boolean {
-    if (caller.kind !== "agent" || this.#admitted.get(memberIdOf(program))?.has(caller.credential_id))
-      return true;
+  isAdmitted(program: ProcessIdentity, call: CallContext): boolean {
+    return (
+      this.#admitted.get(memberIdOf(program))?.has(call.caller.credential_id) === true ||
+      this.#isOwn(program, call)
+    );
+  }
+
+  /** A person may do as they like with any IDE, and an agent with one that it has started. */
+  #isOwn(program: ProcessIdentity, { caller }: CallContext): boolean {
+    if (caller.kind !== "agent") return true;
     const { run } = this.#processes.census.processes().get(program.pid) ?? {};
     return run?.state.label.credentialId === caller.credential_id;
   }
@@ -126,17 +142,13 @@ export class RunningIdes {
     this.#admitted.set(key, (this.#admitted.get(key) ?? new Set<string>()).add(caller.credential_id));
   }
 
-  async #requireLeave(ide: Program, call: CallContext, note?: string): Promise<void> {
+  async #requireLeave(ide: Program, { leave }: IdeFamily, call: CallContext, note?: string): Promise<void> {
     if (this.isAdmitted(ide, call)) return;
     const request = {
       tool: "ide_attach",
       title: `${call.caller.name} wants to attach to ${ide.name} (pid ${ide.pid})`,
       content: [
-        {
-          kind: "text" as const,
-          label: "It could then",
-          text: "See its windows, editors and logged errors, and click and type in it.",
-        },
+        { kind: "text" as const, label: "It could then", text: leave },
         ...(note ? [{ kind: "text" as const, label: "What changes", text: note }] : []),
       ],
     };

@@ -25,6 +25,7 @@ interface Loaded {
 /** The JVMs that are attached. They stay so while the server is away. */
 export class Jvms implements IdeFamily {
   readonly name = "jvm";
+  readonly leave = "See its windows, editors and logged errors, and click and type in it.";
   readonly #attached = new Set<Jvm>();
   readonly #listeners = new Set<(jvm: Jvm) => void>();
   /** By pid. Calls that arrive together share one. */

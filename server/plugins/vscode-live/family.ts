@@ -29,6 +29,8 @@ const HOST_ARGUMENT = /--type=extensionHost|--utility-sub-type=node\.mojom\.Node
 /** VS Code and its relatives. The program is what is attached, and each of its windows is then an IDE. */
 export class VscodeFamily implements IdeFamily {
   readonly name = "vscode";
+  readonly leave =
+    "Read files through it, open or not, see its tabs and logged errors, and open files in it.";
 
   constructor(
     private readonly windows: Windows,
