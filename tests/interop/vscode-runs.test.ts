@@ -93,6 +93,27 @@ describe.each(PRODUCT_NAMES)("Porthole inside %s", (product) => {
     await expectOnPage(row(/sleeper|neighbour/)).toHaveCount(1);
   });
 
+  test("a terminal does not move to the restart of another run with its command", async () => {
+    const twin = () => porthole.launch("echo twin $$.; cat", { working_directory: workspace });
+    const pidOf = async (process_id: string) => (await porthole.call("get_process", { process_id })).pid;
+    const [other, own] = [await twin(), await twin()];
+    await expectOnPage(row(/twin.*running/)).toHaveCount(2);
+    await row(/twin.*running/)
+      .first()
+      .click();
+    await expectOnPage(screen()).toContainText(`twin ${await pidOf(own)}.`);
+    await porthole.call("kill_process", { process_id: own });
+    await expectOnPage(screen()).toContainText("[stopped]");
+
+    const next = await porthole.call("restart_process", { process_id: other });
+    await launch("witness", "exit 4");
+    await expectOnPage(row("witness, exited 4")).toBeVisible();
+    await row(/twin.*running/).click();
+    await expectOnPage(screen()).toContainText(`twin ${await pidOf(next.process_id)}.`);
+    await expectOnPage(screen()).not.toContainText("[stopped]");
+    await porthole.call("kill_process", { process_id: next.process_id });
+  });
+
   test("a run on pipes is sent whole lines", async () => {
     await launch("piped", `echo ready; ${ECHO}`);
     await row("piped, running").click();

@@ -5,9 +5,16 @@ import { asPlainText } from "./plain-text";
 import { processIdOf, type TerminalRow, titleOf, withTerminals } from "./rows";
 import { RunTerminal } from "./run-terminal";
 
+interface Shown {
+  key: string;
+  screen: RunTerminal;
+  /** The same command ran beside its run, so a later one may be that one's restart. */
+  hasTwin?: boolean;
+}
+
 /** The editor's terminals that show a run. One whose run has ended goes on with the run that replaces it. */
 export class Terminals {
-  readonly #open = new Map<Terminal, { key: string; screen: RunTerminal }>();
+  readonly #open = new Map<Terminal, Shown>();
   readonly #changed = new EventEmitter<void>();
   readonly onChange = this.#changed.event;
   readonly #listeners: Disposable[];
@@ -41,6 +48,7 @@ export class Terminals {
       isTransient: true,
     });
     this.#open.set(terminal, { key: row.key, screen });
+    this.#moveOn();
     this.#changed.fire();
     terminal.show();
   }
@@ -52,7 +60,13 @@ export class Terminals {
 
   #moveOn(): void {
     const rows = withTerminals(this.listing.rows);
-    for (const { key, screen } of this.#open.values()) {
+    for (const shown of this.#open.values()) {
+      const { key, screen } = shown;
+      const running = rows.filter(
+        (one) => one.key === key && one.kind === "run" && one.run.status === "RUNNING",
+      );
+      if (running.some((one) => processIdOf(one) === screen.processId)) shown.hasTwin = running.length > 1;
+      if (shown.hasTwin) continue;
       const row = rows.find((one) => one.key === key && screen.isReplacedBy(one));
       const processId = row && processIdOf(row);
       if (processId) screen.show(processId);
