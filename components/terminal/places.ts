@@ -2,6 +2,8 @@
 
 export interface Place {
   path: string;
+  /** What it would be if the words before it were a part of it, the longest first. Only the box can tell. */
+  longerPaths: string[];
   line: number;
   column?: number;
   /** Where it stands in the text. */
@@ -10,9 +12,11 @@ export interface Place {
 }
 
 const MAX_PATH_LENGTH = 1024;
+const MAX_LONGER_PATHS = 8;
 /** `:12`, `:12:5`, TypeScript's `(12,5)`, and the end of Python's `File "a.py", line 12`. */
 const POSITION = /:(\d{1,7})(?::(\d{1,7}))?(?![\w-]|\.\d)|\((\d{1,7}), ?(\d{1,7})\)|", line (\d{1,7})/g;
 const ENDS_A_PATH = /[\s:"'`<>|*?,;={}│]/;
+const ENDS_A_PATH_WITH_SPACES = /[\t\n:"`<>|*?;={}│]/;
 const PAIRS: Record<string, string> = { "(": ")", "[": "]" };
 /** The frame of a Node stack trace, whose absolute path may have spaces in it. */
 const FRAME = /^\s*at (?:async )?(?:[^()/]*\()?(\/[^:]+)$/;
@@ -31,7 +35,15 @@ export function placesIn(text: string): Place[] {
     const line = Number(afterColon ?? inBrackets ?? ofPython);
     const column = Number(afterSecondColon ?? afterComma) || undefined;
     if (!path || line === 0 || !FILE_NAME.test(path) || (!column && HOST_NAME.test(path))) continue;
-    places.push({ path, line, column, from: index - written.length, to: index + position.length });
+    const longerPaths = path === written ? longerPathsOf(path, before) : [];
+    places.push({
+      path,
+      longerPaths,
+      line,
+      column,
+      from: index - written.length,
+      to: index + position.length,
+    });
   }
   return places;
 }
@@ -47,6 +59,13 @@ function pathAtEndOf(text: string): string {
   }
   if (text.endsWith("file:", start)) return text.slice(start - "file:".length);
   return FRAME.exec(text)?.[1] ?? text.slice(start);
+}
+
+function longerPathsOf(path: string, before: string): string[] {
+  const words = before.slice(0, -path.length).split(ENDS_A_PATH_WITH_SPACES).at(-1) ?? "";
+  if (!words.endsWith(" ") || /^[/~]/.test(path)) return [];
+  const starts = Array.from(words.matchAll(/(?<=^|[ ([])[^ ]/g), ({ index }) => index);
+  return starts.slice(-MAX_LONGER_PATHS).map((start) => words.slice(start) + path);
 }
 
 /** Undefined for the rest of a URL that is not a file's. */

@@ -16,7 +16,7 @@ export function useOpenPlace(directory: string): OpenPlace | undefined {
   const { tools, cache } = useClient();
   const { mutate } = useMutation(
     tools.editor_open.mutationOptions({
-      onSuccess: (_answer, { path }) =>
+      onSuccess: ({ path }) =>
         void toast.success(`Opened ${path.split("/").at(-1)} in the editor`, { ...TOAST, description: "" }),
       async onError(error, input) {
         const editors = input.ide_id ? [] : await liveEditors();
@@ -46,8 +46,10 @@ export function useOpenPlace(directory: string): OpenPlace | undefined {
   }
 
   const open = useCallback<OpenPlace>(
-    ({ path, line, column }) =>
-      mutate({ path: /^~?\//.test(path) ? path : `${directory}/${path}`, line, column }),
+    ({ path, longerPaths, line, column }) => {
+      const whole = (one: string): string => (/^~?\//.test(one) ? one : `${directory}/${one}`);
+      mutate({ path: whole(path), prefer_paths: longerPaths.map(whole), line, column });
+    },
     [mutate, directory],
   );
   return useMay()("editor_open") ? open : undefined;

@@ -65,7 +65,7 @@ test("files open in the project that holds them, and the caret and selection are
   const { selection, selection_truncated } = await ide.ask("editor_get_active");
   expect([selection.length, selection_truncated]).toEqual([100_000, true]);
 
-  expect(await porthole.call("editor_open", { path })).toEqual({ ide_id });
+  expect(await porthole.call("editor_open", { path })).toEqual({ ide_id, path });
   expect((await porthole.tryCall("code_get_problems", { ide_id })).body.error.message).toContain(
     "does not tell Porthole about its code. None that can answer is attached",
   );

@@ -238,7 +238,10 @@ describe.each(PRODUCT_NAMES)("%s", (product) => {
     };
     const read = () => agent.statusOf("code_find_symbol", { query: "greet" });
     expect((await Promise.all([read(), decide("reject_once")]))[0]).toBe(403);
-    expect((await Promise.all([read(), decide("allow_once")]))[0]).toBe(200);
+    const [allowed, leave] = await Promise.all([read(), decide("allow_once")]);
+    expect([allowed, leave.content[0].text]).toEqual([200, expect.stringContaining("open or not")]);
+    const detach = agent.statusOf("ide_detach", { ide_id: window.ide_id });
+    expect((await Promise.all([detach, decide("reject_once")]))[0]).toBe(403);
 
     const echo = () => agent.statusOf("ide_run_command", { id: "test.echo", arguments: ["hello"] });
     const [status, asked] = await Promise.all([echo(), decide("allow_once")]);
@@ -319,6 +322,7 @@ describe.each(PRODUCT_NAMES)("%s", (product) => {
     );
     expect((await from(elsewhere)).error.message).toContain(`No attached IDE has ${elsewhere} open`);
     expect(await porthole.call("editor_open", { path: join(shop, "tool.py") })).toEqual({
+      path: join(shop, "tool.py"),
       ide_id: window.ide_id,
     });
   });

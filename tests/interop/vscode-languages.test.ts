@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { rmSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { launchChromium } from "../support/chromium";
@@ -44,7 +44,12 @@ const WORKSPACE = {
   "app/tsconfig.json": '{\n  // No tests.\n  "include": ["src/**/*"], "exclude": ["**/*.test.ts"],\n}',
   "app/src/app.test.ts": user("../.."),
   "app/src/app.ts": user("../.."),
+  "app/src/build/plan.ts": user("../../.."),
+  "app/dist/app.js": user("../.."),
   "app/tools/seed.ts": user("../.."),
+  "build/tsconfig.json": "{}",
+  "build/bundle.ts": user(".."),
+  ".storybook/main.ts": user(".."),
   "web/tsconfig.json":
     '{"files": [], "references": [{"path": "tsconfig.app.json"}, {"path": "tsconfig.node.json"}]}',
   "web/tsconfig.app.json": '{"include": ["src"]}',
@@ -90,6 +95,17 @@ describe.each(PRODUCT_NAMES)("%s", (product) => {
     expect({ files: filesOf(problems), ready }).toEqual({ files: ["web/src/page.ts"], ready: true });
   });
 
+  test("a folder that is named like build output is checked if it is source", async () => {
+    const { problems } = await porthole.call("code_get_problems", { path: "app/src" });
+    expect(filesOf(problems)).toContain("app/src/build/plan.ts");
+  });
+
+  test("porthole call asks about the directory that it runs in", async () => {
+    const call = ["call", "code_get_structure", '{"path": "index.ts"}'];
+    const { stdout } = await porthole.cli(call, { cwd: join(porthole.project, "core") });
+    expect(JSON.parse(stdout).symbols).toMatchObject([{ name: "core" }]);
+  });
+
   test("usages are found in every project, and in the scripts that a tsconfig.json leaves out", async () => {
     const { locations } = await porthole.call("code_find_usages", {
       path: "core/index.ts",
@@ -121,6 +137,19 @@ describe.each(PRODUCT_NAMES)("%s", (product) => {
       ready: false,
       warnings: [expect.stringContaining("does not search for symbols")],
     });
+  });
+
+  test.for([
+    ["a folder of the workspace", "real", "inner", "inner/k.ts"],
+    ["a folder outside", "../away", "outer", "outer/k.ts"],
+    ["a file outside", "../lone/k.ts", "lone.ts", "lone.ts"],
+  ])("an error behind a link to %s goes when it is mended", async ([, target, link, asked]) => {
+    const file = target.endsWith(".ts") ? target : `${target}/k.ts`;
+    write({ [file]: 'export const k: number = "";' });
+    symlinkSync(target, join(porthole.project, link));
+    expect(await messagesIn(asked)).toHaveLength(1);
+    write({ [file]: "export const k: number = 1;" });
+    expect(await messagesIn(asked)).toEqual([]);
   });
 
   test("a deleted file has no problems", async () => {

@@ -22,7 +22,7 @@ test.each([
   ["See src/a.ts:12.", "src/a.ts:12", "src/a.ts", 12, undefined],
 ])("%j has a place", (text, linked, path, line, column) => {
   const found = placesIn(text).map(({ from, to, ...place }) => ({ ...place, linked: text.slice(from, to) }));
-  expect(found).toEqual([{ linked, path, line, column }]);
+  expect(found).toEqual([{ linked, path, line, column, longerPaths: expect.any(Array) }]);
 });
 
 test.each([
@@ -35,4 +35,13 @@ test.each([
 
 test("a line may have several", () => {
   expect(placesIn("a.c:1:2,b.c:3:4").map(({ path }) => path)).toEqual(["a.c", "b.c"]);
+});
+
+test.each([
+  ["my a.txt:3:2: warn", ["my a.txt"]],
+  ["error: in (/srv/my shop/a.ts:3:2)", ["in (/srv/my shop/a.ts", "(/srv/my shop/a.ts", "/srv/my shop/a.ts"]],
+  ["warning: a.ts:3", []],
+  ["see /srv/a.ts:3", []],
+])("%j may mean a path with spaces", (text, longerPaths) => {
+  expect(placesIn(text)).toMatchObject([{ longerPaths }]);
 });

@@ -2,6 +2,7 @@ import { readFile, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import { Disposable, languages, RelativePattern, type TextDocument, Uri, window, workspace } from "vscode";
 import { messageOf, PortholeError } from "../../../server/kernel/errors";
+import { isWithin, realOrSame } from "../../../server/system/paths";
 import type { Inquiry } from "./inquiry";
 import { hasTab } from "./tabs";
 
@@ -47,7 +48,11 @@ export class Documents {
     const known = loadedDocuments().find((document) => document.uri.fsPath === path);
     if (!known && (await stat(path)).size > MAX_FILE_BYTES)
       throw new PortholeError("too_large", `${path} is over ${MAX_FILE_MB} MB. Open it in the editor first.`);
-    if (!workspace.getWorkspaceFolder(uri)) this.#watchOutside(dirname(path));
+    const root = workspace.getWorkspaceFolder(uri)?.uri.fsPath;
+    if (root === undefined) this.#watchOutside(dirname(path), "*");
+    // Within its folders, the editor ignores a request to watch unless that is recursive.
+    else if (!isWithin(await realOrSame(path), await realOrSame(root)))
+      this.#watchOutside(dirname(path), "**");
     try {
       const document = known ?? (await workspace.openTextDocument(uri));
       await this.#reinstate(document);
@@ -107,10 +112,10 @@ export class Documents {
     if (language) await setLanguage(document, language);
   }
 
-  /** Outside its folders, the editor reloads only what it shows or is asked to watch. */
-  #watchOutside(folder: string): void {
+  /** Outside its folders, and behind links, the editor reloads only what it shows or is asked to watch. */
+  #watchOutside(folder: string, pattern: string): void {
     if (this.#outsideWatchers.has(folder)) return;
-    const watcher = workspace.createFileSystemWatcher(new RelativePattern(Uri.file(folder), "*"));
+    const watcher = workspace.createFileSystemWatcher(new RelativePattern(Uri.file(folder), pattern));
     this.#outsideWatchers.set(folder, watcher);
   }
 }

@@ -105,7 +105,7 @@ export class Problems {
     await servers.prepare(documents, inquiry);
     return {
       documents: documents.filter(({ languageId }) => extensionsFor(languageId).length > 0),
-      covers: `${OPEN_FILES} ${isAll ? "Every TypeScript and JavaScript file was checked too. " : ""}${NO_OTHERS}`,
+      covers: `${OPEN_FILES} ${isAll ? "The TypeScript and JavaScript files, outside hidden folders, dependencies and build output, were checked too. " : ""}${NO_OTHERS}`,
     };
   }
 }

@@ -1,9 +1,10 @@
 import { type FSWatcher, watch } from "node:fs";
 import { lstat, readdir } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { isWithin } from "../../../server/system/paths";
 import { textOf } from "./documents";
+import { holdsSource } from "./source-folders";
 
 /** Each folder costs one of the account's inotify watches. */
 export const MAX_FOLDERS = 2000;
@@ -12,8 +13,6 @@ const MAX_TOUCHED = 5000;
 const MAX_KEPT_LENGTH = 8_000_000;
 /** By then, a language server has heard of a change by itself. */
 const RECENT_MS = 30_000;
-const NOT_SOURCE =
-  /^(\..*|node_modules|bower_components|dist|out|build|target|coverage|vendor|venv|__pycache__)$/;
 
 export interface Change {
   path: string;
@@ -81,7 +80,7 @@ export class WorkspaceFiles {
     if (touched.length >= MAX_TOUCHED) return this.#walkAgain(this.roots, performance.now());
     for (const [path, time] of touched) {
       const stats = await lstat(path).catch(() => undefined);
-      if (this.#watchers.has(path) || (stats?.isDirectory() && !NOT_SOURCE.test(basename(path))))
+      if (this.#watchers.has(path) || (stats?.isDirectory() && holdsSource(path, this.roots)))
         await this.#walkAgain([path], time);
       else this.#note(path, time, stats?.isFile() ?? false);
     }
@@ -129,8 +128,9 @@ export class WorkspaceFiles {
       }
       this.#watch(folder);
       for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
-        if (entry.isFile()) this.paths.add(join(folder, entry.name));
-        else if (entry.isDirectory() && !NOT_SOURCE.test(entry.name)) queue.push(join(folder, entry.name));
+        const path = join(folder, entry.name);
+        if (entry.isFile()) this.paths.add(path);
+        else if (entry.isDirectory() && holdsSource(path, this.roots)) queue.push(path);
       }
     }
     this.revision += 1;

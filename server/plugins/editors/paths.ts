@@ -1,4 +1,4 @@
-import { stat } from "node:fs/promises";
+import { lstat, stat } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { PortholeError } from "../../kernel/errors";
 import { resolveTyped } from "../../store/typed-path";
@@ -14,12 +14,17 @@ export function withRealPaths(paths: string[]): Promise<Folder[]> {
   return Promise.all(paths.map(async (path) => ({ path, real: await realOrSame(path) })));
 }
 
-/** An editor takes two spellings of one file for two files. Undefined for a path outside its folders. */
+/**
+ * An editor takes two spellings of one file for two files, and hears of changes only under the real one. Undefined for
+ * a path outside its folders.
+ */
 async function spelledAsIn(folders: Folder[], path: string): Promise<string | undefined> {
-  if (folders.some((folder) => isWithin(path, folder.path))) return path;
   const real = await realOrSame(path);
-  const holder = folders.find((folder) => isWithin(real, folder.real));
-  return holder && join(holder.path, relative(holder.real, real));
+  const around = folders.find((folder) => isWithin(path, folder.path));
+  const holder = [around, ...folders].find((folder) => folder && isWithin(real, folder.real));
+  if (holder) return join(holder.path, relative(holder.real, real));
+  // A linked folder can be watched where it is. A linked file cannot.
+  return around && ((await lstat(path)).isSymbolicLink() ? real : path);
 }
 
 /** A relative path is tried in the project and then in the IDE's folders. One that the IDE holds is preferred. */
@@ -58,6 +63,13 @@ export async function findFile(typed: string, project: string, folders: Folder[]
   const { path, isFolder } = await findPath(typed, project, folders);
   if (isFolder) throw notAFile(path);
   return path;
+}
+
+export async function firstFile(typed: string[], project: string): Promise<string | undefined> {
+  const found = await Promise.all(
+    typed.map((one) => stat(resolveTyped(project, one)).catch(() => undefined)),
+  );
+  return typed.find((_, index) => found[index]?.isFile());
 }
 
 const notAFile = (path: string): PortholeError =>

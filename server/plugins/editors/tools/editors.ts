@@ -2,7 +2,7 @@ import { z } from "zod";
 import { PortholeError } from "../../../kernel/errors";
 import { defineTool } from "../../../kernel/tool";
 import type { Chooser } from "../chooser";
-import { findFile } from "../paths";
+import { findFile, firstFile } from "../paths";
 import {
   activeEditor,
   answeredBy,
@@ -14,6 +14,8 @@ import {
   typedPath,
   whichIde,
 } from "../schemas";
+
+const MAX_PREFERRED = 8;
 
 export const editorTools = (chooser: Chooser) => ({
   editor_list_tabs: defineTool({
@@ -49,12 +51,18 @@ export const editorTools = (chooser: Chooser) => ({
     input: z.strictObject({
       ...whichIde,
       path: typedPath,
+      prefer_paths: z
+        .array(typedPath)
+        .max(MAX_PREFERRED)
+        .optional()
+        .describe("The first of these that is a file is opened in place of `path`."),
       line: position.optional(),
       column: position.optional(),
     }),
-    output: z.object(answeredBy),
-    run({ line, column, ...wish }, call) {
+    output: z.object({ ...answeredBy, path: z.string() }),
+    async run({ line, column, prefer_paths = [], ...given }, call) {
       if (column && !line) throw new PortholeError("invalid_input", "A column needs a line.");
+      const wish = { ...given, path: (await firstFile(prefer_paths, call.project)) ?? given.path };
       return chooser.ask(
         "editors",
         wish,
@@ -62,7 +70,7 @@ export const editorTools = (chooser: Chooser) => ({
         async ({ able, folders }) => {
           const path = await findFile(wish.path, call.project, await folders());
           await able.open({ path, line, column }, call.signal);
-          return {};
+          return { path };
         },
         { anyProject: true },
       );
