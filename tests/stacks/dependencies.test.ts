@@ -52,14 +52,18 @@ describe.concurrent("a dependency", () => {
   });
 
   test.for([
-    ["nothing behind", "", skipped("db has ended")],
-    ["its server behind", "node server.cjs &", { state: "completed" }],
+    {
+      left: "nothing",
+      start: "node server.cjs & trap 'kill %1; wait' EXIT;",
+      expected: skipped("db has ended"),
+    },
+    { left: "its server", start: "node server.cjs &", expected: { state: "completed" } },
   ])(
-    "that has exited with 0 is healthy only if it lives on, here with %s",
-    async ([what, first, expected]) => {
+    "that has exited with 0 is healthy only if it lives on, here leaving $left",
+    async ({ start, expected }) => {
       const port = await freePort();
       const server = `const server = require("http").createServer((_, answer) => answer.end()).listen(${port}, "127.0.0.1")`;
-      const command = `${first || "node server.cjs & trap 'kill %1; wait' EXIT;"} ${untilFile("end")}`;
+      const command = `${start} ${untilFile("end")}`;
       const db = {
         command,
         readiness_probe: { http_get: { port }, period_seconds: 0.1, failure_threshold: 999 },
@@ -73,7 +77,7 @@ describe.concurrent("a dependency", () => {
       stack.write("end", "");
       await stack.until({ db: "completed" });
       await stack.control("migrate", "start", { wait: true });
-      expect((await stack.services()).migrate, what).toMatchObject(expected);
+      expect((await stack.services()).migrate).toMatchObject(expected);
     },
   );
 

@@ -19,7 +19,7 @@ import { awaitsEndOf } from "./supervision/conditions";
 import { Launcher, type StopReason } from "./supervision/launcher";
 import type { Neighbours } from "./supervision/port-holders";
 import type { ProbeKind } from "./supervision/probes";
-import { isUnderWay, idleRecord } from "./supervision/record-states";
+import { idleRecord, isUnderWay } from "./supervision/record-states";
 import { Service, type ServiceHost, type StartManner } from "./supervision/service";
 
 export interface StackEnvironment {

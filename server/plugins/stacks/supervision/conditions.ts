@@ -121,7 +121,7 @@ function judge(condition: Condition, service: DependencyView, startsAnew: boolea
     process_log_ready: progress === "ready" && (hasEndedReady || isUp),
   }[condition];
   if (isMet || !hasEnded) return isMet;
-  return state === "skipped"
-    ? `${name} was skipped`
-    : `${name} ${state === "failed" ? "failed" : progress === "ready" ? "has ended" : "ended first"}`;
+  if (state === "skipped") return `${name} was skipped`;
+  if (state === "failed") return `${name} failed`;
+  return `${name} ${progress === "ready" ? "has ended" : "ended first"}`;
 }
