@@ -3,6 +3,8 @@ interface Standing {
   /** It is between runs, until its next time or a change to a file. */
   standby?: boolean;
   next_run_time?: number;
+  stopping?: boolean;
+  crash_loop?: boolean;
 }
 
 export const RUNS_AT_A_CHANGE = "It runs again when a watched file changes.";
@@ -23,4 +25,9 @@ export function isActive(service: Standing): boolean {
 /** It is between runs, and only a change to a file will start the next. */
 export function awaitsChange({ standby, next_run_time }: Standing): boolean {
   return standby === true && next_run_time === undefined;
+}
+
+export function describeService({ state, stopping, crash_loop }: Standing): string {
+  if (stopping) return "stopping";
+  return crash_loop ? "crash loop" : state;
 }

@@ -1,6 +1,6 @@
 import { supervisionNews } from "../../shared/run-filter";
+import { isOutage } from "../client/api";
 import { followEvents } from "../client/events";
-import { PortholeError } from "../kernel/errors";
 import type { Client } from "./client";
 import { asPlainText } from "./print";
 import { notify } from "./printer";
@@ -32,5 +32,5 @@ export async function nextRun(client: Client, processId: string): Promise<string
 }
 
 function unlessOutage(error: unknown): undefined {
-  if (error instanceof PortholeError && error.code !== "unavailable") throw error;
+  if (!isOutage(error)) throw error;
 }

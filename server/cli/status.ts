@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { describeService } from "../../shared/service-states";
 import type { ServiceInfo, StackInfo } from "../plugins/stacks/schemas";
 import { Client } from "./client";
 import { defineCommand, homeOf } from "./command";
@@ -62,10 +63,10 @@ function printStack(stack: StackInfo): void {
 }
 
 function toRow(service: ServiceInfo): Cell[] {
-  const { name, state, stopping, crash_loop, restarts, process_id = "-", command } = service;
+  const { name, restarts, process_id = "-", command } = service;
   return [
     name,
-    { text: (stopping && "stopping") || (crash_loop && "crash loop") || state, tone: toneOf(service) },
+    { text: describeService(service), tone: toneOf(service) },
     String(restarts),
     shortId(process_id),
     noteOn(service) || { text: command, tone: "dim" },

@@ -44,6 +44,11 @@ export abstract class Api {
   }
 }
 
+/** Whether a failure only says that the server is away, so that trying again may help. */
+export function isOutage(error: unknown): boolean {
+  return !(error instanceof PortholeError) || error.code === "unavailable";
+}
+
 export async function errorIn(response: IncomingMessage): Promise<PortholeError> {
   const { error } = (await json(response)) as { error: { code: ErrorCode; message: string } };
   return new PortholeError(error.code, error.message);

@@ -5,7 +5,7 @@ import { inputFrames } from "../../shared/input-frames";
 import { PortholeError } from "../kernel/errors";
 import type { StreamName } from "../output/format";
 import type { ClientFrame, ServerFrame, StreamQuery } from "../plugins/processes/stream/frames";
-import { type Api, errorIn } from "./api";
+import { type Api, errorIn, isOutage } from "./api";
 
 const RECONNECT_DELAY_MS = 250;
 const RECONNECT_PATIENCE_MS = 60_000;
@@ -56,8 +56,7 @@ export class Follower {
       try {
         return await this.#followOnce();
       } catch (error) {
-        const outage = !(error instanceof PortholeError) || error.code === "unavailable";
-        if (!outage || performance.now() - this.#lastSeen > patienceMs) throw error;
+        if (!isOutage(error) || performance.now() - this.#lastSeen > patienceMs) throw error;
         await setTimeout(RECONNECT_DELAY_MS);
       }
     }

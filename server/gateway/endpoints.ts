@@ -3,10 +3,9 @@ import type { Server } from "node:http";
 import type { Server as TlsServer } from "node:https";
 import { hostname } from "node:os";
 import { createSecureContext } from "node:tls";
-import { isLoopbackHost } from "../../shared/loopback";
+import { isLoopbackHost, isWildcard } from "../../shared/loopback";
 import { messageOf, PortholeError } from "../kernel/errors";
 import type { Release } from "../kernel/extensions";
-import { isWildcard } from "./guard";
 import { listen, type TlsFiles } from "./listen";
 
 const CERTIFICATE_CHECK_MS = 1000;

@@ -1,14 +1,11 @@
 import type { IncomingMessage } from "node:http";
 import { isIPv6 } from "node:net";
 import { hostname, networkInterfaces } from "node:os";
+import { isWildcard } from "../../shared/loopback";
 import { PortholeError } from "../kernel/errors";
 
 const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
 const HOST_HEADER = /^(?:[\w.-]+|\[[\da-f:.]+\])(?::\d{1,5})?$/i;
-
-export function isWildcard(address: string): boolean {
-  return address === "0.0.0.0" || address === "::";
-}
 
 export function asUrlHost(address: string): string {
   return isIPv6(address) ? `[${address}]` : address;

@@ -1,8 +1,9 @@
 import { once } from "node:events";
 import { createServer, IncomingMessage, type RequestListener, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
+import { isWildcard } from "../../shared/loopback";
 import { messageOf, PortholeError } from "../kernel/errors";
-import { asUrlHost, isWildcard } from "./guard";
+import { asUrlHost } from "./guard";
 import { sendError } from "./http";
 
 export interface Listener {

@@ -1,13 +1,9 @@
 import { networkInterfaces } from "node:os";
-import { isLoopbackHost } from "../../shared/loopback";
+import { isLoopbackHost, isWildcard } from "../../shared/loopback";
 
 /** Whether a connection to a host, as a URL writes it, stays on this box. */
 export function isThisBox(host: string): boolean {
   const address = host.replace(/^\[(.*)\]$/, "$1");
   if (isLoopbackHost(address) || isWildcard(address)) return true;
   return Object.values(networkInterfaces()).some((own) => own?.some((one) => one.address === address));
-}
-
-function isWildcard(address: string): boolean {
-  return address === "0.0.0.0" || address === "::";
 }

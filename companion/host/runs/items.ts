@@ -3,7 +3,7 @@ import { ThemeColor, ThemeIcon, TreeItem, TreeItemCollapsibleState } from "vscod
 import type { ProcessInfo } from "../../../server/plugins/processes/schemas";
 import type { ControlAction, ServiceInfo } from "../../../server/plugins/stacks/schemas";
 import { describeState, describeWait, hasFailed, isCurrent } from "../../../shared/run-filter";
-import { isActive, isMoving, isUp } from "../../../shared/service-states";
+import { describeService, isActive, isMoving, isUp } from "../../../shared/service-states";
 import { processIdOf, type Row, titleOf } from "./rows";
 
 const ICONS = {
@@ -60,10 +60,10 @@ function runLook(run: ProcessInfo): Look {
 }
 
 function serviceLook(service: ServiceInfo): Look {
-  const { state, stopping, crash_loop, command, reason } = service;
+  const { state, stopping, command, reason } = service;
   const resting = state === "failed" ? ICONS.failed : isUp(service) ? ICONS.up : ICONS.down;
   return {
-    state: stopping ? "stopping" : crash_loop ? "crash loop" : state,
+    state: describeService(service),
     icon: stopping || isMoving(service) ? ICONS.moving : resting,
     tooltip: [command, reason].filter(Boolean).join("\n"),
     actions: actionsWhen(isActive(service)),

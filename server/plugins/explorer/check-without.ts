@@ -1,5 +1,6 @@
+import { append } from "../../../shared/groups";
 import type { Problem } from "./check";
-import { append, type IdeIndex } from "./ide-index";
+import type { IdeIndex } from "./ide-index";
 import { lossesWithout } from "./losses";
 import type { ExtensionInfo } from "./schemas";
 

@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { append } from "../../../shared/groups";
 import { failureOf } from "./activation";
 import { findCycles } from "./cycles";
-import { append, type IdeIndex, type IndexedPlugin } from "./ide-index";
+import type { IdeIndex, IndexedPlugin } from "./ide-index";
 import { lossesWithout } from "./losses";
 import type { ExtensionInfo } from "./schemas";
 

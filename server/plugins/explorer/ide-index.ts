@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { append } from "../../../shared/groups";
 import { PortholeError } from "../../kernel/errors";
 import { activationOf } from "./activation";
 import type { IdeModel, PluginModel, PointModel } from "./model";
@@ -25,12 +26,6 @@ export interface IndexedPlugin {
   services: ServiceInfo[];
   lightServices: ServiceInfo[];
   listeners: ListenerInfo[];
-}
-
-export function append<Value>(groups: Map<string, Value[]>, key: string, value: Value): void {
-  const group = groups.get(key);
-  if (group) group.push(value);
-  else groups.set(key, [value]);
 }
 
 /** One IDE, cross-referenced once so that a query is a look-up. It never changes after `build`. */

@@ -1,4 +1,4 @@
-import { append } from "./ide-index";
+import { append } from "../../../shared/groups";
 
 export type Fields = Record<string, string | undefined>;
 

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { basename } from "node:path";
+import { append } from "../../../shared/groups";
 import type { Listing } from "./ide";
-import { append } from "./ide-index";
 
 /** From the path alone, so that links to an IDE outlast restarts and upgrades in place. */
 export function idOf(path: string, extensionsPath?: string): string {

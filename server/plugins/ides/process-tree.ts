@@ -1,3 +1,4 @@
+import { append } from "../../../shared/groups";
 import { isSameProcess, type ProcessIdentity } from "../../system/process-table";
 import type { OwnedProcess } from "../processes/plugin";
 
@@ -9,11 +10,7 @@ export interface Member extends OwnedProcess {
 /** A process and its descendants, each directly before its own, and the eldest first. Empty if it has ended. */
 export function treeOf(root: ProcessIdentity, processes: Map<number, OwnedProcess>): Member[] {
   const byParent = new Map<number, OwnedProcess[]>();
-  for (const entry of processes.values()) {
-    const siblings = byParent.get(entry.parent);
-    if (siblings) siblings.push(entry);
-    else byParent.set(entry.parent, [entry]);
-  }
+  for (const entry of processes.values()) append(byParent, entry.parent, entry);
   const top = processes.get(root.pid);
   const waiting: Member[] = top && isSameProcess(top, root) ? [top] : [];
   const tree: Member[] = [];

@@ -44,6 +44,11 @@ export class Processes {
     return run !== undefined && !run.state.end;
   }
 
+  /** It is running, or has left children that are. */
+  hasProcesses(id: string): boolean {
+    return this.live(id)?.state.settled === false;
+  }
+
   /** A page of runs, newest first. */
   list(request: ListRequest): Promise<RunPage> {
     return this.listing.list(request);

@@ -1,5 +1,6 @@
 /** The difference between a stack's files and what is in force. The status shows it, and every order draws on it. */
 import { isDeepStrictEqual } from "node:util";
+import { append } from "../../../shared/groups";
 import type { ServiceDefinition } from "./definition";
 import { digestFor } from "./env-files";
 import { byDefault } from "./graph";
@@ -90,7 +91,7 @@ export function addHeldDependents(
   for (const { name, dependsOn, disabled } of inFile.values()) {
     const record = inForce.get(name)?.record;
     if (!record?.wantedBy || disabled || !["skipped", "waiting"].includes(record.state)) continue;
-    for (const one of dependsOn) dependents.set(one.name, [...(dependents.get(one.name) ?? []), record]);
+    for (const one of dependsOn) append(dependents, one.name, record);
   }
   const isReleased = (name: string): boolean => edit.has(name) && inFile.get(name)?.disabled === true;
   const changed = new Set(

@@ -58,7 +58,7 @@ export class Stack {
       log,
       probeKinds,
       neighbours,
-      home: processes.homeDirectory,
+      processes,
       find: (name) => this.services.get(name),
       all: () => this.services.values(),
       save: async (record) => (this.#closed ? undefined : store.saveService(this.id, record)),

@@ -15,18 +15,6 @@ export class PlainLauncher implements RunLauncher {
     private readonly plan: Omit<PlainRunRecord, "service">,
   ) {}
 
-  find(runId: string | undefined): Promise<TrackedRun | undefined> {
-    return this.processes.find(runId);
-  }
-
-  isRunning(runId: string): boolean {
-    return this.processes.isRunning(runId);
-  }
-
-  hasProcesses(runId: string): boolean {
-    return this.processes.live(runId)?.state.settled === false;
-  }
-
   launch(
     { name }: ServiceDefinition,
     id: string,
@@ -45,7 +33,7 @@ export class PlainLauncher implements RunLauncher {
   }
 
   async terminate({ runId }: ServiceRecord, { by, cause }: StopReason): Promise<string | undefined> {
-    const run = await this.find(runId);
+    const run = await this.processes.find(runId);
     this.#previous = run ?? this.#previous;
     if (!run || run.state.settled) return undefined;
     const manner = { force: false, graceSeconds: DEFAULT_GRACE_SECONDS, cause };

@@ -32,7 +32,7 @@ export class PlainRun {
     this.service = new Service(record.service, {
       launcher: new PlainLauncher(processes, id, record),
       log,
-      home: processes.homeDirectory,
+      processes,
       find: () => undefined,
       all: () => [],
       probeKinds: () => [],

@@ -41,10 +41,6 @@ export interface StopReason {
 
 /** How a service's runs come and go. */
 export interface RunLauncher {
-  find(runId: string | undefined): Promise<TrackedRun | undefined>;
-  isRunning(runId: string): boolean;
-  /** It is running, or has left children that are. */
-  hasProcesses(runId: string): boolean;
   launch(definition: ServiceDefinition, id: string, caller: Starter): Promise<TrackedRun>;
   /** Ends whatever is left of a service's latest run. Resolves with anything that went wrong. */
   terminate(record: ServiceRecord, why: StopReason): Promise<string | undefined>;
@@ -61,18 +57,6 @@ export class Launcher implements RunLauncher {
     private readonly stack: { id: string; record: StackRecord; save: () => Promise<void> },
     private readonly isEndAwaited: (name: string) => boolean,
   ) {}
-
-  find(runId: string | undefined): Promise<TrackedRun | undefined> {
-    return this.processes.find(runId);
-  }
-
-  isRunning(runId: string): boolean {
-    return this.processes.isRunning(runId);
-  }
-
-  hasProcesses(runId: string): boolean {
-    return this.processes.live(runId)?.state.settled === false;
-  }
 
   async launch(definition: ServiceDefinition, id: string, caller: Starter): Promise<TrackedRun> {
     const { name, script, shell, problem, directory, shownDirectory } = definition;
@@ -110,7 +94,7 @@ export class Launcher implements RunLauncher {
     { definition, runId, daemon }: ServiceRecord,
     { by, cause }: StopReason,
   ): Promise<string | undefined> {
-    const run = await this.find(runId);
+    const run = await this.processes.find(runId);
     const isRunning = Boolean(daemon) || (run !== undefined && !run.state.end);
     if (!isRunning && (!run || run.state.settled)) return undefined;
 

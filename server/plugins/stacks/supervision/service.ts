@@ -6,7 +6,7 @@ import { messageOf, PortholeError, troubleIn } from "../../../kernel/errors";
 import { newId } from "../../../kernel/ids";
 import type { Logger } from "../../../kernel/logger";
 import { WRITE_RETRY_MS } from "../../../store/write-queue";
-import type { Starter, TrackedRun } from "../../processes/plugin";
+import type { Processes, Starter, TrackedRun } from "../../processes/plugin";
 import type { ServiceDefinition } from "../definition";
 import { isNewlyDisabled } from "../edit";
 import { digestFor } from "../env-files";
@@ -30,8 +30,7 @@ const RETRY_MS = 1000;
 export interface ServiceHost {
   launcher: RunLauncher;
   log: Logger;
-  /** Porthole's own folder. */
-  home: string;
+  processes: Processes;
   find(name: string): Service | undefined;
   all(): Iterable<Service>;
   probeKinds(): ProbeKind[];
@@ -68,7 +67,7 @@ export class Service {
     public record: ServiceRecord,
     private readonly host: ServiceHost,
   ) {
-    this.triggers = new Triggers(record, host.home, {
+    this.triggers = new Triggers(record, host.processes.homeDirectory, {
       onFileChange: (file) => this.#onFileChange(file),
       onTime: (next) => this.#onTime(next),
       onWatchProblem: () => host.onChange(),
@@ -91,7 +90,7 @@ export class Service {
   }
 
   get hasProcesses(): boolean {
-    return this.record.runId !== undefined && this.host.launcher.hasProcesses(this.record.runId);
+    return this.record.runId !== undefined && this.host.processes.hasProcesses(this.record.runId);
   }
 
   async changed(signal: AbortSignal): Promise<void> {
@@ -175,7 +174,7 @@ export class Service {
   #onTime(nextTime: number | undefined): void {
     const { record, host } = this;
     const runs = this.#mayBeTriggered
-      ? runsAtItsTime(record, (id) => host.launcher.isRunning(id))
+      ? runsAtItsTime(record, (id) => host.processes.isRunning(id))
       : undefined;
     if (!runs) return this.#set({ nextTime });
     if (!record.definition.schedule) return this.#runAfresh({ nextTime }, "its restart schedule");
@@ -229,8 +228,8 @@ export class Service {
       this.#run = run;
       this.#changes.emit("change");
     };
-    const { launcher, neighbours } = this.host;
-    let adopted = WITH_A_RUN.has(this.record.state) ? await launcher.find(this.record.runId) : undefined;
+    const { processes, neighbours } = this.host;
+    let adopted = WITH_A_RUN.has(this.record.state) ? await processes.find(this.record.runId) : undefined;
     let isAutomaticRestart = false;
 
     while (!isBetweenRuns(this.record)) {

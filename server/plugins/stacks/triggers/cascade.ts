@@ -1,3 +1,4 @@
+import { append } from "../../../../shared/groups";
 import type { ServiceDefinition } from "../definition";
 import type { ServiceRecord } from "../records";
 
@@ -21,11 +22,7 @@ export function followersOf<One extends { record: ServiceRecord }>(
 function dependentsOf<One extends { record: ServiceRecord }>(name: string, all: Iterable<One>): One[] {
   const direct = new Map<string, One[]>();
   for (const service of all) {
-    for (const needed of service.record.definition.dependsOn) {
-      const known = direct.get(needed.name) ?? [];
-      direct.set(needed.name, known);
-      known.push(service);
-    }
+    for (const needed of service.record.definition.dependsOn) append(direct, needed.name, service);
   }
   const found = new Set(direct.get(name));
   for (const { record } of found)
