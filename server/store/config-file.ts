@@ -11,8 +11,10 @@ import { readTextFile } from "./text-file";
 
 const FILE_NAME = "config.yaml";
 const WATCH_INTERVAL_MS = 500;
-/** A file that is saved in place is empty, or half written, for a moment. */
+/** A file that is saved in place is half written for a moment. */
 const SETTLE_MS = 200;
+/** Before that it is empty, for as long as a busy disk takes to free its blocks. Few people mean an empty file. */
+const SETTLE_EMPTY_MS = 3000;
 
 /** A key's path, and its new value. Undefined removes the key. */
 export type ConfigEdit = [path: ConfigPath, value: unknown];
@@ -66,15 +68,19 @@ export class ConfigFile {
     const reload = (seen: Stats): void => {
       try {
         const text = readTextFile(this.path) ?? "";
-        // If it has changed again, the next poll will say so.
-        if ((statSync(this.path, { throwIfNoEntry: false })?.ctimeMs ?? 0) !== seen.ctimeMs) return;
+        const { ctimeMs = 0, size = 0 } = statSync(this.path, { throwIfNoEntry: false }) ?? {};
+        // If it has changed again, the next poll will say so. A file that is being emptied has its new size first.
+        if (ctimeMs !== seen.ctimeMs || size !== seen.size) return;
         this.#adopt(parseConfig(text, this.path, this.settings), undefined);
       } catch (error) {
         log.warn({ error: messageOf(error) }, "The edited config is not used");
         this.#adopt(this.#parsed, messageOf(error));
       }
     };
-    const onChange = (seen: Stats): void => void (settling = setTimeout(reload, SETTLE_MS, seen).unref());
+    const onChange = (seen: Stats): void => {
+      clearTimeout(settling);
+      settling = setTimeout(reload, seen.size === 0 ? SETTLE_EMPTY_MS : SETTLE_MS, seen).unref();
+    };
     // Polling sees through a symlink, and survives editors that replace the file.
     watchFile(this.path, { interval: WATCH_INTERVAL_MS, persistent: false }, onChange);
     return () => {

@@ -24,6 +24,12 @@ test("a config file is not taken for empty while it is being saved", async () =>
     await delay(20);
     save(1);
   }
+  // A busy disk, which keeps it empty across a look and the wait that follows.
+  writeFileSync(config.path, "");
+  await delay(1000);
   save(2);
   await expect.poll(() => seen).toEqual([2]);
+
+  writeFileSync(config.path, "");
+  await expect.poll(() => seen).toEqual([2, expect.any(Number)]);
 });
