@@ -17,6 +17,7 @@ import { llmPlugin } from "./plugins/llm/plugin";
 import { loaderPlugin } from "./plugins/loader/plugin";
 import { monitorPlugin } from "./plugins/monitor/plugin";
 import { mountsPlugin } from "./plugins/mounts/plugin";
+import { previewsPlugin } from "./plugins/previews/plugin";
 import { processesPlugin } from "./plugins/processes/plugin";
 import { searchPlugin } from "./plugins/search/plugin";
 import { sharingPlugin } from "./plugins/sharing/plugin";
@@ -32,6 +33,7 @@ export const BUILT_IN_PLUGINS = [
   stacksPlugin,
   searchPlugin,
   teamPlugin,
+  previewsPlugin,
   sharingPlugin,
   approvalsPlugin,
   monitorPlugin,

@@ -2,6 +2,7 @@ import { can } from "./access/can";
 import { Credentials } from "./access/credentials";
 import { LoginCodes } from "./access/login-codes";
 import { entrancesPoint, forwardersPoint } from "./access/passages";
+import { siteHostsPoint } from "./access/sites";
 import { Users } from "./access/users";
 import { ALL_SETTINGS, BUILT_IN_PLUGINS } from "./built-in";
 import { type EndpointOptions, openEndpoints } from "./gateway/endpoints";
@@ -112,7 +113,7 @@ async function start(
     can,
     log,
     version: VERSION,
-    points: [forwardersPoint, entrancesPoint],
+    points: [forwardersPoint, entrancesPoint, siteHostsPoint],
   });
   const gateway = gatewayPlugin({
     endpoints,

@@ -15,6 +15,7 @@ import type { KotlinTools } from "./plugins/kotlin/plugin";
 import type { LoaderTools } from "./plugins/loader/plugin";
 import type { MonitorEvent, MonitorTools } from "./plugins/monitor/plugin";
 import type { MountEvent, MountTools } from "./plugins/mounts/plugin";
+import type { PreviewEvent, PreviewTools } from "./plugins/previews/plugin";
 import type { ProcessEvent, ProcessTools } from "./plugins/processes/plugin";
 import type { SearchTools } from "./plugins/search/plugin";
 import type { SharingTools, ViewEvent } from "./plugins/sharing/plugin";
@@ -22,6 +23,7 @@ import type { StackEvent, StackTools } from "./plugins/stacks/plugin";
 import type { TeamEvent, TeamTools } from "./plugins/team/plugin";
 
 type BuiltInTools = ProcessTools &
+  PreviewTools &
   SearchTools &
   AgentTools &
   TeamTools &
@@ -43,6 +45,7 @@ type BuiltInTools = ProcessTools &
 export type DashboardEvent =
   | RegistryEvent
   | ProcessEvent
+  | PreviewEvent
   | AgentEvent
   | TeamEvent
   | ViewEvent

@@ -75,6 +75,12 @@ function applyEvents(client: Client, runs: RunCache, events: DashboardEvent[]): 
         void refresh(cache, tools.view_list.pathFilter());
         void refresh(cache, tools.share_get.pathFilter());
         break;
+      case "preview.changed":
+        void refresh(cache, tools.preview_list.pathFilter());
+        break;
+      case "preview.requested":
+        void refresh(cache, tools.preview_list_requests.queryFilter({ process_id: event.resource.id }));
+        break;
       case "mount.changed":
         void refresh(cache, tools.mount_list.pathFilter());
         break;

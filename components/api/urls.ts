@@ -35,6 +35,9 @@ export function createUrls(place: Place) {
     idePath: (ideId: string, view?: string) => at(place, "/explorer", { ide: ideId, ...(view && { view }) }),
     savedViewPath: (viewId: string) => at(place, "/views", { id: viewId }),
     inspectorPath: (query: Record<string, string>) => at(place, "/inspector", query),
+    /** The page that leads on to the app on a run's port, or by default on its main one. */
+    openPath: (processId: string, port?: number) =>
+      at(place, "/preview", { process: processId, ...(port && { port: String(port) }) }),
     hostsPath: (show: string) => at(place, "/hosts", { show }),
     chatPath: (chatId: string) => at(place, "/agents", { chat: chatId }),
     /** Where an engine is set up, with the run that is to be explained kept at hand. */

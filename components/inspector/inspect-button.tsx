@@ -1,9 +1,8 @@
-import { useQuery } from "@tanstack/react-query";
 import { ChevronDown, ScanSearch } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import type { ReactNode } from "react";
-import { RUN_RECENT } from "../api/metrics-cache";
 import { useClient } from "../api/provider";
+import { usePorts } from "../monitor/use-ports";
 import { useCommands } from "../shell/commands";
 import { useNavigate } from "../shell/navigation";
 import { Button } from "../ui/button";
@@ -12,12 +11,9 @@ import { Tooltip } from "../ui/tooltip";
 
 /** Shows once the run listens on a port. */
 export function InspectButton({ processId }: { processId: string }): ReactNode {
-  const { tools, urls } = useClient();
+  const { urls } = useClient();
   const navigate = useNavigate();
-  const { data: ports = [] } = useQuery({
-    ...tools.get_process_metrics.queryOptions({ process_id: processId, ...RUN_RECENT }),
-    select: (metrics) => metrics.ports,
-  });
+  const ports = usePorts(processId);
   const inspect = (port: number): void =>
     navigate(urls.inspectorPath({ process: processId, port: String(port) }));
   useCommands(

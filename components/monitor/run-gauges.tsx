@@ -1,7 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
-import { type ReactNode, useEffect, useState } from "react";
+import { Fragment, type ReactNode, useEffect, useState } from "react";
 import { heldUntil, RUN_RECENT } from "../api/metrics-cache";
 import { useClient } from "../api/provider";
+import { PortInRow } from "../previews/open-link";
 import type { Point } from "../ui/chart/geometry";
 import { Sparkline } from "../ui/chart/sparkline";
 import { formatBytes, formatPercent } from "../ui/format";
@@ -35,7 +36,6 @@ export function RunGauges({ processId }: { processId: string }): ReactNode {
       className="h-3 w-9 shrink-0 text-accent"
     />
   );
-  const ports = data?.ports.map((port) => `:${port}`).join(" ");
 
   return (
     <span className="col-span-2 col-start-2 mt-0.5 flex h-4 items-center gap-1.5 text-[11px] whitespace-nowrap text-muted tabular-nums">
@@ -50,12 +50,17 @@ export function RunGauges({ processId }: { processId: string }): ReactNode {
             {formatBytes(data.memory_bytes)}
           </span>
           {data.child_count > 0 && <span title="Child processes">+{data.child_count}</span>}
-          {ports && (
+          {data.ports.length > 0 && (
             <span
               title={`Listening on ${data.ports.join(", ")}`}
               className="ml-auto truncate font-mono text-ink"
             >
-              {ports}
+              {data.ports.map((port, index) => (
+                <Fragment key={port}>
+                  {index > 0 && " "}
+                  <PortInRow processId={processId} port={port} />
+                </Fragment>
+              ))}
             </span>
           )}
         </>

@@ -1,8 +1,11 @@
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import type { OfRun, ProcessUsage } from "@/server/plugins/monitor/schemas";
+import { useMay } from "../api/caller";
 import type { ToolOutputs } from "../api/client";
 import { useClient } from "../api/provider";
+import { AddPort } from "../previews/add-port";
+import { OpenLink } from "../previews/open-link";
 import { PalettePart } from "../shell/in-palette";
 import { Link } from "../shell/navigation";
 import { formatBytes, formatPercent } from "../ui/format";
@@ -53,6 +56,7 @@ export function ProcessTable({
 }
 
 export function PortTable({ ports }: { ports: Port[] }): ReactNode {
+  const mayOpen = useMay()("preview_open");
   return (
     <Table label="Listening ports">
       <thead>
@@ -62,6 +66,11 @@ export function PortTable({ ports }: { ports: Port[] }): ReactNode {
           <th>Process</th>
           <th className={RUN_COLUMN}>Run</th>
           <th className={clsx("w-20 text-right", WIDE_ONLY)}>Pid</th>
+          {mayOpen && (
+            <th className="w-20">
+              <span className="sr-only">Preview</span>
+            </th>
+          )}
         </tr>
       </thead>
       <tbody>
@@ -76,6 +85,15 @@ export function PortTable({ ports }: { ports: Port[] }): ReactNode {
               <ProcessCell holder={row} />
               <RunCell holder={row} rowName={`port ${row.port}`} />
               <td className={clsx("text-right text-muted", WIDE_ONLY)}>{row.pid}</td>
+              {mayOpen && (
+                <td className="px-0! text-right">
+                  {row.process_id ? (
+                    <OpenLink processId={row.process_id} port={row.port} name={row.run_name} />
+                  ) : (
+                    <AddPort port={row.port} program={row.name} />
+                  )}
+                </td>
+              )}
             </tr>
           ),
         )}

@@ -8,7 +8,14 @@ const ROWS_AT_FIRST = 6;
 const ROW =
   "group flex h-8 w-full cursor-pointer items-center gap-2 rounded-md px-2 text-left hover:bg-hover pointer-coarse:h-9";
 
-export type Row = { id: string; icon: LucideIcon; tone?: string; label: string; detail?: string } & (
+export type Row = {
+  id: string;
+  icon: LucideIcon;
+  tone?: string;
+  label: string;
+  detail?: string;
+  /** A control of its own, after the row. */ extra?: ReactNode;
+} & (
   | { href: string }
   /** Starts what the row names, unless it has a verb of its own. */
   | { run: () => void; verb?: string }
@@ -36,7 +43,10 @@ export function Card({ title, aside, rows, note }: CardProps): ReactNode {
       </div>
       <div className="p-1">
         {rows?.slice(0, showsAll ? undefined : ROWS_AT_FIRST).map((row) => (
-          <CardRow key={row.id} row={row} />
+          <div key={row.id} className="flex items-center *:first:min-w-0">
+            <CardRow row={row} />
+            {row.extra}
+          </div>
         ))}
         {count > ROWS_AT_FIRST && (
           <PlainButton

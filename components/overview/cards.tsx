@@ -5,6 +5,7 @@ import { useMay } from "../api/caller";
 import { useClient } from "../api/provider";
 import { useOpenIde } from "../ides/use-open-ide";
 import { detailOf, firstViewOf, iconOf, useRunningIdes } from "../ides/use-running-ides";
+import { OpenLink } from "../previews/open-link";
 import { useNavigate } from "../shell/navigation";
 import { useStacks } from "../stacks/selection";
 import { stackLook, stackSummary } from "../stacks/status";
@@ -54,6 +55,7 @@ export function Ports(): ReactNode {
       label: `:${port}`,
       detail: revealBidi(run_name ?? command?.replaceAll(FOLDERS, "") ?? name ?? "Another user's process"),
       href: process_id ? urls.runPath(process_id) : urls.hostsPath("box"),
+      extra: process_id && <OpenLink processId={process_id} port={port} name={run_name} />,
     }));
   return <Card title="Listening ports" rows={rows} note={error?.message} />;
 }

@@ -8,6 +8,7 @@ import { useCaller, useMay } from "../api/caller";
 import { useClient } from "../api/provider";
 import { hasFailed, isAlive, isCurrent } from "@/shared/run-filter";
 import { InspectButton } from "../inspector/inspect-button";
+import { OpenButton } from "../previews/open-button";
 import { ShareButton } from "../sharing/share-button";
 import { type Command, useCommands } from "../shell/commands";
 import { Button } from "../ui/button";
@@ -65,6 +66,7 @@ export function RunActions({ run }: { run: ProcessInfo }): ReactNode {
 
   return (
     <div className="flex shrink-0 flex-wrap items-center gap-1.5 @max-xl:has-[>button]:w-full">
+      {isAlive(run) && <OpenButton processId={process_id} />}
       {mayStop && (
         <>
           <Tooltip label="SIGTERM, then SIGKILL if it does not end">

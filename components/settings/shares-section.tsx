@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { LayoutGrid, Link2, SquareTerminal } from "lucide-react";
+import { Globe, LayoutGrid, Link2, SquareTerminal } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useClient } from "../api/provider";
 import { RevokeDialog, type Share } from "../sharing/revoke-dialog";
@@ -21,14 +21,14 @@ export function SharesSection(): ReactNode {
   return (
     <Section
       title="Share links"
-      description="Anyone who has one can watch its runs, with no account. A link is shown only when it is made."
+      description="Anyone who has one can watch its runs or use its app, with no account. A link is shown only when it is made."
     >
       {data.shares.length === 0 ? (
         <div className="rounded-lg border">
           <EmptyState
             icon={Link2}
             title="No live links"
-            description="Share a run or a view, and its link is listed here until it expires."
+            description="Share a run, a view or a preview, and its link is listed here until it expires."
           />
         </div>
       ) : (
@@ -45,9 +45,9 @@ export function SharesSection(): ReactNode {
 
 function ShareRow({ share, onRevoke }: { share: Share; onRevoke: () => void }): ReactNode {
   const { urls } = useClient();
-  const { user, view_id, process_ids = [], created_time, expires_time } = share;
+  const { user, view_id, preview_id, process_ids = [], created_time, expires_time } = share;
   const label = revealBidi(share.label);
-  const Icon = view_id ? LayoutGrid : SquareTerminal;
+  const Icon = preview_id ? Globe : view_id ? LayoutGrid : SquareTerminal;
   return (
     <li className="flex items-center gap-2.5 py-2 pr-1.5 pl-3">
       <Icon className="size-4 shrink-0 text-muted" />
@@ -63,6 +63,7 @@ function ShareRow({ share, onRevoke }: { share: Share; onRevoke: () => void }): 
             Expires in <TimeLeft start={created_time} end={expires_time} />
           </span>
           {view_id && <span>A view</span>}
+          {preview_id && <span>A preview</span>}
           {process_ids.map((id, index) => (
             <Link
               key={id}

@@ -1,5 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
+import type { ToolInputs } from "../api/client";
 import { useClient } from "../api/provider";
 import { PalettePart } from "../shell/in-palette";
 import { Button } from "../ui/button";
@@ -20,12 +21,42 @@ const LIFETIMES = {
   "1 year": 365 * DAY,
 };
 
-export type ShareTarget = { processId: string; line?: number } | { viewId: string };
+export type ShareTarget = { processId: string; line?: number } | { viewId: string } | { previewId: string };
 
 interface ShareDialogProps {
   title: string;
   target: ShareTarget;
   onClose: () => void;
+}
+
+interface Terms {
+  grant: ToolInputs["share_create"];
+  isOfTarget: (share: Share) => boolean | undefined;
+  promise: string;
+}
+
+const watching = (what: string): string =>
+  `Anyone with the link can watch ${what} live and read all the output, with no account. They cannot type, or see anything else.`;
+
+function termsOf(target: ShareTarget): Terms {
+  if ("previewId" in target)
+    return {
+      grant: { preview_id: target.previewId },
+      isOfTarget: ({ preview_id }) => preview_id === target.previewId,
+      promise:
+        "Anyone with the link can use this app, with no account, and do whatever the app lets them. They see nothing else of Porthole.",
+    };
+  if ("viewId" in target)
+    return {
+      grant: { view_id: target.viewId },
+      isOfTarget: ({ view_id }) => view_id === target.viewId,
+      promise: watching("the runs that this view shows"),
+    };
+  return {
+    grant: { process_ids: [target.processId], offset: target.line },
+    isOfTarget: ({ process_ids }) => process_ids?.includes(target.processId),
+    promise: watching("this run") + (target.line === undefined ? "" : " The link opens at the marked line."),
+  };
 }
 
 export function ShareDialog({ title, target, onClose }: ShareDialogProps): ReactNode {
@@ -36,13 +67,8 @@ export function ShareDialog({ title, target, onClose }: ShareDialogProps): React
   const creating = useMutation(tools.share_create.mutationOptions({ onSettled }));
   const [doomed, setDoomed] = useState<Share>();
 
-  const isView = "viewId" in target;
-  const grant = isView
-    ? { view_id: target.viewId }
-    : { process_ids: [target.processId], offset: target.line };
-  const links = (listing.data?.shares ?? []).filter(({ view_id, process_ids }) =>
-    isView ? view_id === target.viewId : process_ids?.includes(target.processId),
-  );
+  const { grant, isOfTarget, promise } = termsOf(target);
+  const links = (listing.data?.shares ?? []).filter(isOfTarget);
   const created = links.some(({ share_id }) => share_id === creating.data?.share_id)
     ? creating.data
     : undefined;
@@ -51,11 +77,7 @@ export function ShareDialog({ title, target, onClose }: ShareDialogProps): React
   return (
     <Dialog title={title} onClose={onClose}>
       <div className="flex flex-col gap-3 px-4 pt-2 pb-4">
-        <p className="text-muted">
-          Anyone with the link can watch {isView ? "the runs that this view shows" : "this run"} live and read
-          all the output, with no account. They cannot type, or see anything else.
-          {!isView && target.line !== undefined && " The link opens at the marked line."}
-        </p>
+        <p className="text-muted">{promise}</p>
         <div className="flex items-end gap-2">
           <div className="w-40">
             <Field label="Expires after">

@@ -1,10 +1,8 @@
-import { useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import type { EditAction, ServiceInfo } from "@/server/plugins/stacks/schemas";
 import { awaitsChange, isUp, RUNS_AT_A_CHANGE } from "@/shared/service-states";
-import { RUN_RECENT } from "../api/metrics-cache";
-import { useClient } from "../api/provider";
+import { usePorts } from "../monitor/use-ports";
 import { formatCount } from "../ui/format";
 import { revealBidi } from "../ui/reveal";
 import { TimeLeft } from "../ui/time";
@@ -46,10 +44,9 @@ export function ServiceBadges({ service }: { service: ServiceInfo }): ReactNode 
 }
 
 function Ports({ processId }: { processId: string }): ReactNode {
-  const { data: ports } = useQuery({
-    ...useClient().tools.get_process_metrics.queryOptions({ process_id: processId, ...RUN_RECENT }),
-    select: (metrics) => metrics.ports.map((port) => `:${port}`).join(" "),
-  });
+  const ports = usePorts(processId)
+    .map((port) => `:${port}`)
+    .join(" ");
   return (
     ports && (
       <span title={`Listening on ${ports}`} className="truncate font-mono text-[11px]">

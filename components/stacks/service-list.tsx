@@ -2,6 +2,8 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { clsx } from "clsx";
 import { type ReactNode, useRef } from "react";
 import type { StackInfo } from "@/server/plugins/stacks/schemas";
+import { isUp } from "@/shared/service-states";
+import { OpenLinks } from "../previews/open-link";
 import { PlainButton } from "../ui/button";
 import { useServiceSelection } from "./selection";
 import { ServiceActions } from "./service-actions";
@@ -51,6 +53,9 @@ export function ServiceList({ stack: { stack_id, services } }: { stack: StackInf
                 </span>
                 <ServiceNote service={service} className="w-full truncate pl-4 leading-4" />
               </PlainButton>
+              {service.process_id && isUp(service) && (
+                <OpenLinks processId={service.process_id} name={service.name} />
+              )}
               <ServiceActions compact stackId={stack_id} service={service} />
             </li>
           );

@@ -8,6 +8,7 @@ import { useMay } from "../api/caller";
 import { errorCode } from "../api/client";
 import { useClient } from "../api/provider";
 import { InspectButton } from "../inspector/inspect-button";
+import { OpenButton } from "../previews/open-button";
 import { ShareButton } from "../sharing/share-button";
 import { Link } from "../shell/navigation";
 import { OutputPane } from "../terminal/deferred-output-pane";
@@ -71,6 +72,7 @@ export function ServicePane({ stack, service }: { stack: StackInfo; service: Ser
           </span>
           {runId && (
             <div className="flex shrink-0 items-center gap-1 text-ink">
+              {isUp(service) && <OpenButton processId={runId} />}
               {isUp(service) && may("ui_attach") && <InspectButton processId={runId} />}
               {isFailing(service) && !isUp(service) && may("agent_explain_failure") && (
                 <ExplainButton processId={runId} />

@@ -9,6 +9,7 @@ import { toast } from "sonner";
 import type { ProcessInfo } from "@/server/plugins/processes/schemas";
 import { useMay } from "../api/caller";
 import { RunCharts } from "../monitor/run-charts";
+import { RequestsTab, useHasRequestsTab } from "../previews/requests-tab";
 import { runCommand, useCommands } from "../shell/commands";
 import { InPalette } from "../shell/in-palette";
 import { copyText } from "../ui/clipboard";
@@ -33,7 +34,7 @@ import { Watchers } from "./watchers";
 const TAB =
   "h-full cursor-pointer border-y-2 border-transparent px-2 text-xs font-medium text-muted hover:text-ink focus-visible:rounded-lg focus-visible:-outline-offset-4 aria-selected:border-b-accent aria-selected:text-ink";
 
-/** A run's live output, its history and its metrics. Give it the run's id as its key. */
+/** A run's live output, its history, its metrics and its requests. Give it the run's id as its key. */
 export function OutputPane({ run }: { run: ProcessInfo }): ReactNode {
   const { process_id: processId, show_in_terminal: isPty } = run;
   const mayType = useMay()("write_process_input");
@@ -42,11 +43,17 @@ export function OutputPane({ run }: { run: ProcessInfo }): ReactNode {
   const place = useHistoryPlace();
   const setHistory = place.moveTo;
   const history = place.position !== null || place.line !== null;
-  const [otherTab, setOtherTab] = useQueryState("tab", parseAsStringLiteral(["metrics"]));
-  const tabs = { live: isPty ? "Terminal" : "Output", history: "History", metrics: "Metrics" };
+  const [otherTab, setOtherTab] = useQueryState("tab", parseAsStringLiteral(["metrics", "requests"]));
+  const hasRequests = useHasRequestsTab(processId) || otherTab === "requests";
+  const tabs = {
+    live: isPty ? "Terminal" : "Output",
+    history: "History",
+    metrics: "Metrics",
+    ...(hasRequests && { requests: "Requests" }),
+  };
   const tab = otherTab ?? (history ? "history" : "live");
   const openTab = (next: string): void => {
-    void setOtherTab(next === "metrics" ? next : null);
+    void setOtherTab(next === "metrics" || next === "requests" ? next : null);
     setHistory(next === "history" ? NEWEST : null);
   };
   const [finding, setFinding] = useState(false);
@@ -146,7 +153,7 @@ export function OutputPane({ run }: { run: ProcessInfo }): ReactNode {
           </span>
         )}
         {together && <Watchers {...together} mayType={takesKeys} />}
-        {!isPty && tab !== "metrics" && (
+        {!isPty && !otherTab && (
           <span className="mx-2 border-l-3 border-danger bg-danger/8 px-1.5 text-xs text-muted max-sm:hidden">
             stderr
           </span>
@@ -204,6 +211,9 @@ export function OutputPane({ run }: { run: ProcessInfo }): ReactNode {
         </Tabs.Content>
         <Tabs.Content value="metrics" className="absolute inset-0 overflow-y-auto bg-canvas">
           <RunCharts run={run} />
+        </Tabs.Content>
+        <Tabs.Content value="requests" className="absolute inset-0 overflow-y-auto bg-canvas">
+          <RequestsTab processId={processId} />
         </Tabs.Content>
       </div>
     </Tabs.Root>

@@ -6,7 +6,7 @@ import { createSecureContext } from "node:tls";
 import { isLoopbackHost, isWildcard } from "../../shared/loopback";
 import { messageOf, PortholeError } from "../kernel/errors";
 import type { Release } from "../kernel/extensions";
-import { listen, type TlsFiles } from "./listen";
+import { listen, type Listener, type TlsFiles } from "./listen";
 
 const CERTIFICATE_CHECK_MS = 1000;
 
@@ -26,6 +26,8 @@ export interface Endpoints {
   url: string;
   publicUrl?: URL;
   warnings: string[];
+  /** Takes one more port, on the same address and with the same certificate. */
+  openAnother(port: number): Promise<Server>;
 }
 
 /** Takes the ports. With TLS there is a second, on loopback, since the certificate need not name this box. */
@@ -40,11 +42,15 @@ export async function openEndpoints(
   }
   const paths = tlsCert && tlsKey ? { cert: tlsCert, key: tlsKey } : undefined;
 
-  const main = await listen(host, port, paths && readTlsFiles(paths));
+  const open = async (wanted: number): Promise<Listener> => {
+    const listener = await listen(host, wanted, paths && readTlsFiles(paths));
+    if (paths) listener.server.once("close", followRenewals(listener.server as TlsServer, paths));
+    return listener;
+  };
+  const main = await open(port);
   onStop(() => void main.server.close());
   const local = paths ? await listen("127.0.0.1", 0) : main;
   onStop(() => void local.server.close());
-  if (paths) onStop(followRenewals(main.server as TlsServer, paths));
 
   const isExposed = !paths && !isLoopbackHost(host);
   const isPlainInPublic = publicUrl?.protocol === "http:" && !isLoopbackHost(publicUrl.hostname);
@@ -60,6 +66,7 @@ export async function openEndpoints(
       isExposed || isPlainInPublic
         ? [`Porthole serves plain HTTP on ${isExposed ? where : publicUrl?.host}, ${risk}`]
         : [],
+    openAnother: async (wanted) => (await open(wanted)).server,
   };
 }
 
@@ -87,7 +94,7 @@ export function readTlsFiles(paths: Record<keyof TlsFiles, string>): TlsFiles {
   }
 }
 
-function followRenewals(server: TlsServer, paths: Record<keyof TlsFiles, string>): Release {
+function followRenewals(server: TlsServer, paths: Record<keyof TlsFiles, string>): () => void {
   const reload = (): void => {
     try {
       server.setSecureContext(readTlsFiles(paths));

@@ -2,6 +2,7 @@ import { type IncomingMessage, type Server, type ServerResponse, STATUS_CODES } 
 import type { Duplex } from "node:stream";
 import { type WebSocket, WebSocketServer } from "ws";
 import type { Departure, Destination, Forwarder } from "../access/passages";
+import type { Site, SiteHost, Visit } from "../access/sites";
 import { ERROR_STATUS, PortholeError, toPortholeError } from "../kernel/errors";
 import type { Logger } from "../kernel/logger";
 import type { SocketHandler, SocketRoute } from "../kernel/points";
@@ -9,11 +10,12 @@ import type { CallContext } from "../kernel/tool";
 import type { Arrivals } from "./arrivals";
 import { baseUrlOf, contextFor } from "./call-context";
 import type { Calls } from "./calls";
-import type { Guard } from "./guard";
+import { type Guard, urlOf } from "./guard";
 import {
   addressOf,
   checkDeclaredSize,
   errorBody,
+  limitBodyTime,
   redirect,
   sendError,
   sendJson,
@@ -41,6 +43,7 @@ export interface GatewayParts {
   signIn: SignIn;
   arrivals: Arrivals;
   forwarders: () => Forwarder[];
+  siteHosts: SiteHost[];
   pages: Pages;
   project: string;
   /** Where people are sent, if that is not simply where they came. */
@@ -57,17 +60,19 @@ export class Gateway {
 
   constructor(private readonly parts: GatewayParts) {}
 
-  attach(server: Server): void {
+  /** With `only`, the server shows that site under any name, and nothing else. */
+  attach(server: Server, only?: Site): void {
+    server.requestTimeout = 0;
     server.removeAllListeners("request");
     server.on("request", (request: IncomingMessage, response: ServerResponse) => {
-      this.#respond(request, response).catch((thrown: unknown) => {
+      this.#respond(request, response, only).catch((thrown: unknown) => {
         if (response.headersSent) response.destroy();
-        else sendError(response, this.#refusal(thrown, request, "http"));
+        else sendError(response.setHeaders(SECURITY_HEADERS), this.#refusal(thrown, request, "http"));
       });
     });
     server.on("upgrade", (request: IncomingMessage, socket: Duplex, head: Buffer) => {
       socket.on("error", () => socket.destroy());
-      this.#upgrade(request, socket, head).catch((thrown: unknown) =>
+      this.#upgrade(request, socket, head, only).catch((thrown: unknown) =>
         refuseUpgrade(socket, this.#refusal(thrown, request, "stream")),
       );
     });
@@ -78,10 +83,15 @@ export class Gateway {
       closeSoon(socket, CLOSE_CODE.goingAway, "The server is stopping.");
   }
 
-  async #respond(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  async #respond(request: IncomingMessage, response: ServerResponse, only?: Site): Promise<void> {
     const { guard, signIn, routes, pages } = this.parts;
+    const url = urlOf(request);
+    const site = only ?? this.#siteFor(request, url);
+    if (site) return site.respond(this.#visit(request, url), response);
+
     response.setHeaders(SECURITY_HEADERS);
-    const url = guard.check(request);
+    limitBodyTime(request);
+    guard.check(request, url);
     const method = request.method ?? "GET";
     const reads = method === "GET" || method === "HEAD";
 
@@ -89,6 +99,8 @@ export class Gateway {
     if (reads && url.pathname === "/") return redirect(response, HOME_PAGE);
     const destination = this.#destinationOf(request, url);
     if (method === "GET" && url.pathname === "/login") {
+      const landing = await this.#landingOf(request, url);
+      if (landing) return redirect(response, landing);
       return signIn.followLink(request, url, response, async (secret) =>
         destination?.findShare({ ...this.#departure(request, url), secret }),
       );
@@ -109,12 +121,15 @@ export class Gateway {
     await route.handle({ request, url: withoutTicket(url), params, context }, response);
   }
 
-  async #upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
+  async #upgrade(request: IncomingMessage, socket: Duplex, head: Buffer, only?: Site): Promise<void> {
     const { guard, pages } = this.parts;
-    const url = guard.check(request);
-    if (pages.upgrade?.(request, socket, head)) return;
-
+    const url = urlOf(request);
     watchForVanishing(socket);
+    const site = only ?? this.#siteFor(request, url);
+    if (site) return site.upgrade(this.#visit(request, url), head);
+
+    guard.check(request, url);
+    if (pages.upgrade?.(request, socket, head)) return;
     const destination = this.#destinationOf(request, url);
     if (destination) return destination.forwardUpgrade(this.#departure(request, url), head);
     const context = this.#contextFor(request, url, socket);
@@ -127,6 +142,32 @@ export class Gateway {
     this.#sockets.handleUpgrade(request, socket, head, (webSocket) => {
       void this.#converse(webSocket, handler, context.signal);
     });
+  }
+
+  #siteFor(request: IncomingMessage, url: URL): Site | undefined {
+    const { guard, siteHosts, arrivals } = this.parts;
+    const arrival = arrivals.of(request);
+    if (!arrival && guard.isOwn(url)) return undefined;
+    return siteHosts.flatMap((host) => host.siteFor(request, url, arrival) ?? [])[0];
+  }
+
+  #visit(request: IncomingMessage, url: URL): Visit {
+    return {
+      request,
+      url,
+      origin: baseUrlOf(request, undefined).toLowerCase(),
+      address: addressOf(request),
+      count: (caller) => this.parts.calls.workloadOf(caller).open(),
+      refusal: (thrown) => this.#refusal(thrown, request, "http"),
+    };
+  }
+
+  async #landingOf(request: IncomingMessage, url: URL): Promise<string | undefined> {
+    const secret = url.searchParams.get("token");
+    if (!secret) return undefined;
+    const departure = { ...this.#departure(request, url), secret };
+    const landings = await Promise.all(this.parts.siteHosts.map((host) => host.landingOf(departure)));
+    return landings.find(Boolean);
   }
 
   #destinationOf(request: IncomingMessage, url: URL): Destination | undefined {

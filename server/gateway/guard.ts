@@ -28,17 +28,14 @@ export class Guard {
     this.#names = new Set(names.map((name) => asUrlHost(name).replace(/:\d+$/, "").toLowerCase()));
   }
 
-  /** Returns the request's URL. */
-  check(request: IncomingMessage): URL {
-    const { host = "", origin } = request.headers;
-    const address = `http://${host}${request.url}`;
-    if (!HOST_HEADER.test(host) || !request.url?.startsWith("/") || !URL.canParse(address)) {
-      throw new PortholeError("invalid_input", "The request's Host header or path is malformed.");
-    }
+  /** Any port will do, since a tunnel may change it. A rebinding attack shows in the name. */
+  isOwn(url: URL): boolean {
+    return this.#names.has(url.hostname);
+  }
 
-    // Any port will do, since a tunnel may change it. A rebinding attack shows in the name.
-    const url = new URL(address);
-    if (!this.#names.has(url.hostname)) {
+  check(request: IncomingMessage, url: URL): void {
+    const { host, origin } = request.headers;
+    if (!this.isOwn(url)) {
       const fix = "To serve it, pass it as --public-url, or add it to server.allowed_hosts in config.yaml.";
       throw new PortholeError("forbidden", `This server does not answer to the name ${url.hostname}. ${fix}`);
     }
@@ -53,8 +50,13 @@ export class Guard {
         "Requests from other origins are refused. Open the dashboard itself.",
       );
     }
-    return url;
   }
+}
+
+export function urlOf({ headers: { host = "" }, url: path }: IncomingMessage): URL {
+  const url = HOST_HEADER.test(host) && path?.startsWith("/") && URL.parse(`http://${host}${path}`);
+  if (url) return url;
+  throw new PortholeError("invalid_input", "The request's Host header or path is malformed.");
 }
 
 /** An image, script or frame on a foreign page sends no Origin. Following a link from one is allowed. */

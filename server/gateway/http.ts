@@ -8,6 +8,7 @@ import { ERROR_STATUS, messageOf, PortholeError } from "../kernel/errors";
 export const MAX_BODY_BYTES = 4 * 1024 * 1024;
 export const MAX_BATCH = 100;
 const KEEP_ALIVE_MS = 30_000;
+const BODY_TIMEOUT_MS = 300_000;
 
 export function sendJson(response: ServerResponse, status: number, body: unknown): void {
   const json = Buffer.from(JSON.stringify(body));
@@ -46,6 +47,12 @@ export function addressOf({ socket, headers }: IncomingMessage): string {
 /** Finds the peers that left without a word, such as a closed laptop. */
 export function watchForVanishing(connection: Duplex): void {
   if (connection instanceof Socket) connection.setKeepAlive(true, KEEP_ALIVE_MS);
+}
+
+/** Node's own limit is for a whole server, and would cut a long upload to a site short. */
+export function limitBodyTime(request: IncomingMessage): void {
+  const timer = setTimeout(() => request.complete || request.destroy(), BODY_TIMEOUT_MS).unref();
+  request.once("close", () => clearTimeout(timer));
 }
 
 export function redirect(response: ServerResponse, location: string): void {

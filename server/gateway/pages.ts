@@ -19,8 +19,8 @@ export interface Pages {
 }
 
 export const SIGN_IN_PAGE = "/signin";
-/** Each says by itself that its link or invite has ended. */
-export const OPEN_PAGES = [SIGN_IN_PAGE, "/join", "/shared"];
+/** Each says by itself that its link or invite has ended, or asks for a sign-in. */
+export const OPEN_PAGES = [SIGN_IN_PAGE, "/join", "/shared", "/preview"];
 
 interface Page {
   html: string;

@@ -1,5 +1,7 @@
+import type { AddressInfo } from "node:net";
 import type { AnyTRPCRouter } from "@trpc/server";
 import { entrancesPoint, forwardersPoint } from "../access/passages";
+import { siteHostsPoint } from "../access/sites";
 import type { Plugin } from "../kernel/plugin";
 import { httpRoutesPoint, socketRoutesPoint } from "../kernel/points";
 import { VERSION } from "../store/installation";
@@ -35,7 +37,7 @@ export function gatewayPlugin(options: GatewayOptions): Plugin<unknown> {
     version: VERSION,
     description: "Serves the tools over HTTP, tRPC and MCP, and checks every request on the way in.",
     dependsOn: options.after,
-    activate(context) {
+    async activate(context) {
       const { dispatcher, log } = context;
       const calls = new Calls(dispatcher);
       const router = options.createRouter(calls);
@@ -55,11 +57,13 @@ export function gatewayPlugin(options: GatewayOptions): Plugin<unknown> {
       const { servers, publicUrl } = options.endpoints;
       const browsers = new Browsers(options.access.credentials, publicUrl);
       const signIn = new SignIn(options.access, browsers, arrivals, dispatcher);
+      const siteHosts = context.extensionsOf(siteHostsPoint);
       const gateway = new Gateway({
         guard: new Guard(options.host, options.allowedHosts, publicUrl),
         signIn,
         arrivals,
         forwarders: () => context.extensionsOf(forwardersPoint),
+        siteHosts,
         pages: options.pages,
         project: options.project,
         baseUrl: publicUrl?.origin,
@@ -74,6 +78,14 @@ export function gatewayPlugin(options: GatewayOptions): Plugin<unknown> {
         gateway.closeSockets();
         for (const server of servers) server.close().closeAllConnections();
       });
+      for (const host of siteHosts) {
+        await host.open(async (port, site) => {
+          const server = await options.endpoints.openAnother(port);
+          gateway.attach(server, site);
+          const close = context.onRelease(() => server.close().closeAllConnections());
+          return { port: (server.address() as AddressInfo).port, close };
+        });
+      }
     },
   };
 }

@@ -9,6 +9,8 @@ export interface ListeningSocket {
   id: string;
   port: number;
   address: string;
+  /** The account that opened it, where the system tells. */
+  userId?: number;
 }
 
 /** The box's listening TCP sockets. */
@@ -16,6 +18,8 @@ export interface SocketTable {
   list(): ListeningSocket[];
   /** The pid that holds each socket, by the socket's id. Only root can look into other users' processes. */
   holders(sockets: ListeningSocket[], processes: ProcessEntry[]): Map<string, number>;
+  /** Whether the holder that was found is seen to have it still. It takes microseconds, and a no may be wrong. */
+  isStillHeld(id: string): boolean;
   /** Whether a process's sockets are hidden from us, as under sudo. */
   isHidden(pid: number): boolean;
 }
@@ -31,8 +35,9 @@ export class ProcSockets implements SocketTable {
   readonly #findings = new Map<string, Finding>();
 
   list(): ListeningSocket[] {
-    const sockets = tcpRows(` ${LISTEN_STATE} `).map(({ id, local }) => ({
+    const sockets = tcpRows(` ${LISTEN_STATE} `).map(({ id, local, userId }) => ({
       id,
+      userId,
       port: portIn(local),
       address: addressIn(local),
     }));
@@ -52,6 +57,11 @@ export class ProcSockets implements SocketTable {
     return holders;
   }
 
+  isStillHeld(id: string): boolean {
+    const descriptor = this.#findings.get(id)?.descriptor;
+    return descriptor !== undefined && targetOf(descriptor) === id;
+  }
+
   isHidden(pid: number): boolean {
     try {
       readlinkSync(`/proc/${pid}/cwd`);
@@ -65,7 +75,7 @@ export class ProcSockets implements SocketTable {
     const finding = this.#findings.get(id);
     if (!finding) return false;
     if (finding.descriptor === undefined) return performance.now() - finding.time < SEARCH_AGAIN_MS;
-    return targetOf(finding.descriptor) === id;
+    return this.isStillHeld(id);
   }
 
   #search(sockets: ListeningSocket[], processes: ProcessEntry[]): void {
@@ -123,12 +133,14 @@ function targetOf(descriptor: string): string {
 }
 
 /** The rows of the kernel's tables that contain `text`. An end is an address and a port, in hexadecimal. */
-function tcpRows(text = ": "): { local: string; remote: string; state?: string; id: string }[] {
+function tcpRows(
+  text = ": ",
+): { local: string; remote: string; state?: string; userId: number; id: string }[] {
   return (readProc("net/tcp") + readProc("net/tcp6")).split("\n").flatMap((line) => {
     if (!line.includes(text)) return [];
     const fields = line.trim().split(/ +/, 10);
     const [, local = "", remote = "", state] = fields;
-    return { local, remote, state, id: `socket:[${fields[9]}]` };
+    return { local, remote, state, userId: Number(fields[7]), id: `socket:[${fields[9]}]` };
   });
 }
 
@@ -204,6 +216,10 @@ export class LsofSockets implements SocketTable {
 
   holders(): Map<string, number> {
     return this.#holders;
+  }
+
+  isStillHeld(): boolean {
+    return false;
   }
 
   isHidden(): boolean {

@@ -3,6 +3,7 @@ import type { Plugin } from "../../kernel/plugin";
 import { VERSION } from "../../store/installation";
 import { approvalsPlugin } from "../approvals/plugin";
 import { monitorPlugin } from "../monitor/plugin";
+import { previewsPlugin } from "../previews/plugin";
 import { processesPlugin } from "../processes/plugin";
 import type { Services } from "../services";
 import { stacksPlugin } from "../stacks/plugin";
@@ -19,11 +20,27 @@ export const fleetPlugin: Plugin<Services> = {
   name: "Fleet",
   version: VERSION,
   description: "Joins boxes through NATS, so that a hub serves them all.",
-  dependsOn: [processesPlugin.id, stacksPlugin.id, monitorPlugin.id, approvalsPlugin.id, teamPlugin.id],
+  dependsOn: [
+    processesPlugin.id,
+    stacksPlugin.id,
+    monitorPlugin.id,
+    approvalsPlugin.id,
+    teamPlugin.id,
+    previewsPlugin.id,
+  ],
   async activate(context) {
     const fleet = new Fleet(context);
     context.contributeTools(fleetTools(fleet, context));
     await fleet.join();
-    context.contribute(forwardersPoint, new Relay(fleet.settings.name, fleet.hub));
+    const { hub } = fleet;
+    const relay = new Relay(fleet.settings.name, hub);
+    context.contribute(forwardersPoint, relay);
+    if (!hub) return;
+    context.use(previewsPlugin).serveFor({
+      names: () => hub.hosts.all().map(({ name }) => name),
+      dial: hub.dial.bind(hub),
+      call: hub.call.bind(hub),
+      findLink: relay.findLink.bind(relay),
+    });
   },
 };

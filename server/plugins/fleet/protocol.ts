@@ -50,6 +50,8 @@ export const beat = beatHead.extend({
 
 const opening = z.object({
   base_url: z.string(),
+  /** The hub's `preview.domain`. */
+  preview_domain: z.string().optional(),
   as: z.union([
     z.object({ share_hash: z.string() }),
     z.object({

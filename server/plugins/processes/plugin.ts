@@ -40,6 +40,7 @@ export {
   type ManagedBy,
   type Supervision,
   outputPattern,
+  port,
   processId,
   processResource,
   environmentVariables,

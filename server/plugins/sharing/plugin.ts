@@ -1,5 +1,6 @@
 import type { Plugin, PluginContext } from "../../kernel/plugin";
 import { VERSION } from "../../store/installation";
+import { type PreviewEvent, previewsPlugin } from "../previews/plugin";
 import { type ProcessEvent, processesPlugin } from "../processes/plugin";
 import type { Services } from "../services";
 import { type TeamEvent, teamPlugin } from "../team/plugin";
@@ -22,8 +23,8 @@ export const sharingPlugin: Plugin<Services> = {
   id: "porthole.sharing",
   name: "Sharing",
   version: VERSION,
-  description: "Saved views, and read-only links to runs and views.",
-  dependsOn: [processesPlugin.id, teamPlugin.id],
+  description: "Saved views, and links to runs, views and previews.",
+  dependsOn: [processesPlugin.id, teamPlugin.id, previewsPlugin.id],
   async activate(context) {
     const { database, credentials, users } = context.services;
     const processes = context.use(processesPlugin);
@@ -36,7 +37,7 @@ export const sharingPlugin: Plugin<Services> = {
         data: null,
       } satisfies ViewEvent);
     });
-    const shares = new Shares(credentials, views);
+    const shares = new Shares(credentials, views, context.use(previewsPlugin));
 
     // This hears of a new run before any dashboard does, so a link's scope has it in time.
     context.subscribe<ProcessEvent>("process.changed", ({ resource }) => {
@@ -48,6 +49,7 @@ export const sharingPlugin: Plugin<Services> = {
         await views.removeWhere(({ ownerId, shared }) => ownerId === id && !shared);
     });
     await views.load();
+    context.subscribe<PreviewEvent>("preview.changed", () => shares.endOrphans());
     shares.applyAll();
     context.contributeTools(sharingTools(shares, views, context));
   },

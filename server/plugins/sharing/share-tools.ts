@@ -3,6 +3,7 @@ import { maskSecrets } from "../../access/secret-values";
 import { PortholeError } from "../../kernel/errors";
 import type { PluginContext } from "../../kernel/plugin";
 import { defineTool, linkTo } from "../../kernel/tool";
+import { previewId, previewsPlugin } from "../previews/plugin";
 import { byteOffset, processesPlugin } from "../processes/plugin";
 import type { Services } from "../services";
 import { anId, MAX_TILES, shownTile } from "./schemas";
@@ -18,19 +19,21 @@ export function shareTools(shares: Shares, views: Views, context: PluginContext<
   const { dispatcher } = context;
   const { credentials } = context.services;
   const processes = context.use(processesPlugin);
+  const previews = context.use(previewsPlugin);
 
   return {
     share_create: defineTool({
       ...forOperators,
       name: "share_create",
       description:
-        "Make a read-only link to some runs or to one of the caller's views. Its holders need no account.",
+        "Make a read-only link to some runs or to one of the caller's views, or a link that opens one preview. Its holders need no account.",
       effect: "write",
       additive: true,
       input: z
         .strictObject({
           process_ids: z.array(anId).min(1).max(MAX_TILES).optional(),
           view_id: anId.optional(),
+          preview_id: previewId.optional(),
           expires_in_seconds: z
             .number()
             .positive()
@@ -40,14 +43,18 @@ export function shareTools(shares: Shares, views: Views, context: PluginContext<
             .optional()
             .describe("Opens the first run at the line that starts here. It limits nothing."),
         })
-        .refine(({ process_ids, view_id }) => !process_ids !== !view_id, "give process_ids or view_id"),
+        .refine(
+          ({ process_ids, view_id, preview_id }) =>
+            [process_ids, view_id, preview_id].filter(Boolean).length === 1,
+          "give process_ids or view_id or preview_id",
+        ),
       output: z.object({
         share_id: z.string(),
         url: z.string(),
         token: z.string().describe("A bearer token for the same scope."),
         expires_time: z.int(),
       }),
-      async run({ process_ids, view_id, expires_in_seconds, offset }, call) {
+      async run({ process_ids, view_id, preview_id, expires_in_seconds, offset }, call) {
         const { caller } = call;
         if (
           credentials.list("share").filter(({ user }) => user.id === caller.user_id).length >= MAX_LINKS_EACH
@@ -58,9 +65,12 @@ export function shareTools(shares: Shares, views: Views, context: PluginContext<
           );
         const runs = await Promise.all([...new Set(process_ids)].map((id) => processes.get(id)));
         const view = view_id === undefined ? undefined : requireOwn(views.get(view_id, caller), caller);
-        const grant = view ? { view_id } : { process_ids: runs.map(({ id }) => id) };
+        const preview = preview_id && previews.nameOf(preview_id, call);
+        const grant = process_ids ? { process_ids: runs.map(({ id }) => id) } : { view_id, preview_id };
         const label = (
-          view?.name ?? runs.map(({ info }) => info.name ?? maskSecrets(info.command)).join(", ")
+          preview ??
+          view?.name ??
+          runs.map(({ info }) => info.name ?? maskSecrets(info.command)).join(", ")
         ).slice(0, 200);
         const expiresAt = new Date(Date.now() + expires_in_seconds * 1000);
 
@@ -69,6 +79,7 @@ export function shareTools(shares: Shares, views: Views, context: PluginContext<
         shares.applyGrant(id, grant);
         const url = linkTo(call, "/login", {
           token: secret,
+          ...(preview && { preview }),
           ...(offset !== undefined && { line: `${offset}` }),
         });
         return { share_id: id, url, token: secret, expires_time: expiresAt.getTime() };
@@ -89,6 +100,7 @@ export function shareTools(shares: Shares, views: Views, context: PluginContext<
             user: z.string(),
             process_ids: z.array(z.string()).optional(),
             view_id: z.string().optional(),
+            preview_id: z.string().optional(),
             created_time: z.int(),
             expires_time: z.int(),
           }),
@@ -143,9 +155,10 @@ export function shareTools(shares: Shares, views: Views, context: PluginContext<
         label: z.string(),
         expires_time: z.int(),
         tiles: z.array(shownTile.omit({ project: true, stack_id: true })),
+        preview_name: z.string().optional().describe("For a link that opens a preview."),
       }),
-      run(_input, { caller }) {
-        const share = credentials.find(caller.credential_id)?.row;
+      run(_input, call) {
+        const share = credentials.find(call.caller.credential_id)?.row;
         if (share?.type !== "share")
           throw new PortholeError("not_found", "The caller's credential is not a share link.");
         const grant = grantOf(share);
@@ -154,6 +167,7 @@ export function shareTools(shares: Shares, views: Views, context: PluginContext<
           label: views.find(grant.view_id ?? "")?.name ?? maskSecrets(share.label),
           expires_time: Number(share.expiresAt),
           tiles,
+          preview_name: grant.preview_id && previews.nameOf(grant.preview_id, call),
         };
       },
     }),

@@ -1,8 +1,15 @@
+import { isUp } from "../../../shared/service-states";
 import type { Can } from "../../kernel/caller";
 import type { Plugin } from "../../kernel/plugin";
 import { socketRoutesPoint } from "../../kernel/points";
 import { VERSION } from "../../store/installation";
-import { type ProcessEvent, type Processes, processesPlugin, runManagersPoint } from "../processes/plugin";
+import {
+  type ManagedBy,
+  type ProcessEvent,
+  type Processes,
+  processesPlugin,
+  runManagersPoint,
+} from "../processes/plugin";
 import type { Services } from "../services";
 import { stackFormatsPoint } from "./definition";
 import { dockerComposeFormat } from "./formats/docker-compose";
@@ -13,7 +20,7 @@ import { vscodeTasksFormat } from "./formats/vscode-tasks/format";
 import { stackLogRoute } from "./log/route";
 import { PlainRunStore } from "./plain-runs/records";
 import { PlainRunSupervisor } from "./plain-runs/supervisor";
-import { StackStore } from "./records";
+import { type ServiceRecord, StackStore } from "./records";
 import { stackRunManager } from "./run-manager";
 import { leaveShutdownMark, takeShutdownMark } from "./shutdown-mark";
 import { Stacks } from "./stacks";
@@ -33,6 +40,10 @@ export type StackTools = ReturnType<typeof stackTools>;
 export interface StacksApi {
   /** Those that have failed, or are in a crash loop. Any viewer may see their names. */
   failingServices(): Promise<{ stack_id: string; stack: string; service: string }[]>;
+  /** Undefined for a run that is no stack's, and once the service has been removed. */
+  serviceOf(managedBy: ManagedBy | undefined): ServiceRecord | undefined;
+  /** The run for which Docker or a daemon holds a socket, while its service is up. */
+  runIdBehind(socketId: string): string | undefined;
 }
 
 export const stacksPlugin: Plugin<Services, StacksApi> = {
@@ -84,7 +95,20 @@ export const stacksPlugin: Plugin<Services, StacksApi> = {
     context.contribute(runManagersPoint, stackRunManager(stacks, processes, home));
     context.contribute(socketRoutesPoint, stackLogRoute(stacks, processes, context.dispatcher));
     context.contributeTools(stackTools(stacks, processes, context.dispatcher.can));
-    return { failingServices: () => failingIn(stacks) };
+    return {
+      failingServices: () => failingIn(stacks),
+      serviceOf: (by) =>
+        by &&
+        stacks
+          .all()
+          .find(({ id }) => id === by.id)
+          ?.services.get(by.part)?.record,
+      runIdBehind: (socketId) =>
+        stacks
+          .all()
+          .flatMap(({ services }) => [...services.values()])
+          .find(({ record }) => isUp(record) && record.outsideSockets?.includes(socketId))?.record.runId,
+    };
   },
 };
 

@@ -5,6 +5,7 @@ import { PortholeError } from "../../../kernel/errors";
 import { newId } from "../../../kernel/ids";
 import type { PluginContext } from "../../../kernel/plugin";
 import { callPoliciesPoint } from "../../../kernel/points";
+import { previewsPlugin } from "../../previews/plugin";
 import type { Services } from "../../services";
 import type { TeamEvent } from "../../team/plugin";
 import type { NatsSession } from "../nats-session";
@@ -119,6 +120,7 @@ export class Box {
     switch (message?.type) {
       case "send":
       case "pull": {
+        if (message.opening) this.context.use(previewsPlugin).setHubDomain(message.opening.preview_domain);
         const channel = this.#channels.use(message.channel, message.opening);
         if (!channel) respond({ problem: "It has closed this connection." });
         else if (message.type === "send") channel.send(message, bytes, this.#clock.now(), respond);

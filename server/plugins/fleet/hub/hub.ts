@@ -1,9 +1,10 @@
 import type { Duplex } from "node:stream";
-import { hashOf, type Identity } from "../../../access/credentials";
+import { hashOf } from "../../../access/credentials";
 import type { Role } from "../../../kernel/caller";
 import { PortholeError } from "../../../kernel/errors";
 import { newId } from "../../../kernel/ids";
 import type { PluginContext } from "../../../kernel/plugin";
+import { previewSettings, type Visitor } from "../../previews/plugin";
 import type { Services } from "../../services";
 import type { TeamEvent } from "../../team/plugin";
 import type { NatsSession } from "../nats-session";
@@ -18,9 +19,6 @@ import type { Line } from "./line";
 const TICK_MS = 1000;
 /** For this long after the hub connects, a box may not have reported yet. */
 const SETTLING_MS = BEAT_MS + 1000;
-
-/** Who a hub sends to a box: one of its own callers, or a stranger who claims one of the box's share links. */
-export type Visitor = Identity | { shareHash: string };
 
 /** The fleet's front. It tells the boxes who its users are, and opens connections to them. */
 export class Hub {
@@ -76,7 +74,8 @@ export class Hub {
     const host = this.hosts.find(name);
     if (this.nats.isUp && host?.online && host.line) {
       if ("credential" in as) host.line.credentialIds.add(as.credential.id);
-      return new HubChannel(host.line, { as, base_url: baseUrl });
+      const { domain } = this.context.services.config.of(previewSettings).preview;
+      return new HubChannel(host.line, { as, base_url: baseUrl, preview_domain: domain ?? undefined });
     }
 
     // A stranger learns nothing of which boxes there are.

@@ -13,7 +13,8 @@ import { hashOf } from "../../../access/credentials";
 import type { Departure, Destination, Forwarder } from "../../../access/passages";
 import { RateLimit } from "../../../access/rate-limit";
 import { PortholeError } from "../../../kernel/errors";
-import type { Hub, Visitor } from "./hub";
+import type { Boxes, Visitor } from "../../previews/plugin";
+import type { Hub } from "./hub";
 
 /** Never a cookie, a key or a token: a box must not learn a credential of the hub. */
 const SENT_HEADERS =
@@ -49,12 +50,16 @@ export class Relay implements Forwarder {
   }
 
   async #findShare(host: string, { secret, address }: Departure): Promise<string | undefined> {
-    if (!this.hub || !secret) return undefined;
+    const link = this.hub && secret ? await this.findLink(host, secret, address) : undefined;
+    return link?.shareHash.slice(0, 16);
+  }
+
+  async findLink(host: string, secret: string, address: string): ReturnType<Boxes["findLink"]> {
     const guest = this.#guest(address, secret);
     try {
-      await this.hub.call(host, guest, "share_get", {});
+      const share = await this.#requireHub().call(host, guest, "share_get", {});
       this.#noteVerdict(address, guest, true);
-      return guest.shareHash.slice(0, 16);
+      return { ...guest, share };
     } catch (error) {
       if (!(error instanceof PortholeError && error.code === "unauthenticated")) throw error;
       this.#noteVerdict(address, guest, false);

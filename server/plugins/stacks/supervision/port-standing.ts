@@ -1,4 +1,4 @@
-import { isIPv4 } from "node:net";
+import { answeringAt } from "../../../system/addresses";
 import {
   type HeldPort,
   type Look,
@@ -147,12 +147,4 @@ export class PortStandings {
       (this.#holders.isHeldFromHere(socket) && !this.#holders.serviceOf(socket));
     return this.#holders.sockets().filter(isOwn);
   }
-}
-
-/** The kernel gives a connection to the socket whose address is the most exact. */
-function answeringAt(address: string | undefined, sockets: HeldPort[]): HeldPort[] {
-  if (address === undefined) return sockets;
-  const preferred = isIPv4(address) ? [address, `::ffff:${address}`, "0.0.0.0", "::"] : [address, "::"];
-  const best = preferred.find((one) => sockets.some((socket) => socket.address === one));
-  return sockets.filter((socket) => socket.address === best);
 }

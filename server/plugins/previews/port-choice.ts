@@ -1,0 +1,36 @@
+import type { TrackedRun } from "../processes/plugin";
+import type { PreviewRecord } from "./records";
+
+/** The usual ones of Delve, Java, debugpy, Chrome and Node. Whoever reaches one can run code. */
+const DEBUGGER_PORTS = new Set([2345, 5005, 5678, 9222, 9229, 9230]);
+
+/** The one that a person would call the app's: the one in its PORT, or else the lowest. */
+export function mainPortOf(run: TrackedRun, held: number[]): number | undefined {
+  const ports = held.filter((port) => !DEBUGGER_PORTS.has(port)).toSorted((a, b) => a - b);
+  return ports.find((port) => port === givenPortOf(run)) ?? ports[0];
+}
+
+/**
+ * Which of its run's ports a preview leads to now. It moves to another only if that can be nothing but the old one's
+ * successor, since its guests go along.
+ */
+export function portFor(record: PreviewRecord, run: TrackedRun, held: number[]): number | undefined {
+  if (record.port === undefined) return mainPortOf(run, held);
+  if (held.includes(record.port)) return record.port;
+
+  const others = record.run?.otherPorts;
+  if (!others) return undefined;
+  const fresh = held.filter((port) => !others.includes(port) && !DEBUGGER_PORTS.has(port));
+  const given = record.run?.wasGiven ? fresh.find((port) => port === givenPortOf(run)) : undefined;
+  return given ?? onlyHeir(fresh, others, held);
+}
+
+/** While one of the other ports is missing too, a new one may be that one's successor. */
+function onlyHeir(fresh: number[], others: number[], held: number[]): number | undefined {
+  const areOthersBack = others.every((port) => held.includes(port) || DEBUGGER_PORTS.has(port));
+  return fresh.length === 1 && areOthersBack ? fresh[0] : undefined;
+}
+
+export function givenPortOf({ state: { label } }: TrackedRun): number {
+  return Number(label.environment.PORT);
+}
