@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { Client } from "./client";
-import { defineCommand, homeOf } from "./command";
+import { defineCommand } from "./command";
+import { connect } from "./connect";
 import { FILE_OPTION, findStacks, noStackError } from "./find-stack";
 import { awaitServices, shownAlready, type WaitFlags, withWaitOptions } from "./stack-progress";
 
@@ -14,9 +14,9 @@ export function applyCommand(): Command {
     ],
   ).option(...FILE_OPTION);
   return withWaitOptions(apply).action(async (flags: WaitFlags & { file?: string }, command: Command) => {
-    const client = new Client(homeOf(command));
+    const client = connect(command);
     const stacks = await findStacks(client, flags.file);
-    if (stacks.length === 0) throw noStackError(flags.file);
+    if (stacks.length === 0) throw await noStackError(client, flags.file);
     const edited = stacks.filter(({ pending, file_error }) => pending || file_error);
     if (edited.length === 0) console.log("Nothing has changed.");
     for (const stack of edited) {

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
-import { Client } from "./client";
-import { defineCommand, homeOf } from "./command";
+import type { Client } from "./client";
+import { defineCommand } from "./command";
+import { connect } from "./connect";
 import { FILE_OPTION, findStacks, noStackError } from "./find-stack";
 import { shownAlready, showProgress } from "./stack-progress";
 
@@ -10,12 +11,12 @@ export function downCommand(): Command {
     ["down -f ../shop/Procfile", "a stack elsewhere"],
   ])
     .option(...FILE_OPTION)
-    .action(({ file }: { file?: string }, command: Command) => bringDown(new Client(homeOf(command)), file));
+    .action(({ file }: { file?: string }, command: Command) => bringDown(connect(command), file));
 }
 
 export async function bringDown(client: Client, file?: string): Promise<void> {
   const stacks = await findStacks(client, file);
-  if (stacks.length === 0) throw noStackError(file);
+  if (stacks.length === 0) throw await noStackError(client, file);
   for (const stack of stacks) {
     const stopping = client.call("stack_down", { stack_id: stack.stack_id });
     await showProgress(client, stack, stopping, shownAlready(stack));

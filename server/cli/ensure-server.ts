@@ -14,9 +14,9 @@ const ERROR_FILE = "logs/start.log";
 const START_TIMEOUT_MS = 30_000;
 const POLL_MS = 25;
 
-/** Starts the home's server in the background, unless it is running. */
-export async function ensureServer(home: Home): Promise<void> {
-  if (runningServer(home)) return;
+/** Starts the home's server in the background, unless it is running. One at a URL is not ours to start. */
+export async function ensureServer(home: Home | URL): Promise<void> {
+  if (home instanceof URL || runningServer(home)) return;
   // The server checks too, but a newer release's home must not get even the log of a failed start.
   (await import("../store/database")).checkDatabase(home);
   home.create();

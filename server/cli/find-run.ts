@@ -3,8 +3,8 @@ import { PortholeError } from "../kernel/errors";
 import type { ProcessInfo } from "../plugins/processes/schemas";
 import { isWithin } from "../system/paths";
 import type { Client } from "./client";
+import { type Place, placeOf } from "./place";
 import { asPlainText } from "./print";
-import { areOfOneProject } from "./project";
 
 export const RUN_ARGUMENT = "a name, an id, or the start of an id";
 const MAX_LISTED = 5;
@@ -15,9 +15,10 @@ const MIN_ID_START_ELSEWHERE = 4;
 export async function findRun(client: Client, reference: string): Promise<ProcessInfo> {
   const { meant, elsewhere } = await search(client, reference);
   if (meant.length > 0 || elsewhere.length === 0) return theOnly(meant, reference);
+  const way = client.isRemote ? "name it with --project" : "go there";
   throw new PortholeError(
     "not_found",
-    `This project has no process "${reference}". To act on another project's, go there or give its id:${listOf(elsewhere)}`,
+    `This project has no process "${reference}". To act on another project's, ${way} or give its id:${listOf(elsewhere)}`,
   );
 }
 
@@ -26,7 +27,7 @@ export async function findRunAnywhere(client: Client, reference: string): Promis
   const { meant, elsewhere } = await search(client, reference);
   if (meant.length > 0) return theOnly(meant, reference);
   const run = theOnly(elsewhere, reference);
-  console.error(`This project has no process "${reference}", so this is the one in ${placeOf(run)}.`);
+  console.error(`This project has no process "${reference}", so this is the one in ${directoryOf(run)}.`);
   return run;
 }
 
@@ -39,7 +40,7 @@ async function search(
     return reference === "" ? [] : (await client.call("list_processes", request)).processes;
   };
   // A run that has lasted may be older than all of the newest page.
-  const [alive, newest] = await Promise.all([list(false), list(true)]);
+  const [alive, newest, place] = await Promise.all([list(false), list(true), placeOf(client)]);
   const running = alive.filter(({ name, status }) => name === reference && status === "RUNNING");
   const past = newest.filter(({ name }) => name === reference);
   /** A running process in any of the places comes before a past one in the nearest. */
@@ -49,8 +50,8 @@ async function search(
     return [...going, ...latest].find((runs) => runs.length > 0) ?? [];
   };
 
-  const here = process.cwd();
-  const isOurs = ofThisProject();
+  const here = place.directory;
+  const isOurs = ofProjectAt(place);
   const nearestFirst = [
     (run: ProcessInfo) => isOurs(run) && isWithin(run.working_directory, here),
     (run: ProcessInfo) => isOurs(run) && isWithin(here, run.working_directory),
@@ -68,12 +69,11 @@ async function search(
   return { meant: byId, elsewhere };
 }
 
-/** Tells whether a run belongs to the project of the current directory. */
-export function ofThisProject(): (run: ProcessInfo) => boolean {
+/** Tells whether a run belongs to the project of a place. */
+export function ofProjectAt(place: Place): (run: ProcessInfo) => boolean {
   const verdicts = new Map<string, boolean>();
   const isOurFolder = (folder: string): boolean => {
-    if (!verdicts.has(folder))
-      verdicts.set(folder, isAbsolute(folder) && areOfOneProject(folder, process.cwd()));
+    if (!verdicts.has(folder)) verdicts.set(folder, isAbsolute(folder) && place.isOfProject(folder));
     return verdicts.get(folder) === true;
   };
   return (run) => [run.working_directory, run.project ?? ""].some(isOurFolder);
@@ -93,11 +93,11 @@ function theOnly(matches: ProcessInfo[], reference: string): ProcessInfo {
 function listOf(runs: ProcessInfo[]): string {
   return runs
     .slice(0, MAX_LISTED)
-    .map((run) => `\n  ${run.process_id}  in ${placeOf(run)}`)
+    .map((run) => `\n  ${run.process_id}  in ${directoryOf(run)}`)
     .join("");
 }
 
 /** A service's directory is shown as written, and may be only a variable. */
-function placeOf({ working_directory: directory, project }: ProcessInfo): string {
+function directoryOf({ working_directory: directory, project }: ProcessInfo): string {
   return asPlainText(isAbsolute(directory) ? directory : (project ?? directory));
 }

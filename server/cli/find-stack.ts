@@ -4,7 +4,7 @@ import { folderOf } from "../plugins/stacks/definition";
 import type { StackInfo } from "../plugins/stacks/schemas";
 import { isWithin } from "../system/paths";
 import type { Client } from "./client";
-import { areOfOneProject } from "./project";
+import { placeOf } from "./place";
 
 export const FILE_OPTION = ["-f, --file <file>", "only this file's stack, wherever it is"] as const;
 
@@ -12,25 +12,28 @@ export const FILE_OPTION = ["-f, --file <file>", "only this file's stack, wherev
 export async function findStacks(client: Client, file?: string): Promise<StackInfo[]> {
   const { stacks } = await client.call("stack_list", {});
   if (file !== undefined) {
-    const target = storedPathOf(file);
+    const target = await storedPathOf(client, file);
     return stacks.filter((stack) => stack.file === target || folderOf(stack.file) === target);
   }
-  const here = process.cwd();
+  const place = await placeOf(client);
   const folders = stacks.map((stack) => folderOf(stack.file));
   const [nearest] = folders
-    .filter((folder) => isWithin(here, folder) && areOfOneProject(folder, here))
+    .filter((folder) => isWithin(place.directory, folder) && place.isOfProject(folder))
     .toSorted((a, b) => b.length - a.length);
   return stacks.filter((stack) => folderOf(stack.file) === nearest);
 }
 
-export function noStackError(file?: string): Error {
-  const place = file === undefined ? process.cwd() : storedPathOf(file);
-  return new Error(`No stack has been brought up from ${place}. \`porthole up\` starts one.`);
+export async function noStackError(client: Client, file?: string): Promise<Error> {
+  const place = file === undefined ? (await placeOf(client)).directory : await storedPathOf(client, file);
+  const hint = client.isRemote ? " --project names another directory of the box." : "";
+  return new Error(`No stack has been brought up from ${place}. \`porthole up\` starts one.${hint}`);
 }
 
 /** A stack may still be running after its folder has been deleted. */
-function storedPathOf(file: string): string {
-  return existsSync(dirname(file)) ? join(realpathSync(dirname(file)), basename(file)) : resolve(file);
+async function storedPathOf(client: Client, file: string): Promise<string> {
+  if (client.isRemote) return resolve("/", (await placeOf(client)).directory, file);
+  const path = client.options.project ? resolve(client.options.project, file) : file;
+  return existsSync(dirname(path)) ? join(realpathSync(dirname(path)), basename(path)) : resolve(path);
 }
 
 /** The names of the services that a word means: one service, or all of its replicas. */
@@ -49,7 +52,12 @@ export function stackWith(stacks: StackInfo[], word: string): StackInfo | undefi
   throw new Error(`"${word}" is a service of ${files}. Choose one with --file.`);
 }
 
-export function noServiceError(stacks: StackInfo[], word: string, file?: string): Error {
-  if (stacks.length === 0) return noStackError(file);
+export async function noServiceError(
+  client: Client,
+  stacks: StackInfo[],
+  word: string,
+  file?: string,
+): Promise<Error> {
+  if (stacks.length === 0) return noStackError(client, file);
   return new Error(`There is no service "${word}" here. \`porthole status\` lists them.`);
 }

@@ -5,8 +5,9 @@ import type { ProcessInfo } from "../plugins/processes/schemas";
 import type { ServiceInfo, StackInfo } from "../plugins/stacks/schemas";
 import { RUN_TAG } from "../system/marks";
 import type { Client } from "./client";
-import { findRun, findRunAnywhere, ofThisProject } from "./find-run";
+import { findRun, findRunAnywhere, ofProjectAt } from "./find-run";
 import { findStacks, servicesNamed, stackWith } from "./find-stack";
+import { placeOf } from "./place";
 import { shortId } from "./print";
 
 export interface LogSource {
@@ -42,7 +43,7 @@ export async function sourcesHere(client: Client): Promise<LogSource[]> {
   const running = processes.filter((run) => isCurrent(run) && !isShell(run)).toReversed();
   const services = stacks.flatMap((stack) => stack.services.map((service) => ofService(stack, service)));
   const others = running.filter((run) => !stacks.some(({ stack_id }) => stack_id === run.managed_by?.id));
-  const here = [...services, ...others.filter(ofThisProject()).map(ofRun)];
+  const here = [...services, ...others.filter(ofProjectAt(await placeOf(client))).map(ofRun)];
   if (here.length > 0) return here;
   if (running.length === 0)
     throw new Error("Nothing is running. Name a past run: `porthole ps -a` lists them.");

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
-import { Client } from "./client";
-import { defineCommand, homeOf, parseCount } from "./command";
+import type { Client } from "./client";
+import { defineCommand, parseCount } from "./command";
+import { connect } from "./connect";
 import { RUN_ARGUMENT } from "./find-run";
 import { followServices } from "./follow-services";
 import { type LogSource, sourcesHere, sourcesNamed } from "./log-sources";
@@ -20,7 +21,7 @@ export function logsCommand(): Command {
     .option("-f, --follow", "keep printing, across restarts, until it has ended for good")
     .option("-n, --lines <count>", "start with only the last lines, as plain text", parseCount(0, TAIL_BYTES))
     .action(async (words: string[], flags: LogsFlags, command: Command) => {
-      const client = new Client(homeOf(command));
+      const client = connect(command);
       const sources = await (words.length > 0 ? sourcesNamed(client, words) : sourcesHere(client));
       const isAlone = words.length === 1 && sources.length === 1;
       const shower = isAlone ? showAlone(client, flags) : await showMerged(client, sources, flags);

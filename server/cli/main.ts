@@ -8,6 +8,7 @@ import { listExamples } from "./command";
 import { doctorCommand } from "./doctor";
 import { downCommand } from "./down";
 import { fleetCommand } from "./fleet";
+import { forwardCommand } from "./forward";
 import { killCommand } from "./kill";
 import { logsCommand } from "./logs";
 import { mcpCommand } from "./mcp";
@@ -21,6 +22,7 @@ import { shutdownCommand } from "./shutdown";
 import { startCommand } from "./start";
 import { statusCommand } from "./status";
 import { stopCommand } from "./stop";
+import { withoutTarget, withServerOptions, withTargetOptions } from "./target";
 import { toolsCommand } from "./tools";
 import { upCommand } from "./up";
 
@@ -29,6 +31,7 @@ const EXAMPLES = listExamples([
   ["run -d --name web npm start", "start a process and leave it running"],
   ["logs -f web", "follow its output"],
   ["up", "start this directory's stack"],
+  ["ps --url https://box.example.com", "on another box, with the token in $PORTHOLE_TOKEN"],
   ["doctor", "find out why something does not work"],
 ]);
 
@@ -38,7 +41,8 @@ const program = new Command("porthole")
   .option("--home <dir>", "Porthole's home directory (default: $PORTHOLE_HOME or ~/.porthole)")
   .enablePositionalOptions()
   .addHelpText("after", EXAMPLES)
-  .addCommand(serveCommand(), { isDefault: true });
+  .addCommand(withoutTarget(serveCommand()), { isDefault: true });
+withServerOptions(program);
 
 const clients = [
   psCommand,
@@ -54,15 +58,14 @@ const clients = [
   applyCommand,
   downCommand,
   openCommand,
+  forwardCommand,
   toolsCommand,
   callCommand,
   mcpCommand,
-  fleetCommand,
-  serviceCommand,
-  doctorCommand,
-  shutdownCommand,
 ];
-for (const command of clients) program.addCommand(command());
+for (const command of clients) program.addCommand(withTargetOptions(command()));
+for (const command of [fleetCommand, serviceCommand, doctorCommand, shutdownCommand])
+  program.addCommand(withoutTarget(command()));
 
 // A reader such as `head` may leave early, which is no failure.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));

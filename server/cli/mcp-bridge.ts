@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { CLIENT_INFO_META_KEY, type Server, type ServerContext } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { createMcpServer } from "../gateway/mcp-server";
+import { PortholeError } from "../kernel/errors";
 import { newId } from "../kernel/ids";
 import type { ToolDescription } from "../kernel/tool";
 import type { Toolset } from "../kernel/toolsets";
@@ -18,18 +19,18 @@ interface ToolList {
   toolsets?: Toolset[];
 }
 
-/** Answers an MCP client on stdio by calling the home's server as an agent. */
-export async function bridgeStdio(home: Home, toolsets: string | undefined): Promise<void> {
-  await ensureServer(home);
+/** Answers an MCP client on stdio by calling the server as an agent. */
+export async function bridgeStdio(base: Client, toolsets: string | undefined): Promise<void> {
+  await ensureServer(base.server);
   const sessionId = newId();
   // A chat gives its agent a token of its own.
-  const given = process.env.PORTHOLE_TOKEN;
+  const given = base.options.token ?? (process.env.PORTHOLE_TOKEN || undefined);
   // Only the instructions need these. A token that is refused gets its error at the first request.
-  const known = await listTools(new Client(home, { token: given || undefined }), "default").then(
+  const known = await listTools(base.with({ token: given }), "default").then(
     (list) => list.toolsets ?? [],
     () => [],
   );
-  let token = given ? Promise.resolve(given) : undefined;
+  let token: Promise<string> | undefined;
   let watching: Promise<void> | undefined;
   // The watch would otherwise keep this program alive.
   process.stdin.once("close", () => process.exit(0));
@@ -39,12 +40,12 @@ export async function bridgeStdio(home: Home, toolsets: string | undefined): Pro
     context: ServerContext,
     metadata?: Record<string, string>,
   ): Promise<Client> => {
-    await ensureServer(home);
-    token ??= agentToken(home, clientName(server, context)).catch((error: unknown) => {
+    await ensureServer(base.server);
+    token ??= tokenFor(base.server, given, clientName(server, context)).catch((error: unknown) => {
       token = undefined;
       throw error;
     });
-    const client = new Client(home, { token: await token, project: process.cwd(), sessionId, metadata });
+    const client = base.fromHere().with({ token: await token, sessionId, metadata });
     watching ??= watchTools(client, () => void server.sendToolListChanged().catch(() => {}));
     await watching;
     return client;
@@ -60,7 +61,7 @@ export async function bridgeStdio(home: Home, toolsets: string | undefined): Pro
           return (await listTools(client, wanted)).tools;
         },
         async call(name, asked, context) {
-          const { input, metadata } = withClientEnvironment(name, asked ?? {});
+          const { input, metadata } = withClientEnvironment(base, name, asked ?? {});
           const client = await connect(server, context, metadata);
           return client.callUntyped(name, JSON.stringify(input), context.mcpReq.signal);
         },
@@ -80,6 +81,18 @@ function clientName(server: Server, context: ServerContext): string {
   const envelope = context.mcpReq.envelope as Record<string, { name?: string } | undefined> | undefined;
   const name = envelope?.[CLIENT_INFO_META_KEY]?.name ?? server.getClientVersion()?.name;
   return name?.trim().slice(0, MAX_LABEL_LENGTH) || "MCP client";
+}
+
+async function tokenFor(server: Home | URL, given: string | undefined, label: string): Promise<string> {
+  if (!(server instanceof URL)) return given ?? agentToken(server, label);
+  // The token that a person exports for their own commands would let the agent approve its own requests.
+  const { kind } = await new Client(server, { token: given }).call("whoami", {});
+  if (given && kind === "agent") return given;
+  const how = `porthole call token_create '{"label": "my agent", "agent": true}'`;
+  throw new PortholeError(
+    "forbidden",
+    `With a URL, \`porthole mcp\` needs an agent's token. \`${how}\` makes one.`,
+  );
 }
 
 /** A client keeps its token from one start to the next, so that its runs stay its own. */

@@ -1,18 +1,20 @@
 import { AMBIENT_ENVIRONMENT, LEADING_PATH } from "../plugins/processes/environment";
-import { sharedEnvironment } from "./command";
+import type { Client } from "./client";
 
 const TAKE_ENVIRONMENT = new Set(["launch_process", "stack_up", "stack_inspect"]);
 
 /** Puts the MCP client's variables under those that a call gives. Bad input is left for the tool to refuse. */
 export function withClientEnvironment(
+  client: Client,
   tool: string,
   input: unknown,
 ): { input: unknown; metadata?: Record<string, string> } {
   if (!TAKE_ENVIRONMENT.has(tool.replaceAll(".", "_")) || !isRecord(input)) return { input };
   const { environment = {} } = input;
-  if (!isRecord(environment)) return { input };
+  const shell = client.shellEnvironment();
+  if (!shell || !isRecord(environment)) return { input };
   // A client that the desktop started has a bare PATH, which must not hide the profile's.
-  const { PORTHOLE_TOKEN: _token, PATH = "", ...shared } = sharedEnvironment();
+  const { PORTHOLE_TOKEN: _token, PATH = "", ...shared } = shell;
   return {
     input: { ...input, environment: { ...shared, [LEADING_PATH]: PATH, ...environment } },
     metadata: input.environment ? undefined : { [AMBIENT_ENVIRONMENT]: "true" },

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { defineCommand, homeOf } from "./command";
+import { defineCommand } from "./command";
+import { connect } from "./connect";
 
 export function mcpCommand(): Command {
   return defineCommand("mcp", "Serve MCP over stdio, starting the server if it is not running.", [
@@ -9,6 +10,6 @@ export function mcpCommand(): Command {
     .option("--toolsets <list>", 'the toolsets to list, with commas, or "all"')
     .action(async (flags: { toolsets?: string }, command: Command) => {
       const { bridgeStdio } = await import("./mcp-bridge");
-      await bridgeStdio(homeOf(command), flags.toolsets);
+      await bridgeStdio(connect(command), flags.toolsets);
     });
 }

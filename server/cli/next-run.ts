@@ -1,6 +1,6 @@
 import { supervisionNews } from "../../shared/run-filter";
-import { isOutage } from "../client/api";
 import { followEvents } from "../client/events";
+import { isOutage } from "../client/failures";
 import type { Client } from "./client";
 import { asPlainText } from "./print";
 import { notify } from "./printer";

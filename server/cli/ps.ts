@@ -2,8 +2,9 @@ import type { Command } from "commander";
 import { describeState, describeWait, hasFailed } from "../../shared/run-filter";
 import { isActive, isMoving, isUp } from "../../shared/service-states";
 import type { ProcessInfo } from "../plugins/processes/schemas";
-import { Client } from "./client";
-import { defineCommand, homeOf, parseCount } from "./command";
+import type { Client } from "./client";
+import { defineCommand, parseCount } from "./command";
+import { connect } from "./connect";
 import { asPlainText, type Cell, printJson, printTable, shortId, type Tone } from "./print";
 
 const HEADINGS = ["ID", "NAME", "STATE", "PID", "TIME", "BY", "COMMAND"];
@@ -29,7 +30,7 @@ export function psCommand(): Command {
     .option("-n, --limit <count>", "list at most this many", parseCount(1, 1000), 100)
     .option("--json", "print JSON")
     .action(async ({ all = false, limit, json }: PsFlags, command: Command) => {
-      const client = new Client(homeOf(command));
+      const client = connect(command);
       const listing = await client.call("list_processes", { include_terminated: all, max_results: limit });
       if (json) return printJson(listing);
       if (listing.processes.length === 0) console.log("Nothing is running. Try `porthole run COMMAND`.");

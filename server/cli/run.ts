@@ -2,8 +2,8 @@ import { type Command, Option } from "commander";
 import { join as joinWords } from "shlex";
 import { READER_PID } from "../plugins/processes/readers";
 import { restartPolicy, type RunPolicy } from "../plugins/processes/schemas";
-import { Client } from "./client";
-import { collect, defineCommand, homeOf, parseNumber, sharedEnvironment } from "./command";
+import { collect, defineCommand, parseNumber } from "./command";
+import { connect } from "./connect";
 import { interact, takesOverTerminal } from "./interact";
 
 interface RunFlags {
@@ -24,6 +24,7 @@ export function runCommand(): Command {
       ["run npm test", "wait for it, and exit as it does"],
       ["run 'make && make check'", "one argument is a shell line"],
       ["run -d --name web npm run dev", "leave it running"],
+      ["run --url https://box.example.com --project /srv/shop make", "on that box, with its environment"],
       ["run --watch src --restart on_failure node src/app.js", "run it again after an edit or a crash"],
     ],
   )
@@ -42,12 +43,14 @@ export function runCommand(): Command {
       const onTerminal = flags.tty ?? (!flags.detach && Boolean(stdin.isTTY && stdout.isTTY));
       // A person at a terminal wants the present, and a pipe or a file wants every byte.
       const needsAll = !flags.detach && !takesOverTerminal(onTerminal);
-      const metadata = needsAll ? { [READER_PID]: String(process.pid) } : undefined;
-      const client = new Client(homeOf(command), { project: process.cwd(), metadata });
+      const here = connect(command).fromHere();
+      // On another box, this pid would be some other program's.
+      const client =
+        needsAll && !here.isRemote ? here.with({ metadata: { [READER_PID]: String(process.pid) } }) : here;
       const { process_id, reused, warning } = await client.call("launch_process", {
         command: words.length === 1 ? words.join("") : joinWords(words),
         working_directory: flags.cwd,
-        environment: sharedEnvironment(),
+        environment: client.shellEnvironment(),
         timeout_seconds: flags.timeout,
         show_in_terminal: onTerminal,
         name: flags.name,

@@ -1,10 +1,11 @@
 import { statSync } from "node:fs";
+import { resolve } from "node:path";
 import type { Command } from "commander";
 import { unlessNotFound } from "../kernel/errors";
 import type { StackInfo } from "../plugins/stacks/schemas";
-import { Client } from "./client";
-import { defineCommand, forEachNamed, homeOf } from "./command";
-import { ensureServer } from "./ensure-server";
+import type { Client } from "./client";
+import { defineCommand, forEachNamed } from "./command";
+import { connectOrStart } from "./connect";
 import { findRun } from "./find-run";
 import { FILE_OPTION, findStacks, noServiceError, servicesNamed, stackWith } from "./find-stack";
 import { asPlainText } from "./print";
@@ -27,9 +28,7 @@ export function startCommand(): Command {
     .argument("[name...]", "a service of this directory's stack, or a process that has ended")
     .option(...FILE_OPTION);
   return withWaitOptions(start).action(async (names: string[], flags: StartFlags, command: Command) => {
-    const home = homeOf(command);
-    await ensureServer(home);
-    const client = new Client(home, { project: process.cwd() });
+    const client = (await connectOrStart(command)).fromHere();
     const stacks = await findStacks(client, flags.file);
     const firstTime = (services: string[], file = flags.file): Promise<void> =>
       bringUp(client, services, { ...flags, file: file === undefined ? undefined : [file] });
@@ -44,13 +43,19 @@ export function startCommand(): Command {
     await forEachNamed(byStack.get(undefined) ?? [], async (name) => {
       if (flags.file === undefined && (await startRun(client, name))) return;
       // `pm2 start` takes a file.
-      if (statSync(name, { throwIfNoEntry: false })?.isFile()) await firstTime([], name);
+      if (isFile(client, name)) await firstTime([], name);
       else unknown.push(name);
     });
-    if (unknown[0] !== undefined && stacks.length > 0) throw noServiceError(stacks, unknown[0]);
+    if (unknown[0] !== undefined && stacks.length > 0) throw await noServiceError(client, stacks, unknown[0]);
     if (unknown.length > 0) await firstTime(unknown);
     for (const [stack, words] of byStack) if (stack) await startServices(client, stack, words, flags);
   });
+}
+
+/** A remote box's files cannot be seen from here, so there a file needs --file. */
+function isFile({ isRemote, options }: Client, name: string): boolean {
+  const path = resolve(options.project ?? "", name);
+  return !isRemote && statSync(path, { throwIfNoEntry: false })?.isFile() === true;
 }
 
 async function startWhole(client: Client, stacks: StackInfo[], flags: WaitFlags): Promise<void> {

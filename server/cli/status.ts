@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import { describeService } from "../../shared/service-states";
 import type { ServiceInfo, StackInfo } from "../plugins/stacks/schemas";
-import { Client } from "./client";
-import { defineCommand, homeOf } from "./command";
+import type { Client } from "./client";
+import { defineCommand } from "./command";
+import { connect } from "./connect";
 import { FILE_OPTION, findStacks, noServiceError, noStackError, servicesNamed } from "./find-stack";
 import { asPlainText, type Cell, printJson, printTable, shortId } from "./print";
 import { describeEdit, noteOn, toneOf, warn } from "./stack-progress";
@@ -29,11 +30,11 @@ export function statusCommand(): Command {
     .option("-a, --all", "every stack on the box")
     .option("--json", "print JSON")
     .action(async (words: string[], { file, all, json }: StatusFlags, command: Command) => {
-      const client = new Client(homeOf(command));
+      const client = connect(command);
       const near = all ? [] : await findStacks(client, file);
-      if (file !== undefined && near.length === 0) throw noStackError(file);
+      if (file !== undefined && near.length === 0) throw await noStackError(client, file);
       const found = near.length > 0 ? near : (await client.call("stack_list", {})).stacks;
-      const stacks = words.length > 0 ? narrowed(found, words) : found;
+      const stacks = words.length > 0 ? await narrowed(client, found, words) : found;
       if (json) return printJson({ stacks });
       if (stacks.length === 0) console.log("No stack has been brought up. Try `porthole up`.");
       else if (!all && near.length === 0)
@@ -45,9 +46,9 @@ export function statusCommand(): Command {
     });
 }
 
-function narrowed(stacks: StackInfo[], words: string[]): StackInfo[] {
+async function narrowed(client: Client, stacks: StackInfo[], words: string[]): Promise<StackInfo[]> {
   const unknown = words.find((word) => stacks.every((stack) => servicesNamed(stack, word).length === 0));
-  if (unknown !== undefined) throw noServiceError(stacks, unknown);
+  if (unknown !== undefined) throw await noServiceError(client, stacks, unknown);
   return stacks.flatMap((stack) => {
     const names = new Set(words.flatMap((word) => servicesNamed(stack, word)));
     return names.size > 0 ? { ...stack, services: stack.services.filter(({ name }) => names.has(name)) } : [];

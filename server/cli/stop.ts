@@ -1,7 +1,8 @@
 import type { Command } from "commander";
 import { isCurrent } from "../../shared/run-filter";
-import { Client } from "./client";
-import { defineCommand, forEachNamed, homeOf } from "./command";
+import type { Client } from "./client";
+import { defineCommand, forEachNamed } from "./command";
+import { connect } from "./connect";
 import { bringDown } from "./down";
 import { findRun } from "./find-run";
 import { FILE_OPTION, findStacks, noServiceError, stackWith } from "./find-stack";
@@ -16,12 +17,12 @@ export function stopCommand(): Command {
     .argument("[name...]", "a service of this directory's stack, or a process")
     .option(...FILE_OPTION)
     .action(async (names: string[], { file }: { file?: string }, command: Command) => {
-      const client = new Client(homeOf(command));
+      const client = connect(command);
       if (names.length === 0) return bringDown(client, file);
       const stacks = await findStacks(client, file);
       const stop = async (service: string): Promise<void> => {
         const stack = stackWith(stacks, service);
-        if (!stack && file !== undefined) throw noServiceError(stacks, service, file);
+        if (!stack && file !== undefined) throw await noServiceError(client, stacks, service, file);
         if (!stack) return stopRun(client, service);
         await client.call("stack_control", { stack_id: stack.stack_id, service, action: "stop" });
         console.log(asPlainText(`Stopped ${service}.`));

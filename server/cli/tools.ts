@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { PortholeError } from "../kernel/errors";
 import type { ToolDescription } from "../kernel/tool";
-import { Client } from "./client";
-import { defineCommand, homeOf } from "./command";
+import { defineCommand } from "./command";
+import { connect } from "./connect";
 import { printJson, printTable } from "./print";
 
 export function toolsCommand(): Command {
@@ -13,7 +13,7 @@ export function toolsCommand(): Command {
     .argument("[tool]", "a tool's name")
     .option("--json", "print JSON")
     .action(async (name: string | undefined, { json }: { json?: boolean }, command: Command) => {
-      const { tools } = (await new Client(homeOf(command)).get("/api/tools")) as { tools: ToolDescription[] };
+      const { tools } = (await connect(command).get("/api/tools")) as { tools: ToolDescription[] };
       if (name !== undefined) {
         const tool = tools.find((candidate) => candidate.name === name);
         if (tool) return printJson(tool);

@@ -1,8 +1,8 @@
 import { createInterface } from "node:readline";
 import type { Command } from "commander";
-import { Client } from "./client";
-import { collect, defineCommand, homeOf, sharedEnvironment } from "./command";
-import { ensureServer } from "./ensure-server";
+import type { Client } from "./client";
+import { collect, defineCommand } from "./command";
+import { connectOrStart } from "./connect";
 import { asPlainText } from "./print";
 import { awaitServices, type WaitFlags, withWaitOptions } from "./stack-progress";
 
@@ -27,9 +27,7 @@ export function upCommand(): Command {
     .option("-n, --namespace <name>", "only the services in this namespace; may be repeated", collect)
     .option("--env <name>", "use a pm2 file's env_NAME, until another is given; '' for none");
   return withWaitOptions(up).action(async (services: string[], flags: UpFlags, command: Command) => {
-    const home = homeOf(command);
-    await ensureServer(home);
-    await bringUp(new Client(home, { project: process.cwd() }), services, flags);
+    await bringUp((await connectOrStart(command)).fromHere(), services, flags);
   });
 }
 
@@ -38,7 +36,7 @@ export async function bringUp(client: Client, named: string[], flags: UpFlags): 
   const source = {
     file,
     overrides: overrides.length > 0 ? overrides : undefined,
-    environment: sharedEnvironment(),
+    environment: client.shellEnvironment(),
     env_name: flags.env,
   };
   const mayAsk = named.length === 0 && process.stdin.isTTY && process.stderr.isTTY;

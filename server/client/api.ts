@@ -1,10 +1,15 @@
 import { once } from "node:events";
-import { type IncomingMessage, request, type RequestOptions } from "node:http";
-import { json } from "node:stream/consumers";
+import http, { type IncomingMessage, type RequestOptions } from "node:http";
+import https from "node:https";
+import type { Socket } from "node:net";
+import { text } from "node:stream/consumers";
 import type { inferRouterInputs, inferRouterOutputs } from "@trpc/server";
-import type { ClientOptions } from "ws";
-import { type ErrorCode, messageOf, PortholeError } from "../kernel/errors";
+import { type ClientOptions, WebSocket } from "ws";
+import { PortholeError } from "../kernel/errors";
 import type { AppRouter } from "../router";
+import { errorIn, foreignAnswer, noAnswer, parseJson } from "./failures";
+
+export const CONNECT_TIMEOUT_MS = 20_000;
 
 type Inputs = inferRouterInputs<AppRouter>;
 type Outputs = inferRouterOutputs<AppRouter>;
@@ -26,30 +31,51 @@ export abstract class Api {
     return this.#send("GET", path);
   }
 
+  /** `use` is called as the socket opens, because a message may come before a promise has settled. */
+  async openSocket(path: string, use: (socket: WebSocket) => void): Promise<void> {
+    const [url, options] = this.socketTo(path);
+    const socket = new WebSocket(url, options);
+    const { origin } = new URL(url);
+    await new Promise<void>((resolve, reject) => {
+      socket.on("error", (error) => reject(noAnswer(error, origin)));
+      socket.once("unexpected-response", (_request, response) => {
+        void this.refusal(response, origin)
+          .then(reject, reject)
+          .finally(() => socket.terminate());
+      });
+      socket.once("open", () => resolve(use(socket)));
+    });
+  }
+
+  /** The error in a response that is no success. */
+  refusal(response: IncomingMessage, origin: string): Promise<PortholeError> {
+    return errorIn(response, origin);
+  }
+
   /** Not `fetch`, which gives up on a call that waits for more than five minutes. */
   async #send(method: string, path: string, body = "", signal?: AbortSignal): Promise<unknown> {
     const [url, options] = this.requestTo(path);
+    const { origin, protocol } = new URL(url);
+    const { request } = protocol === "https:" ? https : http;
     const outgoing = request(url, { ...options, method, signal });
+    outgoing.once("socket", limitConnecting);
     outgoing.setHeader("content-type", "application/json").end(Buffer.from(body));
     try {
       const [response] = (await once(outgoing, "response")) as [IncomingMessage];
-      if (response.statusCode !== 200) throw await errorIn(response);
-      return await json(response);
+      if (response.statusCode !== 200) throw await this.refusal(response, origin);
+      const output = parseJson(await text(response));
+      if (output === undefined) throw foreignAnswer(response, origin);
+      return output;
     } catch (error) {
-      if (error instanceof PortholeError) throw error;
-      const place = options.socketPath ?? new URL(url).origin;
-      const message = `The server at ${place} did not answer (${messageOf(error)}).`;
-      throw new PortholeError("unavailable", `${message} Check that it is running.`);
+      throw error instanceof PortholeError ? error : noAnswer(error, options.socketPath ?? origin);
     }
   }
 }
 
-/** Whether a failure only says that the server is away, so that trying again may help. */
-export function isOutage(error: unknown): boolean {
-  return !(error instanceof PortholeError) || error.code === "unavailable";
-}
-
-export async function errorIn(response: IncomingMessage): Promise<PortholeError> {
-  const { error } = (await json(response)) as { error: { code: ErrorCode; message: string } };
-  return new PortholeError(error.code, error.message);
+/** A box that is off answers nothing, and the system would wait two minutes for it. */
+function limitConnecting(socket: Socket): void {
+  if (!socket.connecting) return;
+  const giveUp = (): void => void socket.destroy(new Error("the connection timed out"));
+  const timer = setTimeout(giveUp, CONNECT_TIMEOUT_MS);
+  for (const event of ["connect", "close"]) socket.once(event, () => clearTimeout(timer));
 }

@@ -5,7 +5,8 @@ import { inputFrames } from "../../shared/input-frames";
 import { PortholeError } from "../kernel/errors";
 import type { StreamName } from "../output/format";
 import type { ClientFrame, ServerFrame, StreamQuery } from "../plugins/processes/stream/frames";
-import { type Api, errorIn, isOutage } from "./api";
+import type { Api } from "./api";
+import { isOutage } from "./failures";
 
 const RECONNECT_DELAY_MS = 250;
 const RECONNECT_PATIENCE_MS = 60_000;
@@ -80,7 +81,8 @@ export class Follower {
     const query = new URLSearchParams(
       fields.flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]])),
     );
-    const socket = new WebSocket(...this.api.socketTo(`/stream?${query.toString()}`));
+    const [url, options] = this.api.socketTo(`/stream?${query.toString()}`);
+    const socket = new WebSocket(url, options);
     this.#stream = "stdout";
 
     return new Promise((resolve, reject) => {
@@ -89,7 +91,10 @@ export class Follower {
         socket.removeAllListeners("message").removeAllListeners("close").terminate();
       };
       socket.on("unexpected-response", (_request, response: IncomingMessage) => {
-        errorIn(response).then(reject, reject);
+        void this.api
+          .refusal(response, new URL(url).origin)
+          .then(reject, reject)
+          .finally(() => socket.terminate());
       });
       socket.on("error", reject);
       socket.on("open", () => {

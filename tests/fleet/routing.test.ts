@@ -63,6 +63,16 @@ describe("calls", () => {
     expect(JSON.parse((await hub.cli(["call", "whoami", "--on", "bob"])).stdout).project).toBe(bob.project);
   });
 
+  test("the command line reaches a box through the hub's URL", async () => {
+    const env = { PORTHOLE_URL: hub.url, PORTHOLE_TOKEN: hub.token };
+    expect(await ada.cli(["run", "--on", "bob", "pwd"], { env })).toMatchObject({
+      stdout: `${bob.project}\n`,
+      code: 0,
+    });
+    const link = new URL((await ada.cli(["open", "--print", "--on", "bob"], { env })).stdout);
+    expect([link.origin, link.searchParams.get("next")]).toEqual([hub.url, "/processes?host=bob"]);
+  });
+
   test("an MCP client of the hub launches on a chosen box, as an agent", async () => {
     await using client = await connectOverHttp(hub, { query: "?host=bob" });
     const { process_id, stdout } = await client.call("launch_process", {

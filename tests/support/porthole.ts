@@ -11,7 +11,9 @@ export const CLI = join(ROOT, "bin", "porthole.js");
 /** Unsets the variables that would lead past a scratch HOME, and certificates, which each Node would read at its start. */
 const WITHOUT_USER_SETTINGS = Object.fromEntries(
   Object.keys(process.env)
-    .filter((name) => /^(XDG_\w+_HOME|VSCODE_\w+|NODE_EXTRA_CA_CERTS)$/.test(name))
+    .filter((name) =>
+      /^(XDG_\w+_HOME|VSCODE_\w+|PORTHOLE_(URL|TOKEN|PROJECT)|NODE_EXTRA_CA_CERTS)$/.test(name),
+    )
     .map((name) => [name, undefined]),
 );
 

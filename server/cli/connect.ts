@@ -1,0 +1,17 @@
+import type { Command } from "commander";
+import { Client } from "./client";
+import { ensureServer } from "./ensure-server";
+import { targetOf } from "./target";
+
+/** A client of the server that a command's flags and the environment name. */
+export function connect(command: Command): Client {
+  const { server, ...options } = targetOf(command);
+  return new Client(server, options);
+}
+
+/** Starts the server first, if it is a home's and is down. */
+export async function connectOrStart(command: Command): Promise<Client> {
+  const client = connect(command);
+  await ensureServer(client.server);
+  return client;
+}
