@@ -66,7 +66,7 @@ async function forward(box: { env: Record<string, string> }, ...ports: string[])
   return {
     printed,
     locals,
-    port: locals[0]!,
+    port: Number(locals[0]),
     errors: () => errors,
     [Symbol.dispose]: () => void cli.kill("SIGINT"),
   };
@@ -92,7 +92,7 @@ test("carries every byte both ways on several ports, and takes a free port if it
 
 test("an app that has finished sending can still be written to", async () => {
   let heard: Promise<string> | undefined;
-  using box = await startBox((socket) => (heard = text(socket.end("hello"))));
+  using box = await startBox((socket) => void (heard = text(socket.end("hello"))));
   using cli = await forward(box, `0:${box.port}`);
   const socket = dial(cli.port);
   expect(String(await once(socket, "data"))).toBe("hello");

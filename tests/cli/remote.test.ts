@@ -12,11 +12,7 @@ import { freePort, sharedPorthole } from "../support/system";
 const box = sharedPorthole();
 /** Another home, directory and environment, on which no server is started. */
 const laptop = new Porthole({ env: { LAPTOP_SECRET: "hunter2" } });
-afterAll(async () => {
-  const inHome = readdirSync(laptop.home);
-  await laptop[Symbol.asyncDispose]();
-  expect(inHome).toEqual([]);
-});
+afterAll(() => laptop[Symbol.asyncDispose]());
 
 const toBox = () => ({ PORTHOLE_URL: box.url, PORTHOLE_TOKEN: box.token });
 const remote = (args: string[], env = {}) => laptop.cli(args, { env: { ...toBox(), ...env } });
@@ -53,6 +49,7 @@ test("stacks and names are those of the project that is named", async () => {
   expect(down).toEqual(failure(`No stack has been brought up from ${box.project}.`));
   expect(status?.stdout).toMatch(/web +running/);
   expect((await remote(["down"], { PORTHOLE_PROJECT: shop })).stdout).toContain(`${shop}/Procfile is down.`);
+  expect(readdirSync(laptop.home)).toEqual([]);
 });
 
 test("https works once its certificate is trusted, and `open` links to the address that was given", async () => {
@@ -147,6 +144,7 @@ describe("a failure names its cause, and never the token", () => {
 
   test("a server that is away is not started", async () => {
     await expectFailure(["up", "--url", `http://127.0.0.1:${await freePort()}`], "Check that it is running.");
+    expect(readdirSync(laptop.home)).toEqual([]);
   });
 
   test.each([
