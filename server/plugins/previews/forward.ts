@@ -43,7 +43,7 @@ export function forwardRoute(parts: Parts): SocketRoute {
     async accept(request) {
       const { listener, process_id, withdrawn } = await targetOf(request, parts);
       const { port } = listener;
-      const tcp = await parts.listeners.connect(listener).catch((cause: unknown) => {
+      const tcp = await parts.listeners.connect(listener, { allowHalfOpen: true }).catch((cause: unknown) => {
         throw new PortholeError("unavailable", `Port ${port} did not take the connection.`, { cause });
       });
       const { caller, signal, request_id } = request.context;

@@ -34,10 +34,10 @@ export class Listeners {
   }
 
   /** The port may change hands at any moment, so the socket is looked for before the connection and after it. */
-  async connect(listener: HeldPort): Promise<Socket> {
+  async connect(listener: HeldPort, { allowHalfOpen = false } = {}): Promise<Socket> {
     if (!(await this.#isOpen(listener))) throw new ListenerGone();
     const host = reachableAt(listener.address);
-    const socket = connect({ host, port: listener.port, noDelay: true, allowHalfOpen: true });
+    const socket = connect({ host, port: listener.port, noDelay: true, allowHalfOpen });
     const failure = await once(socket, "connect").then(
       () => undefined,
       (error: unknown) => error as Error,

@@ -213,6 +213,6 @@ function refuseUnlessComing(
     const ports = [...new Set(held)].join(", ");
     throw new PortholeError("not_found", `The run does not listen on port ${port}. It listens on ${ports}.`);
   }
-  if (run.state.settled && !run.state.label.managedBy)
+  if (run.state.end && !run.state.label.managedBy)
     throw new PortholeError("conflict", "The run has ended, so it has no port. Restart it first.");
 }
