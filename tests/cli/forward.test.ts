@@ -1,59 +1,39 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { createServer as createHttpServer, type IncomingMessage } from "node:http";
 import { type AddressInfo, connect, createServer, type Server, type Socket } from "node:net";
 import { buffer, text } from "node:stream/consumers";
+import { promisify } from "node:util";
 import { afterAll, expect, test } from "vitest";
-import { WebSocketServer } from "ws";
-import { joinTunnel } from "../../server/system/tunnel";
 import { Porthole } from "../support/porthole";
+import { startApp } from "../support/previews";
+import { sharedPorthole } from "../support/system";
+import { addPerson } from "../support/team";
 
-const TOKEN = "the-token";
+const porthole = sharedPorthole();
 const laptop = new Porthole();
 afterAll(() => laptop[Symbol.asyncDispose]());
 
-async function listen(server: Server, port = 0) {
-  await once(server.listen(port, "127.0.0.1"), "listening");
+async function listen(server: Server) {
+  await once(server.listen(0, "127.0.0.1"), "listening");
   return (server.address() as AddressInfo).port;
 }
 
 const dial = (port: number) => connect({ port, host: "127.0.0.1", allowHalfOpen: true });
 
-/** An app on a port, and a stand-in for the server that forwards that port alone. */
+/** An app in this process, whose sockets a test can hold. It is no run, so an admin adds its port. */
 async function startBox(onConnection: (socket: Socket) => void) {
   const app = createServer({ allowHalfOpen: true }, onConnection);
   const port = await listen(app);
-  const refusal = JSON.stringify({ error: { code: "not_found", message: "No run holds that port." } });
-  const admits = ({ url, headers }: IncomingMessage, path: string) =>
-    url === `${path}?port=${port}` && headers.authorization === `Bearer ${TOKEN}` && app.listening;
-  const webSockets = new WebSocketServer({ noServer: true });
-  const server = createHttpServer((request, response) => {
-    if (admits(request, "/api/forward")) response.end(JSON.stringify({ port, name: "db" }));
-    else response.writeHead(404).end(refusal);
-  });
-  server.on("upgrade", (request, socket, head) => {
-    if (!admits(request, "/stream/forward"))
-      return void socket.end(`HTTP/1.1 404 Not Found\r\n\r\n${refusal}`);
-    const tcp = dial(port).once("connect", () =>
-      webSockets.handleUpgrade(request, socket, head, (webSocket) => joinTunnel(tcp, webSocket)),
-    );
-  });
-  const serverPort = await listen(server);
-  const stop = () => {
-    server.close();
-    for (const webSocket of webSockets.clients) webSocket.terminate();
-  };
+  const { preview_id } = await porthole.call("preview_open", { port });
   return {
     app,
     port,
-    env: { PORTHOLE_URL: `http://127.0.0.1:${serverPort}`, PORTHOLE_TOKEN: TOKEN },
-    tunnels: () => webSockets.clients.size,
-    stop,
-    start: () => listen(server, serverPort),
-    [Symbol.dispose]() {
-      stop();
-      app.close();
-    },
+    preview_id,
+    env: { PORTHOLE_URL: porthole.url, PORTHOLE_TOKEN: porthole.token },
+    tunnels: () => promisify(app.getConnections.bind(app))(),
+    stop: () => porthole.crash(),
+    start: () => porthole.start(),
+    [Symbol.dispose]: () => void app.close(),
   };
 }
 
@@ -79,7 +59,7 @@ test("carries every byte both ways on several ports, and takes a free port if it
   using box = await startBox(echo);
   using cli = await forward(box, String(box.port), `0:${box.port}`);
   expect(cli.printed).toBe(
-    cli.locals.map((local) => `Forwarding 127.0.0.1:${local} to port ${box.port} (db).\n`).join(""),
+    cli.locals.map((local) => `Forwarding 127.0.0.1:${local} to port ${box.port}.\n`).join(""),
   );
   const bytes = randomBytes(8 << 20);
   const echoes = await Promise.all(cli.locals.map((port) => buffer(dial(port).end(bytes))));
@@ -150,8 +130,8 @@ test("a reset is passed on, and a failed connection does not end the command", a
   await expectReset(second.client);
 
   const third = await established();
-  box.stop();
-  await expectReset(third.client);
+  third.app.on("error", () => {});
+  await Promise.all([box.stop(), expectReset(third.client)]);
   await expect(ask(cli.port, "away")).rejects.toThrow(/ECONNRESET|EPIPE|ENOTCONN/);
   await box.start();
   expect(await ask(cli.port, "back")).toBe("back");
@@ -159,7 +139,30 @@ test("a reset is passed on, and a failed connection does not end the command", a
   await expect(ask(cli.port, "refused")).rejects.toThrow(/ECONNRESET|EPIPE|ENOTCONN/);
   await expect
     .poll(cli.errors)
-    .toMatch(/cut off.*\n.*cut off.*\n.*did not answer.*\n.*No run holds that port/);
+    .toMatch(/cut off.*\n.*cut off.*\n.*did not answer.*\n.*Nothing on the box listens/);
+});
+
+test("a run's port needs no adding, and a connection ends with its token", async () => {
+  const { ports } = await startApp(porthole, { name: "db" });
+  const { token, token_id } = await addPerson(porthole, "olga", "operator");
+  using cli = await forward({ env: { PORTHOLE_URL: porthole.url, PORTHOLE_TOKEN: token } }, `0:${ports[0]}`);
+  expect(cli.printed).toContain("(db)");
+  const client = dial(cli.port);
+  client.write("GET /silent HTTP/1.1\r\nHost: db\r\n\r\n");
+  expect(String(await once(client, "data"))).toContain("200 OK");
+  await Promise.all([porthole.call("token_revoke", { token_id }), once(client, "error")]);
+  const { entries } = await porthole.call("audit_list", { tool: "forward", user: "olga" });
+  expect(entries).toMatchObject([{ details: { port: ports[0] } }]);
+});
+
+test("a connection to an added port ends when an admin takes that back", async () => {
+  using box = await startBox(echo);
+  using cli = await forward(box, `0:${box.port}`);
+  const client = dial(cli.port);
+  client.write("x");
+  await once(client, "data");
+  await Promise.all([porthole.call("preview_close", { preview_id: box.preview_id }), once(client, "error")]);
+  expect((await porthole.fetch(`/api/forward?port=${box.port}`)).status).toBe(403);
 });
 
 test("a bad port fails at once", async () => {
@@ -169,7 +172,7 @@ test("a bad port fails at once", async () => {
   );
   expect(results).toEqual(
     [
-      "No run holds that port.",
+      "Nothing on the box listens on port 1.",
       "Expected a port from 1 to 65535",
       `Choose another, or write 0:${box.port}`,
     ].map((message) => ({ stdout: "", stderr: expect.stringContaining(message), code: 1 })),

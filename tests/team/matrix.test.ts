@@ -5,6 +5,7 @@ import { ROOT } from "../support/porthole";
 import { upStack } from "../support/stacks";
 import { openStream, upgradeStatus } from "../support/stream";
 import { sharedPorthole } from "../support/system";
+import { APP, portsOf } from "../support/previews";
 import { addAgent, addLink, addPerson, bearer } from "../support/team";
 import { CALLERS, RULES, TOOL_DOORS } from "./who-may";
 
@@ -135,13 +136,15 @@ describe.each(CALLERS)("as %s", (caller) => {
 
   test("each route is allowed or refused as the rules say", async () => {
     const headers = bearer(tokens[caller]);
+    const [listening] = await portsOf(porthole, await porthole.launch(APP, { name: "app" }));
     for (const { routes, callers } of RULES) {
       for (const route of routes) {
         const [method, path] = route
           .replace(",HEAD", "")
           .replace(":id", shared)
           .replace("/stack-log", `/stack-log?stack=${stack.id}`)
-          .replace("/stream", `/stream?process=${shared}`)
+          .replace(/\/stream$/, `/stream?process=${shared}`)
+          .replace("/forward", `/forward?port=${listening}`)
           .split(" ");
         const status =
           method === "GET"

@@ -23,8 +23,11 @@ const BY_NAME = {
   own_account: { callers: ["viewer", "operator", "admin"], routes: ["WebSocket /chat"] },
   /** Also whatever takes a path, and any mounted tool. */
   changes_to_the_box: { callers: ["agent", "operator", "admin"], routes: [] },
-  /** Looking at pages and driving them. */
-  pages: { callers: ["agent", "operator", "admin"], routes: ["GET /api/screenshots/:id"] },
+  /** Looking at pages and driving them, and reaching the ports of runs. */
+  pages: {
+    callers: ["agent", "operator", "admin"],
+    routes: ["GET /api/screenshots/:id", "GET /api/forward", "WebSocket /stream/forward"],
+  },
   /** Handing out access, and running and deciding for agents. */
   delegation: { callers: ["operator", "admin"], routes: [] },
   /** People, settings and plugins. */

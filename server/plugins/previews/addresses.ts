@@ -32,17 +32,22 @@ export class Addresses {
     );
     const ownPort = named || call.relayQuery ? undefined : this.door.ownPorts.find(name);
     const origin = named ?? (ownPort && this.door.originAt(ownPort, call.baseUrl));
-    const isOutOfReach =
-      ownPort && isLoopbackHost(this.network.host) && !isLoopbackHost(new URL(call.baseUrl).hostname);
     return {
       preview_id: preview.id,
       url: origin ? `${origin}/` : linkTo(call, "/preview", { name }),
       name,
       process_id: preview.record.run?.id,
       port: preview.record.port,
-      warning: isOutOfReach
-        ? `Its port is open on ${this.network.host} only. Behind a reverse proxy, set preview.domain in config.yaml.`
-        : undefined,
+      warning:
+        ownPort && this.#isBehindProxy(call)
+          ? `Its port is open on ${this.network.host} only. Behind a reverse proxy, set preview.domain in config.yaml.`
+          : undefined,
     };
+  }
+
+  /** Whether the caller comes through something that passes on Porthole's one port, and no other. */
+  #isBehindProxy({ baseUrl }: CallContext): boolean {
+    const { host, local_url, tls } = this.network;
+    return isLoopbackHost(host) && !tls && new URL(baseUrl).port !== new URL(local_url).port;
   }
 }
