@@ -87,7 +87,10 @@ export class Gateway {
     const { guard, signIn, routes, pages } = this.parts;
     const url = urlOf(request);
     const site = only ?? this.#siteFor(request, url);
-    if (site) return site.respond(this.#visit(request, url), response);
+    if (site) {
+      response.once("finish", () => request.complete || limitBodyTime(request));
+      return site.respond(this.#visit(request, url), response);
+    }
 
     response.setHeaders(SECURITY_HEADERS);
     limitBodyTime(request);

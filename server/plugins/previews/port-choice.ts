@@ -3,6 +3,7 @@ import type { PreviewRecord } from "./records";
 
 /** The usual ones of Delve, Java, debugpy, Chrome and Node. Whoever reaches one can run code. */
 const DEBUGGER_PORTS = new Set([2345, 5005, 5678, 9222, 9229, 9230]);
+const FIRST_RANDOM_PORT = 32_768;
 
 /** The one that a person would call the app's: the one in its PORT, or else the lowest. */
 export function mainPortOf(run: TrackedRun, held: number[]): number | undefined {
@@ -22,7 +23,11 @@ export function portFor(record: PreviewRecord, run: TrackedRun, held: number[]):
   if (!others) return undefined;
   const fresh = held.filter((port) => !others.includes(port) && !DEBUGGER_PORTS.has(port));
   const given = record.run?.wasGiven ? fresh.find((port) => port === givenPortOf(run)) : undefined;
-  return given ?? onlyHeir(fresh, others, held);
+  // A program's helpers get random ports at each start, which say nothing about a port that it has chosen.
+  const chosen = (ports: number[]): number[] => ports.filter((port) => port < FIRST_RANDOM_PORT);
+  const amongChosen =
+    record.port < FIRST_RANDOM_PORT ? onlyHeir(chosen(fresh), chosen(others), held) : undefined;
+  return given ?? onlyHeir(fresh, others, held) ?? amongChosen;
 }
 
 /** While one of the other ports is missing too, a new one may be that one's successor. */

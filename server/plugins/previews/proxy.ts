@@ -11,6 +11,7 @@ import { type Header, headersOf, rewritten } from "./headers";
 
 /** An app's cookies and policies may be longer than Node's own limit. */
 const MAX_ANSWER_HEAD_BYTES = 256 * 1024;
+const FRAMING = /^(content-length|transfer-encoding)$/i;
 const UPGRADE: Header[] = [
   ["Connection", "Upgrade"],
   ["Upgrade", "websocket"],
@@ -56,7 +57,10 @@ export function passOn(request: IncomingMessage, reply: Reply, hop: Hop): Promis
   if (client.destroyed) return Promise.resolve();
   const { "content-length": length = "0", "transfer-encoding": encoding } = request.headers;
   const hasBody = !Buffer.isBuffer(reply) && (length !== "0" || encoding !== undefined);
-  const headers = Buffer.isBuffer(reply) ? [...hop.headers, ...UPGRADE] : hop.headers;
+  // An upgrade has no body. If it claimed one, the app would take the next request on the connection for that.
+  const headers = Buffer.isBuffer(reply)
+    ? [...hop.headers.filter(([name]) => !FRAMING.test(name)), ...UPGRADE]
+    : hop.headers;
   const outgoing = createRequest({
     ...hop.via,
     method: request.method,

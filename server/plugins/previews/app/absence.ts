@@ -7,6 +7,7 @@ import type { Preview } from "../preview";
 
 const TAIL = { offset: 0, maxBytes: 16 * 1024, format: "text", streams: ["stdout", "stderr"] } as const;
 const TAIL_LINES = 40;
+const STARTING_MS = 60_000;
 const RELOADS = "This page reloads when the app is back.";
 
 /** Why a preview leads nowhere. Only with `withOutput` does it tell more than the app's state. */
@@ -18,8 +19,7 @@ export async function absenceOf(preview: Preview, stacks: StacksApi, withOutput:
   }
   const run = await preview.run();
   const service = stacks.serviceOf(followed.managedBy);
-  const isComing = (service && isMoving(service)) || (!run?.state.end && !run?.state.stopping);
-  const state = stateOf(run, isComing);
+  const state = stateOf(run, service !== undefined && isMoving(service));
   const listening =
     port === undefined ? "It has not opened a port yet." : `It is not listening on port ${port}.`;
   return {
@@ -32,10 +32,12 @@ export async function absenceOf(preview: Preview, stacks: StacksApi, withOutput:
 }
 
 function stateOf(run: TrackedRun | undefined, isComing: boolean): string {
-  const { status, end_reason, stop_cause } = run?.info ?? {};
+  const { status, end_reason, stop_cause, stopping, start_time = 0 } = run?.info ?? {};
+  if (status === "RUNNING" && !stopping)
+    return isComing || Date.now() - start_time < STARTING_MS ? "is starting" : "runs, but does not listen";
   const hasCrashed = status === "FAILED" && (end_reason !== "stopped" || stop_cause !== undefined);
   if (hasCrashed) return isComing ? "has crashed, and is starting again" : "has crashed";
-  return isComing && run ? "is starting" : "has stopped";
+  return isComing ? "is starting" : "has stopped";
 }
 
 function endOf({ info: { end_reason, exit_code, signal } }: TrackedRun): string {
