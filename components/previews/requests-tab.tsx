@@ -64,7 +64,6 @@ function RequestTable({ requests }: { requests: RequestInfo[] }): ReactNode {
       </thead>
       <tbody>
         {requests.map(({ time, method, path, status, duration_ms }, index) => (
-          // oxlint-disable-next-line react/no-array-index-key -- Two requests may be alike in all that is kept.
           <tr key={index}>
             <td className="text-muted @max-xl:hidden">{new Date(time).toLocaleTimeString()}</td>
             <td className="font-mono text-xs">{method}</td>

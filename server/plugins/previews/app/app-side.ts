@@ -21,7 +21,7 @@ const MAX_ATTEMPTS = 3;
 export interface Admitted extends Pick<Hop, "headers"> {
   visit: Visit;
   reply: Reply;
-  answerHeaders(headers: Header[]): Header[];
+  answerHeaders: (headers: Header[]) => Header[];
 }
 
 /** The half of a preview that runs on the app's box: who may see it, and the way to its socket. */

@@ -1,5 +1,6 @@
 import { Agent } from "node:http";
 import type { Duplex } from "node:stream";
+import { callbackify } from "node:util";
 import type { HeldPort } from "../../processes/plugin";
 import { ListenerGone, type Listeners } from "../listeners";
 
@@ -15,14 +16,14 @@ export class Upstream {
     readonly listener: HeldPort,
     listeners: Listeners,
   ) {
-    const connect = (_options: unknown, done: (error: Error | null, socket?: Duplex) => void): void =>
-      void listeners.connect(listener).then(
-        (socket) => done(null, socket),
-        (error: Error) => {
-          this.isGone ||= error instanceof ListenerGone;
-          done(error);
-        },
-      );
-    Object.assign(this.agent, { createConnection: connect });
+    const connect = async (_options: unknown): Promise<Duplex> => {
+      try {
+        return await listeners.connect(listener);
+      } catch (error) {
+        this.isGone ||= error instanceof ListenerGone;
+        throw error;
+      }
+    };
+    Object.assign(this.agent, { createConnection: callbackify(connect) });
   }
 }

@@ -22,7 +22,7 @@ export interface SiteParts {
   /** The dashboard's address, for someone who has come to a preview. */
   dashboardFor(visit: Visit, hasOwnPort: boolean): string;
   /** The holder of a token that this server does not know, if the preview's box does. */
-  findGuest(name: string, token: string, address: string): Promise<Visitor | undefined>;
+  findGuest: (name: string, token: string, address: string) => Promise<Visitor | undefined>;
   serve(name: string, visitor: Visitor, admitted: Admitted): Promise<void>;
 }
 
