@@ -22,6 +22,8 @@ export interface DotenvOptions {
   environment?: Record<string, string | undefined>;
   /** Hears of a value that names an unset variable, which then becomes empty. Without this, it stays as written. */
   onEmptied?: (line: number, name: string) => void;
+  /** Names that the text may not set. */
+  reserved?: string[];
 }
 
 export interface Dotenv {
@@ -30,7 +32,7 @@ export interface Dotenv {
   badLines: { line: number; reason: string }[];
 }
 
-export function parseDotenv(text: string, { environment, onEmptied }: DotenvOptions = {}): Dotenv {
+export function parseDotenv(text: string, { environment, onEmptied, reserved }: DotenvOptions = {}): Dotenv {
   const values = new Map<string, string>();
   const badLines: Dotenv["badLines"] = [];
   const lookup: Lookup | undefined =
@@ -41,6 +43,7 @@ export function parseDotenv(text: string, { environment, onEmptied }: DotenvOpti
   /** Returns why not, if the entry cannot be taken. */
   const take = ({ line, name, written, quote, flaw }: Entry): string | undefined => {
     if (name === undefined) return "this is not KEY=VALUE";
+    if (reserved?.includes(name)) return `${name} is Porthole's to set`;
     if (flaw) return `the value of ${name} ${flaw}`;
     try {
       const emptied = onEmptied && (() => onEmptied(line, name));

@@ -1,3 +1,4 @@
+import { isOfProject, type ProjectLabel } from "./project-label";
 import { RUNS_AT_A_CHANGE } from "./service-states";
 import { containsWords } from "./words";
 
@@ -5,13 +6,13 @@ import { containsWords } from "./words";
 export const SUPERVISED_RUN = "run";
 
 /** The filter of list_processes, for a run that arrives in an event. */
-export interface RunFilter {
+export interface RunFilter extends ProjectLabel {
   include_terminated?: boolean;
   only?: "ended" | "failed" | "pinned";
   query?: string;
 }
 
-interface ListedRun {
+interface ListedRun extends ProjectLabel {
   process_id: string;
   command: string;
   working_directory: string;
@@ -64,15 +65,16 @@ export function describeState({ stopping, end_reason, exit_code, signal }: Liste
   return end_reason?.replace("_", " ") ?? "running";
 }
 
-export function matchesFilter(run: ListedRun, { include_terminated, only, query }: RunFilter): boolean {
+export function matchesFilter(run: ListedRun, filter: RunFilter): boolean {
+  const { include_terminated, only, query } = filter;
   if (only === "pinned" && !run.pinned) return false;
   if (only && only !== "pinned" && run.status === "RUNNING") return false;
   if (only === "failed" && !hasFailed(run)) return false;
   if (!only && !include_terminated && !isCurrent(run)) return false;
-  return hasWords(run, query ?? "");
+  return isOfProject(run, filter) && hasWords(run, query ?? "");
 }
 
 export function hasWords(run: ListedRun, query: string): boolean {
   const fields = [run.name, run.command, run.working_directory, run.started_by.name, run.process_id];
-  return containsWords(fields.join("\n"), query);
+  return containsWords([...fields, run.project_name, run.branch].join("\n"), query);
 }

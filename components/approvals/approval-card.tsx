@@ -27,6 +27,7 @@ const OPTION_LOOKS: Record<ApprovalOption["kind"], ButtonVariant> = {
 /** Where each type of thing that a request may be about is shown. */
 const SUBJECTS: Record<string, { label: string; path: (urls: Client["urls"], id: string) => string }> = {
   process: { label: "Open the run", path: (urls, id) => urls.runPath(id) },
+  stack: { label: "Open the stack", path: (urls, id) => urls.stackPath({ id }) },
   chat: { label: "Open the chat", path: (urls, id) => urls.chatPath(id) },
 };
 

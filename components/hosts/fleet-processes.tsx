@@ -6,6 +6,7 @@ import type { ToolOutputs } from "../api/client";
 import { useFrontClient } from "../api/provider";
 import { Owner } from "../processes/owner";
 import { runSubtitle, runTitle, StatusIcon, statusLook } from "../processes/run-status";
+import { ProjectTag } from "../ui/project-tag";
 import { FormWarning } from "../ui/field";
 import { EmptyState, ErrorState, LoadingState } from "../ui/states";
 import { Duration } from "../ui/time";
@@ -88,6 +89,7 @@ function Row({ run }: { run: Run }): ReactNode {
       <span className={`flex-1 truncate ${run.name ? "font-medium" : "font-mono text-xs"}`}>
         {runTitle(run).slice(0, MAX_SHOWN_LENGTH)}
       </span>
+      <ProjectTag of={run} className="flex-1" />
       <span className="flex-2 truncate font-mono text-xs text-muted max-md:hidden">
         {runSubtitle(run).slice(0, MAX_SHOWN_LENGTH)}
       </span>

@@ -3,6 +3,7 @@ import type { StackInfo } from "@/server/plugins/stacks/schemas";
 import type { DashboardEvent } from "@/server/router";
 import type { Client } from "../api/client";
 import { HOST_NOW } from "../api/metrics-cache";
+import { describeProject, stackTitle } from "@/shared/project-label";
 import { hasFailed } from "@/shared/run-filter";
 import { revealBidi } from "../ui/reveal";
 import { type Notice, notify } from "./notification-setting";
@@ -42,7 +43,8 @@ export class CrashNotifier {
     for (const [id, time] of this.#crashes) if (time < oldest) this.#crashes.delete(id);
     this.#crashes.set(processId, endTime);
 
-    const name = revealBidi(run.name ?? run.command).slice(0, MAX_NAME_LENGTH);
+    const where = run.branch === undefined ? "" : ` in ${describeProject(run)}`;
+    const name = revealBidi((run.name ?? run.command).slice(0, MAX_NAME_LENGTH) + where);
     const count = this.#crashes.size;
     this.#show(
       count > MAX_SEPARATE
@@ -72,13 +74,14 @@ export class CrashNotifier {
     this.#show({ tag: id, title, body: supervision.reason, processId });
   }
 
-  #onStack({ stack_id: stackId, name: stackName, services }: StackInfo): void {
+  #onStack(stack: StackInfo): void {
+    const { stack_id: stackId, services } = stack;
     const looping = services.filter(({ crash_loop }) => crash_loop);
     for (const { name, reason, process_id: processId } of looping) {
       if (this.#loops.get(stackId)?.includes(name)) continue;
       this.#show({
         tag: `${stackId} ${name}`,
-        title: `${name} in ${stackName} is in a crash loop`,
+        title: `${name} in ${stackTitle(stack)} is in a crash loop`,
         body: reason,
         processId,
       });

@@ -9,6 +9,7 @@ import { OpenLink } from "../previews/open-link";
 import { PalettePart } from "../shell/in-palette";
 import { Link } from "../shell/navigation";
 import { formatBytes, formatPercent } from "../ui/format";
+import { ProjectTag } from "../ui/project-tag";
 import { revealBidi } from "../ui/reveal";
 import { Table } from "../ui/table";
 
@@ -120,7 +121,7 @@ function ProcessCell({ holder: { name, command } }: { holder: Holder }): ReactNo
 }
 
 function RunCell({ holder, rowName }: { holder: Holder; rowName: string }): ReactNode {
-  const { process_id, run_name, started_by } = holder;
+  const { process_id, run_name, branch, started_by } = holder;
   const { urls } = useClient();
   if (!process_id)
     return (
@@ -135,6 +136,7 @@ function RunCell({ holder, rowName }: { holder: Holder; rowName: string }): Reac
           {revealBidi(run_name ?? "Unnamed")}
         </Link>
       </PalettePart>
+      {branch !== undefined && <ProjectTag of={{ branch }} className="ml-2 inline-flex! align-middle" />}
       <span className={clsx("ml-2 text-xs", WIDE_ONLY)}>{started_by}</span>
     </td>
   );

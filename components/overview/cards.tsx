@@ -6,9 +6,10 @@ import { useClient } from "../api/provider";
 import { useOpenIde } from "../ides/use-open-ide";
 import { detailOf, firstViewOf, iconOf, useRunningIdes } from "../ides/use-running-ides";
 import { OpenLink } from "../previews/open-link";
+import { projectText } from "../processes/run-status";
 import { useNavigate } from "../shell/navigation";
 import { useStacks } from "../stacks/selection";
-import { stackLook, stackSummary } from "../stacks/status";
+import { stackLook, stackName, stackSummary } from "../stacks/status";
 import { useStarts } from "../stacks/use-starts";
 import { revealBidi } from "../ui/reveal";
 import { Card, type Row } from "./card";
@@ -20,7 +21,7 @@ export function Stacks(): ReactNode {
   const { urls } = useClient();
   const rows = useStacks().data?.map((stack): Row => {
     const { icon, tone } = stackLook(stack);
-    const { stack_id: id, name: label } = stack;
+    const [id, label] = [stack.stack_id, stackName(stack)];
     return { id, icon, tone, label, detail: stackSummary(stack), href: urls.stackPath({ id }) };
   });
   return rows?.length ? <Card title="Stacks" rows={rows} /> : null;
@@ -49,11 +50,16 @@ export function Ports(): ReactNode {
   const ports = data && [...new Map(data.ports.map((held) => [held.port, held])).values()];
   const rows = ports
     ?.toSorted((a, b) => Number(!a.process_id) - Number(!b.process_id) || Number(!a.name) - Number(!b.name))
-    .map(({ port, process_id, run_name, name, command }): Row => ({
+    .map(({ port, process_id, run_name, name, command, ...project }): Row => ({
       id: String(port),
       icon: process_id ? SquareTerminal : Globe,
       label: `:${port}`,
-      detail: revealBidi(run_name ?? command?.replaceAll(FOLDERS, "") ?? name ?? "Another user's process"),
+      detail: [
+        revealBidi(run_name ?? command?.replaceAll(FOLDERS, "") ?? name ?? "Another user's process"),
+        projectText(project),
+      ]
+        .filter(Boolean)
+        .join(" · "),
       href: process_id ? urls.runPath(process_id) : urls.hostsPath("box"),
       extra: process_id && <OpenLink processId={process_id} port={port} name={run_name} />,
     }));

@@ -7,7 +7,7 @@ import { useRuns } from "../processes/use-runs";
 import { runCommand } from "../shell/commands";
 import { useNavigate } from "../shell/navigation";
 import { useStacks } from "../stacks/selection";
-import { troubleIn } from "../stacks/status";
+import { troubleIn, stackName } from "../stacks/status";
 import { useStarts } from "../stacks/use-starts";
 import { Button } from "../ui/button";
 
@@ -58,7 +58,7 @@ function useTrouble(): Step | undefined {
   const service = stack && troubleIn(stack);
   if (!stack || !service) return undefined;
   return {
-    title: `${service.name} is failing in ${stack.name}`,
+    title: `${service.name} is failing in ${stackName(stack)}`,
     description: service.reason ?? "It has started again after a crash loop, and has yet to stay up.",
     action: "See why",
     icon: ArrowRight,

@@ -9,7 +9,7 @@ import { useCommands } from "../shell/commands";
 import { useNavigate } from "../shell/navigation";
 import { usePalette } from "../shell/palette-provider";
 import { useDebounced } from "../ui/use-debounced";
-import { runSubtitle, runTitle, statusLook } from "./run-status";
+import { projectText, runSubtitle, runTitle, statusLook } from "./run-status";
 import { useRunSelection } from "./selection";
 
 const RUNS_OF_EACH_KIND = 6;
@@ -46,7 +46,7 @@ function MatchingRuns({ search }: { search: string }): null {
       group: "Runs",
       label: runTitle(run),
       icon: statusLook(run).icon,
-      detail: `${statusLook(run).label} · ${runSubtitle(run)}`,
+      detail: [statusLook(run).label, projectText(run), runSubtitle(run)].filter(Boolean).join(" · "),
       keywords: `${run.process_id} ${run.working_directory} ${run.started_by.name}`,
       run: () => select(run.process_id),
     })),

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { StackLink } from "../stacks/stack-link";
 import { BackButton } from "../ui/back-button";
 import { formatDuration } from "../ui/format";
+import { ProjectTag } from "../ui/project-tag";
 import { revealBidi } from "../ui/reveal";
 import { Duration, RelativeTime } from "../ui/time";
 import { Owner } from "./owner";
@@ -78,6 +79,11 @@ export function RunHeader({ run, onBack }: { run: ShownRun; onBack?: () => void 
           {leftovers.length > 0 && (
             <Fact label="Children">
               <span className="truncate text-warning">Left running: pid {leftovers.join(", ")}</span>
+            </Fact>
+          )}
+          {run.project_name !== undefined && (
+            <Fact label="Project">
+              <ProjectTag of={run} />
             </Fact>
           )}
           {run.managed_by?.type === "stack" && (

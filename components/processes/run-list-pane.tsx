@@ -1,10 +1,12 @@
 import { ChevronRight, Gauge, Inbox, Plus, SearchX, SquareTerminal, TextSearch } from "lucide-react";
 import { parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
+import { describeProject } from "@/shared/project-label";
 import { useMay } from "../api/caller";
 import { Overview } from "../overview/overview";
 import { runCommand } from "../shell/commands";
 import { ListFilter, MAX_FILTER_LENGTH } from "../shell/list-filter";
+import { isNarrowed, ProjectFilter, useProjectFilter } from "../shell/project-filter";
 import { Button, PlainButton } from "../ui/button";
 import { IconButton } from "../ui/icon-button";
 import { EmptyList } from "../ui/list-detail";
@@ -26,10 +28,17 @@ const FILTERS = {
 export function RunListPane(): ReactNode {
   const [{ q: query, show }, setFilters] = useQueryStates(FILTERS);
   const settledQuery = useDebounced(query.trim().slice(0, MAX_FILTER_LENGTH));
-  const runs = useRuns(show, settledQuery);
+  const [project, setProject] = useProjectFilter();
+  const runs = useRuns(show, settledQuery, project);
+  // The other projects stay on offer while one is chosen. Until then this is the same query.
+  const { alive, past } = useRuns(show, settledQuery);
   const may = useMay();
   const hasRuns = runs.alive.length + runs.past.length > 0;
-  const filtered = settledQuery !== "" || show !== "all";
+  const filtered = settledQuery !== "" || show !== "all" || isNarrowed(project);
+  const clear = (): void => {
+    void setFilters(null);
+    setProject({});
+  };
   // Until something has run, the overview's next step is the one thing that stands out.
   const isNew = !hasRuns && !filtered;
 
@@ -79,13 +88,14 @@ export function RunListPane(): ReactNode {
           options={SHOW_OPTIONS}
           onChange={(next) => void setFilters({ show: next })}
         />
+        <ProjectFilter among={[...alive, ...past]} />
       </search>
       {!isNew && <OverviewRow />}
       <div className="min-h-0 grow">
         {hasRuns ? (
-          <RunList key={`${show} ${settledQuery}`} runs={runs} />
+          <RunList key={`${show} ${settledQuery} ${describeProject(project)}`} runs={runs} />
         ) : (
-          <NoRuns runs={runs} filtered={filtered} onClear={() => void setFilters(null)} />
+          <NoRuns runs={runs} filtered={filtered} onClear={clear} />
         )}
       </div>
     </div>

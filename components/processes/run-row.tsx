@@ -3,6 +3,7 @@ import { memo, type ReactNode } from "react";
 import type { ProcessInfo } from "@/server/plugins/processes/schemas";
 import { describeWait, isAlive } from "@/shared/run-filter";
 import { RunGauges } from "../monitor/run-gauges";
+import { ProjectTag } from "../ui/project-tag";
 import { Duration, RelativeTime } from "../ui/time";
 import { Owner } from "./owner";
 import { runSubtitle, runTitle, StatusIcon, statusLook } from "./run-status";
@@ -21,8 +22,15 @@ export const RunRow = memo(function RunRow({ run, children }: RunRowProps): Reac
   return (
     <div className="grid h-full grid-cols-[auto_minmax(0,1fr)_auto] content-center items-center gap-x-2 px-2">
       <StatusIcon run={run} />
-      <span className={run.name ? "truncate font-medium" : "truncate font-mono text-xs leading-5"}>
-        {runTitle(run).slice(0, MAX_SHOWN_LENGTH)}
+      <span className="flex items-center gap-2">
+        <span
+          className={
+            run.name ? "max-w-3/5 shrink-0 truncate font-medium" : "truncate font-mono text-xs leading-5"
+          }
+        >
+          {runTitle(run).slice(0, MAX_SHOWN_LENGTH)}
+        </span>
+        <ProjectTag of={run} className={run.name ? undefined : "max-w-1/2 shrink-0"} />
       </span>
       <span className="flex items-center gap-1 text-xs text-muted">
         {run.pinned && <Pin role="img" aria-label="Pinned" className="size-3 fill-current text-accent" />}

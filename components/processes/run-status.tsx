@@ -11,6 +11,7 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ProcessInfo } from "@/server/plugins/processes/schemas";
+import { describeProject, type ProjectLabel } from "@/shared/project-label";
 import { revealBidi } from "../ui/reveal";
 
 interface StatusLook {
@@ -54,6 +55,11 @@ export function endExplanation(run: ProcessInfo): string | undefined {
 
 export function runTitle(run: ProcessInfo): string {
   return revealBidi(run.name ?? run.command);
+}
+
+/** For plain text. It is empty for a run from a release that did not record it. */
+export function projectText(of: ProjectLabel): string {
+  return revealBidi(describeProject(of));
 }
 
 /** What tells a run from others of the same title. */

@@ -2,6 +2,7 @@ import { useInfiniteQuery } from "@tanstack/react-query";
 import { useEffect, useMemo } from "react";
 import type { ProcessInfo } from "@/server/plugins/processes/schemas";
 import { useClient } from "../api/provider";
+import type { ProjectLabel } from "@/shared/project-label";
 import { isCurrent } from "@/shared/run-filter";
 import { runListOptions, runsOf } from "../api/run-lists";
 
@@ -30,11 +31,11 @@ export interface Runs {
 }
 
 /** Two lists, so that a server started a month ago is not buried under the runs that have ended since. */
-export function useRuns(show: Show, query: string): Runs {
+export function useRuns(show: Show, query: string, project?: ProjectLabel): Runs {
   const client = useClient();
   const wantsAlive = show === "all" || show === "running";
   const wantsPast = show !== "running";
-  const text = { query: query || undefined };
+  const text = { ...project, query: query || undefined };
 
   const aliveList = useInfiniteQuery({
     ...runListOptions(client, { ...text, max_results: ALIVE_PAGE_SIZE }),

@@ -6,6 +6,7 @@ import { useClient } from "../api/provider";
 import { runTitle, StatusIcon, statusLook } from "../processes/run-status";
 import { PalettePart } from "../shell/in-palette";
 import { Link } from "../shell/navigation";
+import { ProjectTag } from "../ui/project-tag";
 import { RelativeTime } from "../ui/time";
 
 /** The server cuts a line that is longer than this. */
@@ -32,6 +33,7 @@ export function RunHits({ processId, hits, search }: RunHitsProps): ReactNode {
       <header className="sticky top-0 flex h-8 items-center gap-2 border-y bg-panel px-3">
         {run && <StatusIcon run={run} />}
         <h2 className={clsx("truncate font-medium", !run?.name && "font-mono text-xs")}>{title}</h2>
+        {run && <ProjectTag of={run} />}
         {run && (
           <span className="shrink-0 text-xs text-muted">
             {statusLook(run).label} · {run.started_by.name} · <RelativeTime time={run.start_time} />

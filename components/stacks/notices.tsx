@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { clsx } from "clsx";
-import { CircleAlert, FilePen, TriangleAlert } from "lucide-react";
+import { CircleAlert, FilePen, FolderX, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import type { EditAction, StackInfo } from "@/server/plugins/stacks/schemas";
 import { useMay } from "../api/caller";
@@ -8,6 +8,7 @@ import { useClient } from "../api/provider";
 import { InPalette } from "../shell/in-palette";
 import { Button } from "../ui/button";
 import { formatCount } from "../ui/format";
+import { useRemoval } from "./use-removal";
 import { showError } from "./use-starts";
 
 const MAX_NAMED = 20;
@@ -54,6 +55,27 @@ export function FileNotice({ stack }: { stack: StackInfo }): ReactNode {
       {may("stack_apply") && (
         <Button disabled={applying.isPending} onClick={() => applying.mutate({ stack_id: stack.stack_id })}>
           Apply
+        </Button>
+      )}
+    </div>
+  );
+}
+
+export function GoneNotice({ stack }: { stack: StackInfo }): ReactNode {
+  const may = useMay();
+  const { remove, isRemoving } = useRemoval(stack.stack_id);
+  return (
+    <div role="alert" className="flex shrink-0 items-start gap-2 border-b bg-warning/5 py-1.5 pr-2 pl-4">
+      <FolderX className="mt-1.75 size-3.5 shrink-0 text-warning" />
+      <p className="grow py-1 text-xs leading-5 wrap-anywhere">
+        {stack.file_error}{" "}
+        <span className="text-muted">
+          Clearing the stack stops it, takes it off the list and frees its ports.
+        </span>
+      </p>
+      {may("stack_remove") && (
+        <Button disabled={isRemoving} onClick={remove}>
+          Clear the stack
         </Button>
       )}
     </div>

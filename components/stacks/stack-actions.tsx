@@ -7,17 +7,16 @@ import { useClient } from "../api/provider";
 import { useCommands } from "../shell/commands";
 import { Button } from "../ui/button";
 import { IconButton } from "../ui/icon-button";
-import { useOpenStack } from "./selection";
+import { useRemoval } from "./use-removal";
 import { showError } from "./use-starts";
 
 export function StackActions({ stack }: { stack: StackInfo }): ReactNode {
   const { tools } = useClient();
-  const open = useOpenStack();
-  const { stack_id, services, needs_choice } = stack;
+  const { stack_id, services, needs_choice, folder_gone } = stack;
 
   const starting = useMutation(tools.stack_control.mutationOptions({ onError: showError }));
   const stopping = useMutation(tools.stack_down.mutationOptions({ onError: showError }));
-  const removing = useMutation(tools.stack_remove.mutationOptions({ onError: showError }));
+  const { remove, isRemoving } = useRemoval(stack_id);
   const restarting = useMutation(tools.stack_control.mutationOptions({ onError: showError }));
 
   const isUp = services.some(isActive);
@@ -27,7 +26,7 @@ export function StackActions({ stack }: { stack: StackInfo }): ReactNode {
     {
       verb: "Start",
       icon: Play,
-      shown: !needs_choice && (!isUp || hasMoreToStart),
+      shown: !needs_choice && !folder_gone && (!isUp || hasMoreToStart),
       disabled: busy || stopping.isPending,
       run: () => starting.mutate({ stack_id, action: "start" }),
     },
@@ -41,7 +40,7 @@ export function StackActions({ stack }: { stack: StackInfo }): ReactNode {
     {
       verb: "Restart",
       icon: RotateCw,
-      shown: isUp,
+      shown: isUp && !folder_gone,
       disabled: busy || stopping.isPending,
       run: () => restarting.mutate({ stack_id, action: "restart" }),
     },
@@ -67,13 +66,8 @@ export function StackActions({ stack }: { stack: StackInfo }): ReactNode {
         <IconButton
           icon={Trash2}
           label="Remove from the list"
-          disabled={busy || removing.isPending}
-          onClick={() =>
-            void removing.mutateAsync({ stack_id }).then(
-              () => open(null, "replace"),
-              () => undefined,
-            )
-          }
+          disabled={busy || isRemoving}
+          onClick={remove}
         />
       )}
     </div>

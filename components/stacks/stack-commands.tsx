@@ -9,7 +9,7 @@ import { useNavigate } from "../shell/navigation";
 import { usePalette } from "../shell/palette-provider";
 import { OpenStackDialog } from "./open-stack-dialog";
 import { useOpenStack, useStacks } from "./selection";
-import { serviceLook, stackLook, stackSummary } from "./status";
+import { serviceLook, stackLook, stackName, stackSummary } from "./status";
 import { useExample, useStarts } from "./use-starts";
 
 /** Offers `stack.open` in every view, and puts the stacks and the project's starts into the palette. */
@@ -47,7 +47,7 @@ function PaletteEntries({ search }: { search: string }): null {
       group: "Stacks",
       label: service.name,
       icon: serviceLook(service).icon,
-      detail: `${serviceLook(service).label} · service of ${stack.name}`,
+      detail: `${serviceLook(service).label} · service of ${stackName(stack)}`,
       run: () => navigate(urls.stackPath({ id: stack.stack_id, service: service.name })),
     })),
   );
@@ -60,7 +60,7 @@ function PaletteEntries({ search }: { search: string }): null {
     ...stacks.map((stack): Command => ({
       id: `stack:${stack.stack_id}`,
       group: "Stacks",
-      label: stack.name,
+      label: stackName(stack),
       icon: stackLook(stack).icon,
       detail: stackSummary(stack),
       keywords: stack.file,

@@ -1,18 +1,21 @@
-import { Boxes, FolderOpen, Play } from "lucide-react";
+import { Boxes, FolderOpen, Play, SearchX } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import type { StackInfo } from "@/server/plugins/stacks/schemas";
+import { isOfProject } from "@/shared/project-label";
 import { useMay } from "../api/caller";
 import { runCommand } from "../shell/commands";
+import { ProjectFilter, useProjectFilter } from "../shell/project-filter";
 import { useListFocus } from "../shell/use-list-focus";
 import { Button } from "../ui/button";
 import { Code } from "../ui/code";
 import { GroupedList } from "../ui/grouped-list";
 import { EmptyList } from "../ui/list-detail";
+import { ProjectTag } from "../ui/project-tag";
 import { ErrorState, LoadingState } from "../ui/states";
 import { ViewHeader } from "../ui/view-header";
 import { WithQuickStarts } from "./quick-starts";
 import { useOpenStack, useStacks } from "./selection";
-import { LookIcon, stackLook, stackSummary } from "./status";
+import { besideName, LookIcon, stackLook, stackSummary } from "./status";
 import { shortPath, useExample } from "./use-starts";
 
 const ROW_HEIGHT = 48;
@@ -20,14 +23,17 @@ const ROW_HEIGHT = 48;
 export function StackListPane({ selectedId }: { selectedId: string | null }): ReactNode {
   const may = useMay();
   const { data: stacks, error, refetch } = useStacks();
-
+  const [project] = useProjectFilter();
   const example = useExample();
 
   const content = (): ReactNode => {
     if (!stacks && error)
       return <ErrorState title="The stacks could not be listed" error={error} onRetry={refetch} />;
     if (!stacks) return <LoadingState label="Loading stacks…" />;
-    if (stacks.length > 0) return <StackList stacks={stacks} selectedId={selectedId} />;
+    const shown = stacks.filter((stack) => isOfProject(stack, project));
+    if (shown.length > 0) return <StackList stacks={shown} selectedId={selectedId} />;
+    if (stacks.length > 0)
+      return <EmptyList icon={SearchX} title="No stacks match" description="Choose another project." />;
     const description = may("stack_up") ? (
       <>
         Open a stack file, or run <Code>porthole up</Code> in its folder.
@@ -54,6 +60,7 @@ export function StackListPane({ selectedId }: { selectedId: string | null }): Re
           </Button>
         )}
       </ViewHeader>
+      <ProjectFilter among={stacks ?? []} className="px-3 pb-2.25" />
       <div className="min-h-0 grow border-t">
         <WithQuickStarts>{content()}</WithQuickStarts>
       </div>
@@ -80,9 +87,10 @@ function StackList({ stacks, selectedId }: { stacks: StackInfo[]; selectedId: st
         {(stack) => (
           <div className="grid h-full grid-cols-[auto_minmax(0,1fr)] content-center items-center gap-x-2 px-2">
             <LookIcon look={stackLook(stack)} />
-            <span className="flex items-baseline gap-2">
-              <span className="max-w-full shrink-0 truncate font-medium">{stack.name}</span>
-              <span title={stack.file} className="truncate font-mono text-[11px] text-muted">
+            <span className="flex items-center gap-2">
+              <span className="max-w-2/3 shrink-0 truncate font-medium">{stack.name}</span>
+              <ProjectTag of={besideName(stack)} />
+              <span title={stack.file} className="flex-1 truncate font-mono text-[11px] text-muted">
                 {shortPath(stack.file)}
               </span>
             </span>

@@ -3,16 +3,18 @@ import { Group, Panel, Separator, useDefaultLayout } from "react-resizable-panel
 import type { StackInfo } from "@/server/plugins/stacks/schemas";
 import { useMay } from "../api/caller";
 import { BackButton } from "../ui/back-button";
+import { ProjectTag } from "../ui/project-tag";
 import { Segmented } from "../ui/segmented";
 import { useMediaQuery } from "../ui/use-media-query";
 import { MergedLog } from "./log/merged-log";
-import { FileNotice, Warnings } from "./notices";
+import { FileNotice, GoneNotice, Warnings } from "./notices";
 import { useOpenStack, useServiceSelection, useStackPlace } from "./selection";
 import { ServiceGraph } from "./service-graph";
 import { ServiceList } from "./service-list";
 import { ServicePane } from "./service-pane";
 import { StackActions } from "./stack-actions";
-import { stackLook, stackSummary, Status } from "./status";
+import { StackPorts } from "./stack-ports";
+import { besideName, stackLook, stackSummary, Status } from "./status";
 
 const LAYOUTS = { graph: "Graph", list: "List" };
 /** A larger graph needs more panning than it is worth. */
@@ -40,6 +42,7 @@ export function StackPane({ stack }: { stack: StackInfo }): ReactNode {
         <div className="flex h-7 min-w-0 flex-1 items-center gap-2.5">
           <BackButton onClick={() => open(null)} className="-mx-1.5" />
           <h2 className="truncate text-[15px] font-semibold">{stack.name}</h2>
+          <ProjectTag of={besideName(stack)} className="max-w-fit flex-1" />
           <Status look={stackLook(stack)} />
         </div>
         <Segmented
@@ -55,8 +58,9 @@ export function StackPane({ stack }: { stack: StackInfo }): ReactNode {
             {[stack.file, ...stack.overrides].join(" + ")}
           </span>
         </p>
+        <StackPorts stack={stack} />
       </header>
-      <FileNotice stack={stack} />
+      {stack.folder_gone ? <GoneNotice stack={stack} /> : <FileNotice stack={stack} />}
       <Warnings warnings={stack.warnings} file={stack.file} />
 
       <Group

@@ -2,7 +2,9 @@
 
 import { Boxes, Play, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
+import { isOfProject } from "@/shared/project-label";
 import { useMay } from "../api/caller";
+import { useProjectFilter } from "../shell/project-filter";
 import { Button } from "../ui/button";
 import { Code } from "../ui/code";
 import { ListDetail } from "../ui/list-detail";
@@ -17,7 +19,8 @@ export function StacksView(): ReactNode {
   const { data: stacks, isPending } = useStacks();
   const [{ id }] = useStackPlace();
   const open = useOpenStack();
-  const first = useMediaQuery(WIDE_SCREEN) ? stacks?.[0] : undefined;
+  const [project] = useProjectFilter();
+  const first = useMediaQuery(WIDE_SCREEN) ? stacks?.find((one) => isOfProject(one, project)) : undefined;
   const stack = id ? stacks?.find(({ stack_id }) => stack_id === id) : first;
 
   const detail = (): ReactNode => {

@@ -18,7 +18,9 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ServiceInfo, ServiceState, StackInfo } from "@/server/plugins/stacks/schemas";
+import { type ProjectLabel, stackTitle } from "@/shared/project-label";
 import { isUp } from "@/shared/service-states";
+import { revealBidi } from "../ui/reveal";
 
 interface Look {
   label: string;
@@ -91,18 +93,28 @@ export function troubleIn({ services, stopped }: StackInfo): ServiceInfo | undef
   return stopped ? undefined : services.find(isFailing);
 }
 
+export function stackName(stack: Pick<StackInfo, "name" | "branch">): string {
+  return revealBidi(stackTitle(stack));
+}
+
+/** For beside its name, which is usually its project's too. */
+export function besideName({ name, project_name, branch }: StackInfo): ProjectLabel {
+  return { project_name: project_name === name ? undefined : project_name, branch };
+}
+
 export function stackLook({ services }: StackInfo): Look {
   const looks = new Set(services.map(serviceLook));
   return BY_URGENCY.find((look) => looks.has(look)) ?? LOOKS.stopped;
 }
 
 /** Such as "1 crash loop, 2 ready, 1 completed". */
-export function stackSummary({ services }: StackInfo): string {
+export function stackSummary({ services, folder_gone }: StackInfo): string {
   const looks = services.map(serviceLook);
-  return [...BY_URGENCY, LOOKS.disabled]
+  const counts = [...BY_URGENCY, LOOKS.disabled]
     .filter((look) => looks.includes(look))
     .map((look) => `${looks.filter((other) => other === look).length} ${look.label.toLowerCase()}`)
     .join(", ");
+  return folder_gone ? `Its folder has gone. ${counts}` : counts;
 }
 
 /** A text colour for the service at this place in its file. */

@@ -113,11 +113,15 @@ export function useStarts(): Starts {
     label: revealBidi(command),
     detail: revealBidi(script),
     icon: Package,
-    // Named, so that a second click opens the run and does not double it.
-    run: () =>
+    run: (): void => {
+      // Only a stack has ports of its own.
+      if (script.includes("PORTHOLE_PORT_"))
+        return up.mutate({ file: `${found?.directory}/package.json`, services: [name] });
+      // Named, so that a second click opens the run and does not double it.
       void launch({ command, name, working_directory: found?.directory, show_in_terminal: true }).catch(
         showError,
-      ),
+      );
+    },
   }));
 
   const suggest = (): Starts["suggestion"] => {

@@ -2,7 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, type SubmitEvent, useId, useState } from "react";
 import type { ViewInfo } from "@/server/plugins/sharing/schemas";
 import { useClient } from "../api/provider";
-import { runTitle, statusLook } from "../processes/run-status";
+import { projectText, runTitle, statusLook } from "../processes/run-status";
+import { stackName } from "../stacks/status";
 import { useRuns } from "../processes/use-runs";
 import { Button } from "../ui/button";
 import { Dialog, DialogFooter } from "../ui/dialog";
@@ -41,13 +42,13 @@ export function AddTileDialog({ view, onClose }: { view: ViewInfo; onClose: () =
 
   const runChoices = runs.map((run): Choice => ({
     key: run.process_id,
-    label: `${runTitle(run).slice(0, MAX_LABEL_LENGTH)} (${statusLook(run).label}, pid ${run.pid})`,
+    label: `${runTitle(run).slice(0, MAX_LABEL_LENGTH)} (${[statusLook(run).label, projectText(run), `pid ${run.pid}`].filter(Boolean).join(", ")})`,
     subject: { process_id: run.process_id },
   }));
-  const serviceChoices = (stacks.data?.stacks ?? []).flatMap(({ stack_id, name: stack, services }) =>
+  const serviceChoices = (stacks.data?.stacks ?? []).flatMap(({ stack_id, services, ...stack }) =>
     services.map(({ name: service }): Choice => ({
       key: `${stack_id} ${service}`,
-      label: `${stack}: ${service}`,
+      label: `${stackName(stack)}: ${service}`,
       subject: { stack_id, service },
     })),
   );

@@ -11,6 +11,7 @@ import { PalettePart } from "../shell/in-palette";
 import { Link } from "../shell/navigation";
 import { deferred } from "../ui/deferred";
 import { buttonClass } from "../ui/button-class";
+import { ProjectTag } from "../ui/project-tag";
 import { revealBidi } from "../ui/reveal";
 import { LoadingState } from "../ui/states";
 import { Tooltip } from "../ui/tooltip";
@@ -66,6 +67,7 @@ function Tile({ tile, controls }: { tile: ShownTile; controls: ReactNode }): Rea
         <header className="flex min-h-8 shrink-0 items-center gap-2 border-b pr-0.5 pl-3">
           {run && <StatusIcon run={run} />}
           <h3 className="truncate font-medium">{title}</h3>
+          {run && <ProjectTag of={run} />}
           <span className="mr-auto shrink-0 text-xs text-muted">{run && statusLook(run).label}</span>
           {controls ??
             (run && (

@@ -30,10 +30,6 @@ const server = createServer((request, response) => {
   const [status, body] = routes[`${request.method} ${request.url}`]?.() ?? [404, "not found"];
   response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
 });
-server.on("error", ({ message }) => {
-  console.error(`${message}. For another port, run: SHOP_API_PORT=PORT porthole up`);
-  process.exit(1);
-});
 server.listen(Number(process.env.API_PORT), "127.0.0.1", () => {
   console.log(`Listening on port ${process.env.API_PORT}`);
 });

@@ -1,4 +1,5 @@
-# A small shop. Start it with `porthole up` in this folder, and open http://127.0.0.1:4310.
+# A small shop. Start it with `porthole up` in this folder.
+# Each copy of the folder gets ports of its own, which `porthole status` lists.
 #
 # To break it, create one of these files. Remove the file to mend it.
 #   data/break-worker   the worker crashes at each start, which makes a crash loop
@@ -6,8 +7,8 @@
 name: shop
 
 environment:
-  - WEB_PORT=${SHOP_WEB_PORT:-4310}
-  - API_PORT=${SHOP_API_PORT:-4311}
+  - WEB_PORT=${PORTHOLE_PORT_WEB}
+  - API_PORT=${PORTHOLE_PORT_API}
 
 processes:
   migrate:
@@ -21,7 +22,7 @@ processes:
     readiness_probe:
       http_get:
         host: 127.0.0.1
-        port: ${SHOP_API_PORT:-4311}
+        port: ${PORTHOLE_PORT_API}
         path: /health
       initial_delay_seconds: 1
       period_seconds: 1

@@ -42,10 +42,6 @@ async function answer(request, response) {
 }
 
 const server = createServer((request, response) => void answer(request, response));
-server.on("error", ({ message }) => {
-  console.error(`${message}. For another port, run: SHOP_WEB_PORT=PORT porthole up`);
-  process.exit(1);
-});
 server.listen(Number(process.env.WEB_PORT), "127.0.0.1", () => {
   console.log(`The shop is open at http://127.0.0.1:${process.env.WEB_PORT}`);
 });

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { Client } from "./client";
 import { ensureServer } from "./ensure-server";
-import { targetOf } from "./target";
+import { type TargetFlags, targetOf } from "./target";
 
-/** A client of the server that a command's flags and the environment name. */
-export function connect(command: Command): Client {
-  const { server, ...options } = targetOf(command);
+/** A client of the server that a command's flags and the environment name. `instead` replaces a flag. */
+export function connect(command: Command, instead?: TargetFlags): Client {
+  const { server, ...options } = targetOf(command, instead);
   return new Client(server, options);
 }
 

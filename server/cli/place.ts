@@ -1,5 +1,5 @@
+import { areOfOneProject } from "../system/project";
 import type { Client } from "./client";
-import { areOfOneProject } from "./project";
 
 /** The directory on the box in which a command looks for runs and stacks. */
 export interface Place {

@@ -1,13 +1,17 @@
+import { resolve } from "node:path";
 import type { Command } from "commander";
+import { describeProject, type ProjectLabel, stackTitle } from "../../shared/project-label";
 import { describeState, describeWait, hasFailed } from "../../shared/run-filter";
 import { isActive, isMoving, isUp } from "../../shared/service-states";
 import type { ProcessInfo } from "../plugins/processes/schemas";
+import { projectLabelOf } from "../system/project";
 import type { Client } from "./client";
 import { defineCommand, parseCount } from "./command";
 import { connect } from "./connect";
 import { asPlainText, type Cell, printJson, printTable, shortId, type Tone } from "./print";
+import { describeGone } from "./stack-progress";
 
-const HEADINGS = ["ID", "NAME", "STATE", "PID", "TIME", "BY", "COMMAND"];
+const HEADINGS = ["ID", "NAME", "STATE", "PID", "TIME", "PROJECT", "BY", "COMMAND"];
 const DURATION_UNITS = [
   ["d", 86_400],
   ["h", 3600],
@@ -17,6 +21,8 @@ const DURATION_UNITS = [
 interface PsFlags {
   all?: boolean;
   limit: number;
+  project?: string;
+  branch?: string;
   json?: boolean;
 }
 
@@ -24,37 +30,61 @@ export function psCommand(): Command {
   return defineCommand("ps", "List processes, newest first.", [
     ["ps", "what is running"],
     ["ps -a -n 10", "the last ten runs"],
+    ["ps --branch fix-cart", "what one worktree runs"],
     ["ps --json", "for a script"],
   ])
     .option("-a, --all", "include past runs")
     .option("-n, --limit <count>", "list at most this many", parseCount(1, 1000), 100)
+    .option("--project <name>", "only this project's, in all its worktrees; or a directory, for its branch")
+    .option("--branch <name>", "only those launched on this git branch")
     .option("--json", "print JSON")
-    .action(async ({ all = false, limit, json }: PsFlags, command: Command) => {
-      const client = connect(command);
-      const listing = await client.call("list_processes", { include_terminated: all, max_results: limit });
+    .action(async ({ all = false, limit, project, branch, json }: PsFlags, command: Command) => {
+      const client = connect(command, { project: undefined });
+      const filter = filterFor(client, project, branch);
+      const listing = await client.call("list_processes", {
+        ...filter,
+        include_terminated: all,
+        max_results: limit,
+      });
       if (json) return printJson(listing);
-      if (listing.processes.length === 0) console.log("Nothing is running. Try `porthole run COMMAND`.");
+      const none =
+        (project ?? branch) === undefined
+          ? "Nothing is running. Try `porthole run COMMAND`."
+          : "No process matches. `porthole ps -a` shows each one's project and branch.";
+      if (listing.processes.length === 0) console.log(none);
       else printTable([HEADINGS, ...listing.processes.map(toRow)]);
       if (listing.next_cursor) console.error("There are more. Raise --limit to see them.");
-      for (const line of await troubledServices(client)) console.error(asPlainText(line));
+      for (const line of await troubledServices(client, filter)) console.error(asPlainText(line));
     });
 }
 
+/** A directory stands for its project and its branch. */
+function filterFor(client: Client, project?: string, branch?: string): ProjectLabel {
+  if (project === undefined || !/^\.{1,2}$|\//.test(project)) return { project_name: project, branch };
+  if (client.isRemote)
+    throw new Error("For another box, `ps --project` takes the project's name, as `ps` shows it.");
+  const label = projectLabelOf(resolve(project));
+  return { ...label, branch: branch ?? label.branch };
+}
+
 /** A service between two runs is in no row, and one that fails its probe looks well in its own. */
-async function troubledServices(client: Client): Promise<string[]> {
+async function troubledServices(client: Client, filter: ProjectLabel): Promise<string[]> {
   // The stacks plugin may be disabled.
-  const { stacks } = await client.call("stack_list", {}).catch(() => ({ stacks: [] }));
+  const { stacks } = await client.call("stack_list", filter).catch(() => ({ stacks: [] }));
   return stacks
     .filter(({ services }) => services.some(isActive))
     .flatMap((stack) =>
-      stack.services
-        .filter(
-          (service) => service.reason && (isUp(service) || isMoving(service) || service.state === "failed"),
-        )
-        .map(
-          ({ name, state, crash_loop, reason }) =>
-            `${name} in ${stack.name} (${crash_loop ? "crash loop" : state}): ${reason}`,
-        ),
+      stack.folder_gone
+        ? describeGone(stack)
+        : stack.services
+            .filter(
+              (service) =>
+                service.reason && (isUp(service) || isMoving(service) || service.state === "failed"),
+            )
+            .map(
+              ({ name, state, crash_loop, reason }) =>
+                `${name} in ${stackTitle(stack)} (${crash_loop ? "crash loop" : state}): ${reason}`,
+            ),
     );
 }
 
@@ -70,6 +100,7 @@ function toRow(run: ProcessInfo): Cell[] {
     },
     String(run.pid),
     describeDuration((run.end_time ?? Date.now()) - run.start_time),
+    describeProject(run) || "-",
     run.started_by.name,
     run.command,
   ];

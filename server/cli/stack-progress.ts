@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import pTimeout from "p-timeout";
+import { stackTitle } from "../../shared/project-label";
 import { awaitsChange, isMoving, RUNS_AT_A_CHANGE } from "../../shared/service-states";
 import type { EditAction, ServiceInfo, ServiceState, StackInfo } from "../plugins/stacks/schemas";
 import type { Client } from "./client";
@@ -68,6 +69,10 @@ export function describeEdit({ changes }: StackInfo): string | undefined {
     return names.length > 0 ? `${kind} ${names.join(", ")}` : [];
   });
   return `The file or a variable has changed. \`porthole apply\` will ${parts.join("; ")}.`;
+}
+
+export function describeGone(stack: StackInfo): string {
+  return `The folder of ${stackTitle(stack)} has gone. \`porthole down --gone\` stops and removes such stacks.`;
 }
 
 export function toneOf({ state, crash_loop }: ServiceInfo): Tone | undefined {

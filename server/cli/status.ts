@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { describeProject, stackTitle } from "../../shared/project-label";
 import { describeService } from "../../shared/service-states";
 import type { ServiceInfo, StackInfo } from "../plugins/stacks/schemas";
 import type { Client } from "./client";
@@ -6,7 +7,7 @@ import { defineCommand } from "./command";
 import { connect } from "./connect";
 import { FILE_OPTION, findStacks, noServiceError, noStackError, servicesNamed } from "./find-stack";
 import { asPlainText, type Cell, printJson, printTable, shortId } from "./print";
-import { describeEdit, noteOn, toneOf, warn } from "./stack-progress";
+import { describeEdit, describeGone, noteOn, toneOf, warn } from "./stack-progress";
 
 const HEADINGS = ["SERVICE", "STATE", "RESTARTS", "RUN", "NOTE"];
 
@@ -56,8 +57,14 @@ async function narrowed(client: Client, stacks: StackInfo[], words: string[]): P
 }
 
 function printStack(stack: StackInfo): void {
-  console.log(asPlainText(`${stack.name}: ${[stack.file, ...stack.overrides].join(" + ")}`));
+  const { name, project_name = name } = stack;
+  const title = name === project_name ? stackTitle(stack) : `${name} (${describeProject(stack)})`;
+  console.log(asPlainText(`${title}: ${[stack.file, ...stack.overrides].join(" + ")}`));
   printTable([HEADINGS, ...stack.services.map(toRow)]);
+  // A server from an earlier release tells no ports.
+  const ports = Object.entries({ ...stack.ports }).map(([variable, port]) => `${variable} ${port}`);
+  if (ports.length > 0) console.log(`Ports: ${ports.join(", ")}`);
+  if (stack.folder_gone) return console.log(asPlainText(describeGone(stack)));
   warn(stack.warnings);
   const edit = stack.file_error ? `The edited file cannot be used. ${stack.file_error}` : describeEdit(stack);
   if (edit) console.log(asPlainText(edit));

@@ -4,7 +4,7 @@ import { type Command, Option } from "commander";
 import type { Home } from "../store/home";
 import { homeOf } from "./command";
 
-interface TargetFlags {
+export interface TargetFlags {
   home?: string;
   url?: string;
   token?: string;
@@ -28,9 +28,12 @@ export function withServerOptions(command: Command): Command {
 
 /** For a command that talks to a server. */
 export function withTargetOptions(command: Command): Command {
-  return withServerOptions(command)
-    .option("--on <name>", "on a hub: the box to act on")
-    .option("--project <dir>", "the project's directory on the box (default with a URL: $PORTHOLE_PROJECT)");
+  withServerOptions(command).option("--on <name>", "on a hub: the box to act on");
+  if (command.options.some(({ long }) => long === "--project")) return command;
+  return command.option(
+    "--project <dir>",
+    "the project's directory on the box (default with a URL: $PORTHOLE_PROJECT)",
+  );
 }
 
 /** For a command that acts on this machine, and must not be taken to have acted on another. */
@@ -49,8 +52,8 @@ export function withoutTarget(command: Command): Command {
   });
 }
 
-export function targetOf(command: Command): Target {
-  const flags = command.optsWithGlobals<TargetFlags>();
+export function targetOf(command: Command, instead?: TargetFlags): Target {
+  const flags = { ...command.optsWithGlobals<TargetFlags>(), ...instead };
   if (flags.url !== undefined && flags.home !== undefined)
     throw new Error("--url and --home each name a server. Give only one of them.");
   if (flags.on === "") throw new Error("--on needs the name of a box.");

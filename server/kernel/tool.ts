@@ -31,6 +31,15 @@ export function linkTo(
   return baseUrl + path + (search && `?${search}`);
 }
 
+/** A call's stopping of something that belongs to a project, and not to whoever started it. */
+export interface Interruption {
+  /** The folder that it belongs to. */
+  folder: string;
+  about: Resource;
+  /** Such as "restart the stack shop". */
+  action: string;
+}
+
 type Subject = Record<string, string | undefined>;
 
 export interface Tool<
@@ -63,6 +72,11 @@ export interface Tool<
   verb?: string;
   /** It does nothing to a resource that has ended, and says so. */
   onlyWhileAlive?: boolean;
+  /** What a call would stop, where its `resources` do not tell a call policy. */
+  interrupts?(
+    input: z.output<Input>,
+    context: CallContext,
+  ): Interruption | undefined | Promise<Interruption | undefined>;
   /** Names for the input's ids, which the audit trail keeps since they may mean nothing afterwards. */
   subject?(input: z.output<Input>): Subject | Promise<Subject>;
   run(input: z.output<Input>, context: CallContext): z.output<Output> | Promise<z.output<Output>>;

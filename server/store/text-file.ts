@@ -22,3 +22,12 @@ export function readTextFile(file: string): string | undefined {
   if (text.includes("\0")) throw refusal("it is not UTF-8 text. Save it as UTF-8.");
   return text.replaceAll(/\r\n?/g, "\n");
 }
+
+/** Empty if it cannot be read. It is for a glance at a file whose real reader will say what is wrong. */
+export function looseTextOf(file: string): string {
+  try {
+    return readTextFile(file) ?? "";
+  } catch {
+    return "";
+  }
+}

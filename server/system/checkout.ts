@@ -1,6 +1,10 @@
 import { readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
+import { reftableHead, tableListIn } from "./reftable";
+
+/** The file HEAD of a repository that keeps its references in a reftable. */
+const REFTABLE_HEAD = "ref: refs/heads/.invalid";
 
 export interface Checkout {
   /** The folder that has the `.git`. */
@@ -15,22 +19,45 @@ export interface Checkout {
 
 /** The git checkout that a folder is in. Git's files are read, since running git would run a stranger's config too. */
 export function checkoutOf(folder: string): Checkout | undefined {
+  const found = gitFolderOf(folder);
+  if (!found) return undefined;
+  const { root, gitFolder, head } = found;
+  const common = firstLineOf(join(gitFolder, "commondir"));
+  return {
+    root,
+    name: common ? repositoryName(resolve(gitFolder, common)) : basename(root),
+    branch: branchOf(gitFolder, head === REFTABLE_HEAD ? reftableHead(gitFolder) : head),
+    isLinked: common !== "",
+  };
+}
+
+/** The file that changes when a folder's branch does. */
+export function headFileOf(folder: string): string | undefined {
+  const found = gitFolderOf(folder);
+  return (
+    found && (found.head === REFTABLE_HEAD ? tableListIn(found.gitFolder) : join(found.gitFolder, "HEAD"))
+  );
+}
+
+function gitFolderOf(folder: string): { root: string; gitFolder: string; head: string } | undefined {
   // People keep their dotfiles in git, which says nothing of the projects below.
   if (folder === dirname(folder) || folder === homedir()) return undefined;
   const mark = join(folder, ".git");
   const pointer = /^gitdir: (.+)/.exec(firstLineOf(mark))?.[1];
   const gitFolder = pointer ? resolve(folder, pointer) : mark;
   const head = firstLineOf(join(gitFolder, "HEAD"));
-  if (!head) return checkoutOf(dirname(folder));
+  if (head) return { root: folder, gitFolder, head };
+  // A worktree that git has pruned is no part of the checkout around it.
+  return pointer ? undefined : gitFolderOf(dirname(folder));
+}
 
-  const common = firstLineOf(join(gitFolder, "commondir"));
-  return {
-    root: folder,
-    name: common ? repositoryName(resolve(gitFolder, common)) : basename(folder),
-    // A repository that keeps its references in a reftable has a HEAD of ".invalid".
-    branch: /^ref: refs\/heads\/([^.].*)/.exec(head)?.[1] ?? /^[\da-f]{7}/.exec(head)?.[0],
-    isLinked: common !== "",
-  };
+function branchOf(gitFolder: string, head: string): string | undefined {
+  const commit = /^[\da-f]{7}/.exec(head)?.[0];
+  // A rebase detaches HEAD until it ends.
+  const rebased = commit
+    ? ["rebase-merge", "rebase-apply"].map((one) => firstLineOf(join(gitFolder, one, "head-name")))
+    : [];
+  return /^(?:ref: )?refs\/heads\/(.+)/.exec(rebased.find(Boolean) ?? head)?.[1] ?? commit;
 }
 
 /** From `shop/.git`, `shop/.bare` or `shop.git`. */

@@ -56,7 +56,7 @@ test("the first screen describes the box, offers one next step, and fetches no o
 
   await page.setViewportSize({ width: 1280, height: 720 });
   await page.getByRole("navigation").getByRole("link", { name: "Processes" }).click();
-  await expect(region(page, "Listening ports").getByRole("link").first()).toHaveText(/^:\d+ dev$/);
+  await expect(region(page, "Listening ports").getByRole("link").first()).toHaveText(/^:\d+ dev · project$/);
   await expect(region(page, "Next step")).toHaveCount(0);
 });
 

@@ -1,6 +1,4 @@
-import { once } from "node:events";
-import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import { expectAccessible, expectPresentable } from "../support/appearance";
@@ -24,14 +22,6 @@ const mergedLog = (page: Page) => page.getByRole("region", { name: "Merged log" 
 const nextStep = (page: Page) => page.getByRole("region", { name: "Next step" });
 const logFilter = (page: Page) => page.getByRole("group", { name: "Filter by service" });
 
-async function freePorts(count: number) {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
-  await Promise.all(servers.map((server) => once(server, "listening")));
-  const ports = servers.map((server) => (server.address() as AddressInfo).port);
-  await Promise.all(servers.map((server) => once(server.close(), "close")));
-  return ports;
-}
-
 test("the example shop starts with one click, is broken and mended, and takes an edit", async ({
   page,
   porthole,
@@ -39,9 +29,8 @@ test("the example shop starts with one click, is broken and mended, and takes an
   const inProject = (name: string) => join(porthole.project, name);
   cpSync(join(ROOT, "examples", "shop"), porthole.project, { recursive: true });
   rmSync(inProject("data"), { recursive: true, force: true });
-  const [web, api] = await freePorts(2);
-  writeFileSync(inProject(".env"), `SHOP_WEB_PORT=${web}\nSHOP_API_PORT=${api}\n`);
-  cpSync(inProject(".env"), inProject("data/break-api"));
+  mkdirSync(inProject("data"));
+  writeFileSync(inProject("data/break-api"), "");
 
   await page.goto("/processes");
   await expect(nextStep(page)).toContainText("The project has a process-compose.yaml");
@@ -50,6 +39,7 @@ test("the example shop starts with one click, is broken and mended, and takes an
   await expect(service(page, "api")).toContainText('got status 503, not 200: "data/break-api exists"');
   rmSync(inProject("data/break-api"));
   for (const name of ["api", "web", "worker"]) await expect(service(page, name)).toContainText("Ready");
+  const web = (await porthole.call("stack_list", {})).stacks[0].ports.WEB;
   await expect(service(page, "web")).toContainText(`:${web}`);
 
   await fetch(`http://127.0.0.1:${web}`, { method: "POST", redirect: "manual" });

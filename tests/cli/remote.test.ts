@@ -138,7 +138,7 @@ describe("a failure names its cause, and never the token", () => {
     [["ps", "--url", "localhost:7680"], "starts with http:// or https://"],
     [["ps", "--url", ""], "starts with http:// or https://"],
     [["ps", "--url", "http://127.0.0.1:1/login?code=s3cret"], "Try http://127.0.0.1:1."],
-    [["ps", "--project", "."], "must be an absolute directory on the box"],
+    [["status", "--project", "."], "must be an absolute directory on the box"],
     [["doctor", "--token=s3cret"], "takes no --url or --token"],
   ])("%j", expectFailure);
 

@@ -22,16 +22,17 @@ async function decide(kind: string) {
   });
 }
 
-test("an agent manages its own runs, its user's and a stack's without asking", async () => {
+test("an agent manages its own runs, its user's and its project's services without asking", async () => {
   const person = await addPerson(porthole, "its user", "operator");
   const agent = await addAgent(porthole, "bot", person.user_id);
   await using stack = await upStack(porthole, "processes: {api: {command: sleep 300}}", { wait: true });
+  const headers = { ...bearer(agent.token), "x-porthole-project": stack.directory };
   for (const process_id of [
     await launchAs(agent),
     await launchAs(person),
     (await stack.runOf("api")).process_id,
   ]) {
-    expect(await agent.call("kill_process", { process_id })).toEqual({ success: true });
+    expect(await porthole.call("kill_process", { process_id }, headers)).toEqual({ success: true });
   }
 });
 

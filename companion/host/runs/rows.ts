@@ -1,5 +1,6 @@
 /** Which of the box's runs and stacks belong to this workspace. */
 import { basename } from "node:path";
+import { stackTitle } from "../../../shared/project-label";
 import type { Api } from "../../../server/client/api";
 import type { ProcessInfo } from "../../../server/plugins/processes/schemas";
 import type { ServiceInfo, StackInfo } from "../../../server/plugins/stacks/schemas";
@@ -87,5 +88,7 @@ export function processIdOf(row: TerminalRow): string | undefined {
 
 export function titleOf(row: Row): string {
   if (row.kind === "run") return (row.run.name ?? row.run.command).replaceAll(/\s+/g, " ").slice(0, 200);
-  return row.kind === "service" ? row.service.name : row.stack.name || basename(row.stack.file);
+  return row.kind === "service"
+    ? row.service.name
+    : stackTitle({ ...row.stack, name: row.stack.name || basename(row.stack.file) });
 }

@@ -7,7 +7,7 @@ import { type AskOutside, ChatFiles } from "./files";
 
 /** Gives an engine a token and its side of a chat. */
 export async function openSession(chat: Chat, engine: Engine): Promise<EngineSession> {
-  const { context, engines } = chat.environment;
+  const { context, engines, approvals } = chat.environment;
   const { credentials, network } = context.services;
   const {
     id,
@@ -23,6 +23,7 @@ export async function openSession(chat: Chat, engine: Engine): Promise<EngineSes
     label: engine.name,
     userId,
   });
+  approvals.fixProject(id, directory);
   const agent = (): Caller => {
     const caller = credentials.find(id)?.caller;
     if (caller) return caller;

@@ -51,6 +51,7 @@ interface Pending {
 export class Approvals {
   readonly #pending = new Map<string, Pending>();
   readonly #always = new Map<string, Decision>();
+  readonly #projects = new Map<string, string>();
 
   constructor(private readonly context: PluginContext<Services>) {
     context.onRelease(() => {
@@ -124,6 +125,15 @@ export class Approvals {
       details,
     });
     return decision;
+  }
+
+  /** For an agent that Porthole starts itself, and whose directory it therefore need not take on trust. */
+  fixProject(credentialId: string, directory: string): void {
+    this.#projects.set(credentialId, directory);
+  }
+
+  projectOf({ caller, project }: CallContext): string {
+    return this.#projects.get(caller.credential_id) ?? project;
   }
 
   get waitingCount(): number {

@@ -2,9 +2,10 @@ import type { Caller } from "../../kernel/caller";
 import type { CallPolicy } from "../../kernel/points";
 import type { Processes, TrackedRun } from "../processes/plugin";
 import type { Approvals } from "./approvals";
+import { callContent } from "./call-content";
 import type { ApprovalContent } from "./schemas";
 
-/** An agent needs a person's leave to change a run that is not its own, its user's or everyone's. */
+/** An agent needs a person's leave to change a run that is not its own or its user's. A stack's are left to `projectPolicy`. */
 export function ownershipPolicy(processes: Processes, approvals: Approvals): CallPolicy {
   return {
     name: "ownership",
@@ -25,11 +26,7 @@ export function ownershipPolicy(processes: Processes, approvals: Approvals): Cal
         const title = `${context.caller.name} wants to ${verb} ${name ?? `process ${run.id}`}, started by ${started_by.name}`;
         const content: ApprovalContent[] = [
           { kind: "command", label: "Process", text: command },
-          {
-            kind: "code",
-            label: context.door === "stream" ? "Any keys, while it stays attached" : tool.name,
-            text: JSON.stringify(input, undefined, 2),
-          },
+          callContent(tool, input, context),
         ];
         await approvals.require({ tool: tool.name, title, content, about }, context);
       }

@@ -7,6 +7,7 @@ import { processesPlugin } from "../processes/plugin";
 import type { Services } from "../services";
 import { Approvals, DECIDERS } from "./approvals";
 import { ownershipPolicy } from "./ownership";
+import { projectPolicy } from "./projects";
 import { approvalInfo } from "./schemas";
 import { approvalSettings } from "./settings";
 
@@ -47,12 +48,14 @@ export const approvalsPlugin: Plugin<Services, Approvals> = {
   id: "porthole.approvals",
   name: "Approvals",
   version: VERSION,
-  description: "Asks people for leave, and keeps agents to their own processes.",
+  description: "Asks people for leave, and keeps agents to their own processes and projects.",
   dependsOn: [processesPlugin.id],
   settings: approvalSettings,
   activate(context) {
     const approvals = new Approvals(context);
-    context.contribute(callPoliciesPoint, ownershipPolicy(context.use(processesPlugin), approvals));
+    const processes = context.use(processesPlugin);
+    context.contribute(callPoliciesPoint, ownershipPolicy(processes, approvals));
+    context.contribute(callPoliciesPoint, projectPolicy(processes, approvals));
     context.contributeTools(approvalTools(approvals));
     return approvals;
   },

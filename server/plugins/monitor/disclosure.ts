@@ -43,7 +43,13 @@ export class Disclosure {
 
   run({ run }: OwnedProcess): OfRun {
     if (!run || !this.can(this.caller, { role: "viewer" }, processResource(run.id))) return {};
-    const { name, startedBy } = run.state.label;
-    return { process_id: run.id, run_name: name, started_by: startedBy.name };
+    const { name, startedBy, projectName, branch } = run.state.label;
+    return {
+      process_id: run.id,
+      run_name: name,
+      project_name: projectName,
+      branch,
+      started_by: startedBy.name,
+    };
   }
 }

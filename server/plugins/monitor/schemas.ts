@@ -55,6 +55,8 @@ export const hostMetrics = hostSample.extend({
 export const ofRun = z.object({
   process_id: z.string().optional().describe("The run that it belongs to."),
   run_name: z.string().optional(),
+  project_name: z.string().optional(),
+  branch: z.string().optional(),
   started_by: z.string().optional(),
 });
 

@@ -4,6 +4,8 @@ import { PortholeError } from "../../kernel/errors";
 import { newId } from "../../kernel/ids";
 import { RunnerRefusal } from "../../runner/client";
 import type { ConfigFile } from "../../store/config-file";
+import { realOrSame } from "../../system/paths";
+import { projectLabelOf } from "../../system/project";
 import { environmentFor } from "./environment";
 import { loginEnvironmentIn } from "./login/login-environment";
 import type { RunSupervisor } from "./managers";
@@ -32,6 +34,8 @@ export interface Management {
   managedBy: ManagedBy;
   shownCommand?: string;
   shownDirectory?: string;
+  /** The folder whose project and branch it shows, if that is not its working directory. */
+  belongsTo?: string;
   /** How long an exit goes unreported, in case it was the start of the box going down. */
   exitReportDelayMs?: number;
 }
@@ -75,12 +79,15 @@ export class Launcher {
     const { command, name, cols, rows, show_in_terminal: terminal, environment = {} } = request;
     const directory = await workingDirectory(project, request.working_directory);
     const { variables: profile, warning } = await loginEnvironmentIn(directory);
+    const { project_name, branch } = projectLabelOf(await realOrSame(management?.belongsTo ?? directory));
     // The call may have been taken back while it waited for the shell, or for its name.
     signal?.throwIfAborted();
     const timeoutMs = Math.ceil(request.timeout_seconds * 1000);
     const startedBy = { user_id: caller.user_id, name: caller.name, kind: caller.kind };
     const label: RunLabel = {
       project,
+      projectName: project_name,
+      branch,
       name,
       environment,
       timeoutMs,

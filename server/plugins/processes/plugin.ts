@@ -50,6 +50,7 @@ export {
   type ProcessInfo,
   processInfo,
   programArgument,
+  projectFields,
 } from "./schemas";
 export { authorOf } from "./run-state";
 export type { TrackedRun } from "./tracked-run";

@@ -10,7 +10,7 @@ export interface RunCriteria extends RunFilter {
   currentIds?: string[];
 }
 
-const TEXT_COLUMNS = ["command", "name", "directory", "starterName", "id"];
+const TEXT_COLUMNS = ["command", "name", "directory", "starterName", "id", "projectName", "branch"];
 
 /** Every column that a condition may read, apart from `sequence` and `pinTime`. */
 export const FILTERED_COLUMNS = [
@@ -38,12 +38,16 @@ export function conditionFor({
   ids,
   currentIds = [],
   query = "",
+  project_name,
+  branch,
 }: RunCriteria): Prisma.Sql {
   const wanted = {
     managerId: managedBy?.id,
     managerPart: managedBy?.part,
     name: named?.name,
     project: named?.project,
+    projectName: project_name,
+    branch,
   };
   const conditions = Object.entries(wanted)
     .filter(([, value]) => value !== undefined)

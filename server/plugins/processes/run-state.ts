@@ -10,6 +10,9 @@ import type { Actor, ManagedBy, ProcessInfo, ProcessStatus, RunPolicy, Supervisi
 /** The server's facts about a run. The runner's journal keeps them, so fields may only be added. */
 export interface RunLabel {
   project: string;
+  /** As they were at its launch. */
+  projectName?: string;
+  branch?: string;
   name?: string;
   /** The variables that the launch added. */
   environment: Record<string, string>;
@@ -44,6 +47,8 @@ export function toInfo(state: RunState): ProcessInfo {
     command: label.shownCommand ?? state.command,
     working_directory: label.shownDirectory ?? state.directory,
     project: label.project === state.directory ? undefined : label.project,
+    project_name: label.projectName,
+    branch: label.branch,
     status: statusOf(end),
     exit_code: end?.exitCode,
     start_time: state.startTime,
@@ -107,6 +112,8 @@ export function toColumns(state: RunState): RunColumns {
     pid,
     stopping,
     project: label.project,
+    projectName: label.projectName ?? null,
+    branch: label.branch ?? null,
     name: label.name ?? null,
     environment: erasableJson(label.environment),
     timeoutMs: BigInt(label.timeoutMs),
@@ -159,6 +166,8 @@ export function fromColumns(row: RunRow): RunState {
     stopping,
     label: {
       project: row.project,
+      projectName: row.projectName ?? undefined,
+      branch: row.branch ?? undefined,
       name: row.name ?? undefined,
       environment: JSON.parse(row.environment) as Record<string, string>,
       timeoutMs: Number(row.timeoutMs),

@@ -26,11 +26,18 @@ const supervision = z.object({
   crash_loop: z.boolean().optional(),
 });
 
+/** In an output they say what a run or a stack belongs to, and in an input they narrow a list to that. */
+export const projectFields = {
+  project_name: z.string().optional().describe("Its git repository's name, or else its folder's."),
+  branch: z.string().optional(),
+};
+
 export const processInfo = z.object({
   process_id: z.string(),
   command: z.string(),
   working_directory: z.string(),
   project: z.string().optional().describe("If that is not the working directory."),
+  ...projectFields,
   status: processStatus,
   exit_code: z.int().optional(),
   start_time: z.int(),

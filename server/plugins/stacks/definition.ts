@@ -171,10 +171,14 @@ export interface Place {
 export interface Reading extends StackSource {
   /** The server's variables with `profile` and `environment` over them. */
   variables: Record<string, string | undefined>;
+  /** The `PORTHOLE_PORT_` variables, which are among `variables` too. */
+  portVariables: Record<string, string>;
+  /** The first of a process's `count` neighbouring ports. It is the usual one unless that is taken. */
+  portFor(process: string, usual: number, count: number): number;
   /** With LF line ends and no BOM. Undefined if the file is missing. */
   readIfPresent(file: string): string | undefined;
   read(file: string, askedAt?: Place): string;
-  /** For a file that another program reads. The stack is loaded again when it changes. */
+  /** For a file that another program reads. The stack gets the ports that it names, and is loaded again when it changes. */
   follow(file: string): void;
   warn(place: Place, message: string): void;
   error(place: Place, message: string): Error;

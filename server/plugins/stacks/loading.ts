@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { PortholeError } from "../../kernel/errors";
-import { readTextFile } from "../../store/text-file";
+import { looseTextOf, readTextFile } from "../../store/text-file";
 import { overInherited } from "../processes/plugin";
 import {
   type Place,
@@ -11,10 +11,16 @@ import {
   type StackSource,
 } from "./definition";
 import { digestOfEnvFile, envFilesOf } from "./env-files";
+import { warnOfOverrides } from "./formats/dotenv-file";
 import { findCycle } from "./graph";
+import { PortChoice, type PortClaim } from "./ports/choice";
+import { portNamesIn, portVariable } from "./ports/variables";
 
 const MAX_FILLED_IN_MB = 16;
 const MAX_WARNINGS = 200;
+const MAX_NAMED_PORTS = 100;
+/** A file that makes up a new name at each reading must not be read for ever. */
+const MAX_READINGS = 5;
 
 export interface LoadedStack extends StackDefinition {
   format: string;
@@ -22,6 +28,7 @@ export interface LoadedStack extends StackDefinition {
   warnings: string[];
   /** The digest of each env_file, by its path. */
   envFiles: Record<string, string>;
+  ports: PortClaim[];
 }
 
 const at = ({ file, line }: Place): string => (line === undefined ? file : `${file}, line ${line}`);
@@ -33,6 +40,36 @@ export function loadStack(
   formats: StackFormat[],
   source: StackSource,
   onFile = (_file: string): void => {},
+  choice = new PortChoice(source.file),
+): LoadedStack {
+  const names = new Set<string>();
+  const onText = (text: string): void => {
+    for (const name of portNamesIn(text)) names.add(name);
+  };
+  // Only a reading tells which files there are, and so which ports they name. The next one has their numbers.
+  for (let readings = 1; readings <= MAX_READINGS && names.size <= MAX_NAMED_PORTS; readings += 1) {
+    const known = names.size;
+    try {
+      const loaded = readStack(formats, source, { onFile, onText, ports: choice.begin([...names]) });
+      if (names.size === known) return loaded;
+    } catch (error) {
+      if (names.size === known) throw error;
+    }
+  }
+  throw errorAt(
+    source,
+    `it names more than ${MAX_NAMED_PORTS} ports, or other ports each time that it is read.`,
+  );
+}
+
+function readStack(
+  formats: StackFormat[],
+  source: StackSource,
+  {
+    onFile,
+    onText,
+    ports,
+  }: { onFile: (file: string) => void; onText: (text: string) => void; ports: PortChoice },
 ): LoadedStack {
   const format = formats.find((candidate) => candidate.reads(source.file));
   if (!format) {
@@ -48,13 +85,21 @@ export function loadStack(
   const dependencyPlaces = new Map<string, Place>();
   const edge = (service = "", dependency = ""): string => JSON.stringify([service, dependency]);
   let spent = 0;
+  const portVariables = Object.fromEntries(
+    ports.claims.map(({ name, port }) => [portVariable(name), String(port)]),
+  );
   const reading: Reading = {
     ...source,
     overrides,
-    variables: overInherited(source.profile ?? {}, source.environment),
+    // A shell inside another stack's service has that stack's ports, which must lose.
+    variables: { ...overInherited(source.profile ?? {}, source.environment), ...portVariables },
+    portVariables,
+    portFor: (process, usual, count) => ports.forProcess(process, usual, count),
     readIfPresent(file) {
       onFile(file);
-      return readTextFile(file);
+      const text = readTextFile(file);
+      onText(text ?? "");
+      return text;
     },
     read(file, askedAt) {
       const text = reading.readIfPresent(file);
@@ -66,7 +111,10 @@ export function loadStack(
             `${file} does not exist. Give a stack file, or the directory that has one.`,
           );
     },
-    follow: onFile,
+    follow(file) {
+      onFile(file);
+      onText(looseTextOf(file));
+    },
     warn: (place, message) => void warnings.add(`${at(place)}: ${message}`),
     error: errorAt,
     spend(characters) {
@@ -102,16 +150,29 @@ export function loadStack(
   if (cycle)
     throw errorAt(placeOf(cycle[0], cycle[1]), `the dependencies form a cycle: ${cycle.join(" → ")}.`);
 
+  const envFiles = [...new Set(stack.services.flatMap(envFilesOf))].map((file): [string, string] => {
+    reading.follow(file);
+    warnOfOverrides(file, reading);
+    return [file, digestOfEnvFile(file)];
+  });
+  // A command such as `npm run dev` leaves it to a script to name the port.
+  for (const directory of new Set(stack.services.map((service) => service.directory)))
+    reading.follow(join(directory, "package.json"));
+  // In the definitions, so that a change of port shows as an edit of each service that was told the old one.
+  const services = stack.services.map((service) =>
+    Object.keys(portVariables).length > 0
+      ? { ...service, environment: [{ values: portVariables }, ...service.environment] }
+      : service,
+  );
+
   const listed = [...warnings].slice(0, MAX_WARNINGS);
   if (warnings.size > MAX_WARNINGS)
     listed.push(`${warnings.size - MAX_WARNINGS} more warnings are left out.`);
 
-  const envFiles = [...new Set(stack.services.flatMap(envFilesOf))].map((file): [string, string] => {
-    onFile(file);
-    return [file, digestOfEnvFile(file)];
-  });
   const whole = {
     ...stack,
+    services,
+    ports: ports.claims,
     format: format.id,
     overrides,
     warnings: listed,

@@ -1,3 +1,4 @@
+import { stackTitle } from "../../../shared/project-label";
 import { isUp } from "../../../shared/service-states";
 import type { Can } from "../../kernel/caller";
 import type { Plugin } from "../../kernel/plugin";
@@ -13,6 +14,7 @@ import {
 import type { Services } from "../services";
 import { stackFormatsPoint } from "./definition";
 import { dockerComposeFormat } from "./formats/docker-compose";
+import { packageJsonFormat } from "./formats/package-json";
 import { pm2Format } from "./formats/pm2/format";
 import { processComposeFormat } from "./formats/process-compose/format";
 import { procfileFormat } from "./formats/procfile";
@@ -20,6 +22,7 @@ import { vscodeTasksFormat } from "./formats/vscode-tasks/format";
 import { stackLogRoute } from "./log/route";
 import { PlainRunStore } from "./plain-runs/records";
 import { PlainRunSupervisor } from "./plain-runs/supervisor";
+import { PortLedger } from "./ports/ledger";
 import { type ServiceRecord, StackStore } from "./records";
 import { stackRunManager } from "./run-manager";
 import { leaveShutdownMark, takeShutdownMark } from "./shutdown-mark";
@@ -59,6 +62,7 @@ export const stacksPlugin: Plugin<Services, StacksApi> = {
       processComposeFormat,
       procfileFormat,
       vscodeTasksFormat,
+      packageJsonFormat,
       pm2Format,
       dockerComposeFormat,
     ])
@@ -79,6 +83,7 @@ export const stacksPlugin: Plugin<Services, StacksApi> = {
         stacks: () =>
           stacks.all().map(({ services }) => Array.from(services.values(), ({ record }) => record)),
       },
+      ports: new PortLedger(processes.census, () => stacks.all()),
       publish: context.publish,
     });
     context.onRelease(() => stacks.close());
@@ -116,9 +121,9 @@ async function failingIn(stacks: Stacks): ReturnType<StacksApi["failingServices"
   const all = await Promise.all(stacks.all().map((stack) => stack.info()));
   return all
     .filter(({ stopped }) => !stopped)
-    .flatMap(({ stack_id, name: stack, services }) =>
-      services
+    .flatMap((stack) =>
+      stack.services
         .filter(({ state, crash_loop }) => state === "failed" || crash_loop)
-        .map(({ name }) => ({ stack_id, stack, service: name })),
+        .map(({ name }) => ({ stack_id: stack.stack_id, stack: stackTitle(stack), service: name })),
     );
 }

@@ -1,9 +1,11 @@
 /** What is stored of stacks, as JSON. Within a version, fields may only be added. */
+import type { ProjectLabel } from "../../../shared/project-label";
 import type { Database } from "../../store/database";
 import { erasableJson } from "../../store/erasable";
 import { WriteQueue } from "../../store/write-queue";
 import type { Starter } from "../processes/plugin";
 import type { ServiceDefinition, StackSource } from "./definition";
+import type { PortClaim } from "./ports/choice";
 import type { ServiceState } from "./schemas";
 
 export interface StackRecord {
@@ -21,6 +23,9 @@ export interface StackRecord {
   endedBy?: string;
   /** The output of each environment command since the stack came up, so that all services see the same. */
   commandOutputs: Record<string, string>;
+  ports?: PortClaim[];
+  /** As of its latest start, for when its folder has gone. */
+  project?: ProjectLabel;
 }
 
 export interface ServiceRecord {

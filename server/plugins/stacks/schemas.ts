@@ -55,10 +55,17 @@ const serviceInfo = z.object({
 export const stackInfo = z.object({
   stack_id: z.string(),
   name: z.string(),
+  project_name: z.string().optional(),
+  branch: z.string().optional().describe("The git branch that its folder is on now."),
   file: z.string(),
   overrides: z.array(z.string()),
   format: z.string(),
   services: z.array(serviceInfo),
+  ports: z.record(z.string(), z.int()).describe("By NAME, the port that ${PORTHOLE_PORT_NAME} stands for."),
+  moved_ports: z
+    .array(z.object({ name: z.string(), from: z.int(), to: z.int() }))
+    .optional()
+    .describe("The named ports and Procfile processes whose port was taken."),
   warnings: z.array(z.string()),
   pending: z.boolean().describe("The file differs from what is in force."),
   changes: z
@@ -68,6 +75,7 @@ export const stackInfo = z.object({
   restarting: z.boolean().optional().describe("What has stopped is about to start again."),
   stopped: z.boolean().optional().describe("Someone has stopped all of it."),
   needs_choice: needsChoice,
+  folder_gone: z.boolean().optional().describe("Its folder has been deleted. stack_remove clears it."),
   file_error: z.string().optional().describe("Why the edited file cannot be used."),
 });
 

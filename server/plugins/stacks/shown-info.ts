@@ -17,6 +17,9 @@ export function stackFor(caller: Caller, stack: StackInfo): StackInfo {
     ...stack,
     services,
     warnings: warnings.length > 0 ? ["Its files gave warnings, which an operator can see."] : [],
-    file_error: error && "The edited file has a mistake. An operator can see why.",
+    file_error:
+      error === undefined || stack.folder_gone
+        ? error
+        : "The edited file has a mistake. An operator can see why.",
   };
 }

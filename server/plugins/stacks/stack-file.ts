@@ -1,8 +1,10 @@
 import { unwatchFile, watchFile } from "node:fs";
 import { messageOf } from "../../kernel/errors";
 import { stampOf } from "../../store/file-stamp";
-import type { StackFormat, StackSource } from "./definition";
+import { headFileOf } from "../../system/checkout";
+import { folderOf, type StackFormat, type StackSource } from "./definition";
 import { type LoadedStack, loadStack } from "./loading";
+import type { PortChoice } from "./ports/choice";
 
 const WATCH_INTERVAL_MS = 1000;
 
@@ -19,6 +21,7 @@ export class StackFile {
     private readonly formats: () => StackFormat[],
     private readonly source: () => StackSource,
     private readonly onChange: () => void,
+    private readonly portsInForce?: () => PortChoice,
   ) {}
 
   /** Reads the files again if any has changed. */
@@ -31,15 +34,21 @@ export class StackFile {
     }
   }
 
-  load(): LoadedStack {
+  load(ports = this.portsInForce?.()): LoadedStack {
     const stamps = new Map<string, string>();
     const onFile = (file: string): void => void stamps.set(file, stamps.get(file) ?? stampOf(file));
+    const folder = folderOf(this.source().file);
+    // The status has the branch.
+    const head = headFileOf(folder);
+    if (head) onFile(head);
     try {
-      this.loaded = loadStack(this.formats(), this.source(), onFile);
+      this.loaded = loadStack(this.formats(), this.source(), onFile, ports);
       this.error = undefined;
       return this.loaded;
     } catch (error) {
       this.error = messageOf(error);
+      // A large folder goes some time after the stack's file has.
+      onFile(folder);
       throw error;
     } finally {
       this.#watch(stamps);

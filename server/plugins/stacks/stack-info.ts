@@ -1,5 +1,7 @@
+import type { ProjectLabel } from "../../../shared/project-label";
 import { editOf, isWanted } from "./edit";
 import { hasNoDefault } from "./graph";
+import { portsInfo } from "./ports/info";
 import type { StackRecord } from "./records";
 import type { EditAction, ServiceInfo, StackInfo } from "./schemas";
 import type { StackFile } from "./stack-file";
@@ -16,11 +18,16 @@ export function toStackInfo(
     services: Map<string, Service>;
     file: StackFile;
     isRestarting: boolean;
+    folder: string;
+    project: ProjectLabel;
+    isFolderGone: boolean;
   },
   commandFailures: Map<string, string>,
 ): StackInfo {
   const { loaded, error } = stack.file;
   const { name, format, source, order } = stack.record;
+  const { folder, isFolderGone } = stack;
+  const { warnings: portWarnings, ...ports } = portsInfo(stack.record.ports ?? []);
   // While the files cannot be read, nothing of them can be applied.
   const edit =
     loaded && !error ? editOf(loaded, stack.services, stack.record) : new Map<string, EditAction>();
@@ -36,17 +43,20 @@ export function toStackInfo(
   return {
     stack_id: stack.id,
     name,
+    ...stack.project,
     file: source.file,
     overrides: (loaded ?? source).overrides,
     format,
     services,
-    warnings: [...(loaded?.warnings ?? []), ...unset],
+    ...ports,
+    warnings: [...portWarnings, ...(loaded?.warnings ?? []), ...unset],
     pending: edit.size > 0,
     changes: edit.size > 0 ? changes : undefined,
     restarting: stack.isRestarting || undefined,
     stopped: (!isWanted(stack.services) && !stack.isRestarting && !stack.record.endedBy) || undefined,
     needs_choice: (loaded && hasNoDefault(loaded)) || undefined,
-    file_error: error,
+    folder_gone: isFolderGone || undefined,
+    file_error: isFolderGone ? `Its folder ${folder} has gone.` : error,
   };
 }
 

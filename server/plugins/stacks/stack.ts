@@ -1,13 +1,18 @@
+import { existsSync } from "node:fs";
 import { basename } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import type { ProjectLabel } from "../../../shared/project-label";
 import type { Caller } from "../../kernel/caller";
 import { PortholeError, troubleIn } from "../../kernel/errors";
 import type { Logger } from "../../kernel/logger";
+import { projectLabelOf } from "../../system/project";
 import type { Processes, Starter } from "../processes/plugin";
 import { Changes } from "./changes";
 import { folderOf, type ServiceDefinition, type StackFormat, type StackSource } from "./definition";
 import { type Edit, editOf, isWanted, starts } from "./edit";
 import { named, select, type Selection } from "./graph";
 import type { LoadedStack } from "./loading";
+import type { PortLedger } from "./ports/ledger";
 import type { StackRecord, StackStore, StoredStack } from "./records";
 import { type ControlAction, type StackEvent, type StackInfo, stackResource } from "./schemas";
 import { stackFor } from "./shown-info";
@@ -29,6 +34,7 @@ export interface StackEnvironment {
   formats: () => StackFormat[];
   probeKinds: () => ProbeKind[];
   neighbours: Neighbours;
+  ports: PortLedger;
   publish: (event: StackEvent) => void;
 }
 
@@ -48,9 +54,14 @@ export class Stack {
     stored: StoredStack,
     private readonly environment: StackEnvironment,
   ) {
-    const { store, log, probeKinds, formats, processes, neighbours } = environment;
+    const { store, log, probeKinds, formats, processes, neighbours, ports } = environment;
     ({ id: this.id, record: this.record } = stored);
-    this.file = new StackFile(formats, () => this.record.source, this.changes.announce);
+    this.file = new StackFile(
+      formats,
+      () => this.record.source,
+      this.changes.announce,
+      () => ports.preview(this.record.source.file),
+    );
     this.#host = {
       launcher: new Launcher(processes, this, (name) =>
         [...this.services.values()].some(({ record }) => awaitsEndOf(name, record.definition.dependsOn)),
@@ -71,6 +82,27 @@ export class Stack {
 
   get isRestarting(): boolean {
     return this.#restart !== undefined;
+  }
+
+  get folder(): string {
+    return folderOf(this.record.source.file);
+  }
+
+  get isFolderGone(): boolean {
+    return !existsSync(this.folder);
+  }
+
+  get project(): ProjectLabel {
+    return this.isFolderGone ? { ...this.record.project } : projectLabelOf(this.folder);
+  }
+
+  /** Refuses an order that would have to read its files. */
+  requireFolder(): void {
+    if (!this.isFolderGone) return;
+    throw new PortholeError(
+      "not_found",
+      `The stack's folder ${this.folder} has gone. Clear the stack with \`porthole down --gone\` or stack_remove.`,
+    );
   }
 
   save(): Promise<void> {
@@ -139,7 +171,7 @@ export class Stack {
       this.#restart = undefined;
       if (isOverruled()) return this.changes.announce();
       this.#forgetCommandOutputs();
-      return this.#carryOut(loaded, steps, starter, ({ name }) => ({
+      return this.#carryOut(this.#withFreePorts(loaded), steps, starter, ({ name }) => ({
         carriesOn: running.has(name),
       }));
     });
@@ -154,7 +186,7 @@ export class Stack {
 
   /** Puts an edit in force, and touches only what it changed. */
   async apply(starter: Starter): Promise<void> {
-    const loaded = this.file.load();
+    const loaded = this.#load();
     await this.#carryOut(loaded, this.#editOf(loaded), starter);
   }
 
@@ -181,7 +213,7 @@ export class Stack {
       );
       return stopInOrder(targets, { by: starter.name });
     }
-    const loaded = this.file.load();
+    const loaded = this.#load();
     const steps = stepsOfControl(this.#editOf(loaded), loaded, this.services, { name, action });
     const targets = named(loaded.services, name);
     this.record.lastNamed = [name];
@@ -206,9 +238,27 @@ export class Stack {
     for (const service of this.services.values()) service.release();
   }
 
-  #load(source: StackSource): LoadedStack {
+  /** Its ports are chosen and taken with no wait in between, so stacks that start together never share one. */
+  #load(source = this.record.source): LoadedStack {
+    this.requireFolder();
     this.record.source = source;
-    return this.file.load();
+    const choice = this.environment.ports.forStartOf(this);
+    const loaded = this.file.load(choice);
+    this.record.ports = choice.toKeep();
+    return loaded;
+  }
+
+  /** Only once its services have stopped can it be seen that a stranger has one of its ports. */
+  #withFreePorts(loaded: LoadedStack): LoadedStack {
+    if (loaded.ports.length === 0) return loaded;
+    const numbersOf = ({ ports }: LoadedStack): number[] => ports.map(({ port }) => port);
+    try {
+      const again = this.#load();
+      return isDeepStrictEqual(numbersOf(again), numbersOf(loaded)) ? loaded : again;
+    } catch {
+      // The file has been broken meanwhile, which the status says.
+      return loaded;
+    }
   }
 
   #editOf(loaded: LoadedStack): Edit {
@@ -230,7 +280,8 @@ export class Stack {
     const { name, format, overrides, slots, services: definitions } = loaded;
     const source = { ...this.record.source, overrides, slots };
     const order = definitions.map((definition) => definition.name);
-    Object.assign(this.record, { source, format, order, name: name ?? basename(folderOf(source.file)) });
+    Object.assign(this.record, { source, format, order, name: name ?? basename(this.folder) });
+    this.record.project = projectLabelOf(this.folder);
     if ([...steps.values()].some(starts)) this.record.endedBy = undefined;
     const writes = [this.save()];
 

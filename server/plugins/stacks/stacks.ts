@@ -119,6 +119,12 @@ export class Stacks {
     );
   }
 
+  async sourceOfStack(stack: Stack, context: CallContext): Promise<StackSource> {
+    stack.requireFolder();
+    const { file, overrides, findsOverrides } = stack.record.source;
+    return this.sourceOf({ file, overrides: findsOverrides ? undefined : overrides }, context, "up");
+  }
+
   /** With none given, a stack that is up keeps its own, and any other takes those that lie beside its file. */
   #overridesOf(file: string, given: string[] | undefined): Pick<StackSource, "overrides" | "findsOverrides"> {
     const stack = this.ofFile(file);
@@ -130,7 +136,12 @@ export class Stacks {
   }
 
   inspect(source: StackSource): LoadedStack {
-    return loadStack(this.environment.formats(), source);
+    return loadStack(
+      this.environment.formats(),
+      source,
+      undefined,
+      this.environment.ports.preview(source.file),
+    );
   }
 
   async up(source: StackSource, selection: Selection, starter: Starter): Promise<Stack> {
@@ -164,10 +175,7 @@ export class Stacks {
     if (action === "stop") return stack.order(() => stack.down({ by: starter.name }));
 
     const isOverruled = stack.watchForStop();
-    const { file, overrides: own, findsOverrides } = stack.record.source;
-    const overrides = findsOverrides ? undefined : own;
-    const uncancellable = { ...context, signal: new AbortController().signal };
-    const source = await this.sourceOf({ file, overrides }, uncancellable, "up");
+    const source = await this.sourceOfStack(stack, { ...context, signal: new AbortController().signal });
     // Checked first, so that a refusal leaves no trace. The stack may have been removed meanwhile.
     this.inspect(source);
     await this.get(stack.id).order(async () => {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Can } from "../../../kernel/caller";
 import { defineTool } from "../../../kernel/tool";
 import type { Processes } from "../processes";
-import { processInfo, processResource } from "../schemas";
+import { processInfo, processResource, projectFields } from "../schemas";
 
 export const listProcesses = (processes: Processes, can: Can) =>
   defineTool({
@@ -22,7 +22,12 @@ export const listProcesses = (processes: Processes, can: Can) =>
         .regex(/^\d{1,15}$/, "expected the next_cursor of an earlier page")
         .optional()
         .describe("The next_cursor of the page before."),
-      query: z.string().max(200).optional().describe("Text in the name, command, directory, owner or id."),
+      query: z
+        .string()
+        .max(200)
+        .optional()
+        .describe("Text in the name, command, directory, branch, owner or id."),
+      ...projectFields,
       only: z
         .enum(["ended", "failed", "pinned"])
         .optional()

@@ -9,7 +9,7 @@ import {
   type StackFormat,
 } from "../definition";
 import { assignSlots } from "../slots";
-import { dotenvAt, dotenvIn } from "./dotenv-file";
+import { dotenvAt, dotenvIn, warnOfOverrides } from "./dotenv-file";
 import { defaultProcfileIn, type ForemanOptions, foremanOptionsIn } from "./foreman-options";
 import { oddCharacterIn } from "./odd-characters";
 
@@ -56,7 +56,8 @@ export const procfileFormat: StackFormat = {
 
     const slots = assignSlots([...commands.keys()], reading.slots ?? {});
     const services = [...commands].flatMap(([name, command]) => {
-      const [count, firstPort] = [countOf(name), Number(port) + (slots[name] ?? 0) * PORT_STEP];
+      const count = countOf(name);
+      const firstPort = reading.portFor(name, Number(port) + (slots[name] ?? 0) * PORT_STEP, count || 1);
       return Array.from({ length: count || 1 }, (_, index): ServiceDefinition => {
         const own = { PORT: String(firstPort + index), PS: `${name}.${index + 1}` };
         return paidFor(reading, {
@@ -82,13 +83,17 @@ function afterRelease(services: ServiceDefinition[], reading: Reading): ServiceD
 
 /** foreman fills nothing in, so its users' secrets have bare dollar signs, which are kept. */
 function variablesOf(options: ForemanOptions, root: string, reading: Reading): Record<string, string> {
-  if (options.env === undefined) return dotenvIn(root, reading, "kept");
+  if (options.env === undefined) {
+    warnOfOverrides(join(root, ".env"), reading);
+    return dotenvIn(root, reading, "kept");
+  }
   const [names, place] = [options.env.split(","), options.placeOf("env")];
   if (names.length > MAX_ENV_FILES) throw reading.error(place, `env names more than ${MAX_ENV_FILES} files.`);
   const variables: Record<string, string> = {};
   for (const name of names) {
     const file = resolve(dirname(reading.file), name.trim());
     if (reading.readIfPresent(file) === undefined) throw reading.error(place, `${file} does not exist.`);
+    warnOfOverrides(file, reading);
     Object.assign(variables, dotenvAt(file, reading, "kept", { ...reading.variables, ...variables }));
   }
   return variables;

@@ -1,5 +1,5 @@
 import { basename, join } from "node:path";
-import { readTextFile } from "../../../store/text-file";
+import { looseTextOf } from "../../../store/text-file";
 import type { StackFormat } from "../definition";
 
 export type YamlKind = "process-compose" | "pm2" | "docker-compose";
@@ -21,7 +21,7 @@ export function yamlKind(file: string): YamlKind | undefined {
   if (!/\.ya?ml$/.test(name)) return undefined;
   if (name.includes("process-compose")) return "process-compose";
   if (name.includes("docker-compose")) return "docker-compose";
-  const text = textOf(file);
+  const text = looseTextOf(file);
   const [, kind] = SIGNS.find(([sign]) => sign.test(text)) ?? [];
   if (kind) return kind;
   if (/^(ecosystem|pm2)\b/.test(name)) return "pm2";
@@ -39,14 +39,4 @@ export function discoverer(kind: YamlKind, usual: string[], overriding: string[]
     const overrides = present(overriding).slice(0, 1);
     return present(usual).map((file) => ({ file, overrides }));
   };
-}
-
-/** Empty if it cannot be read. */
-export function textOf(file: string): string {
-  try {
-    return readTextFile(file) ?? "";
-  } catch {
-    // The format that its name suggests says why it cannot be read.
-    return "";
-  }
 }

@@ -86,6 +86,7 @@ export class Launcher implements RunLauncher {
       managedBy,
       shownCommand: definition.command,
       shownDirectory,
+      belongsTo: origin.project,
       exitReportDelayMs: definition.schedule || this.isEndAwaited(name) ? 0 : EXIT_REPORT_DELAY_MS,
     });
   }

@@ -1,7 +1,15 @@
 import { z } from "zod";
+import { isOfProject } from "../../../../shared/project-label";
 import type { Can } from "../../../kernel/caller";
 import { defineTool } from "../../../kernel/tool";
-import { maxWaitSeconds, type Processes, processInfo, starterOf } from "../../processes/plugin";
+import {
+  maxWaitSeconds,
+  type Processes,
+  processInfo,
+  projectFields,
+  starterOf,
+} from "../../processes/plugin";
+import { interruptionByUp, interruptionOf } from "../interruption";
 import { controlAction, namedStack, serviceName, stackId, stackInfo, stackResource } from "../schemas";
 import type { Stacks } from "../stacks";
 import { settled, withDependencies } from "../waiting";
@@ -32,6 +40,11 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
       ...waiting,
     }),
     output: stackInfo,
+    async interrupts(input, context) {
+      const source = await stacks.sourceOf(input, context, "up");
+      const stack = stacks.ofFile(source.file);
+      return stack && interruptionByUp(stack, stacks.inspect(source));
+    },
     async run(input, context) {
       const { caller, signal } = context;
       const stack = await stacks.up(await stacks.sourceOf(input, context, "up"), input, starterOf(caller));
@@ -64,6 +77,7 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
     input: oneStack,
     output: stackInfo,
     resources: namedStack,
+    interrupts: ({ stack_id }) => interruptionOf(stacks.get(stack_id), "stop"),
     async run({ stack_id }, { caller }) {
       const stack = stacks.get(stack_id);
       await stack.order(() => stack.down({ by: caller.name }));
@@ -75,10 +89,12 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
     ...reads,
     name: "stack_list",
     description: "List the stacks that have been brought up on this box, running or not.",
-    input: z.strictObject({}),
+    input: z.strictObject(projectFields),
     output: z.object({ stacks: z.array(stackInfo) }),
-    async run(_input, { caller }) {
-      const visible = stacks.all().filter(({ id }) => can(caller, reads, stackResource(id)));
+    async run(filter, { caller }) {
+      const visible = stacks
+        .all()
+        .filter((stack) => can(caller, reads, stackResource(stack.id)) && isOfProject(stack.project, filter));
       return {
         stacks: await Promise.all(visible.map((stack) => stack.infoFor(caller))),
       };
@@ -101,6 +117,12 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
     }),
     output: stackInfo,
     resources: namedStack,
+    async interrupts({ stack_id, service, action }, context) {
+      const stack = stacks.get(stack_id);
+      if (action !== "start") return interruptionOf(stack, action, service);
+      if (service !== undefined) return undefined;
+      return interruptionByUp(stack, stacks.inspect(await stacks.sourceOfStack(stack, context)));
+    },
     async run({ stack_id, service, action, wait, max_wait_seconds }, context) {
       const { caller, signal } = context;
       const stack = stacks.get(stack_id);
@@ -120,6 +142,7 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
     input: oneStack,
     output: stackInfo,
     resources: namedStack,
+    interrupts: ({ stack_id }) => interruptionOf(stacks.get(stack_id), "apply an edit to"),
     async run({ stack_id }, { caller }) {
       const stack = stacks.get(stack_id);
       await stack.order(() => stack.apply(starterOf(caller)));
@@ -155,10 +178,11 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
   stack_remove: defineTool({
     ...writes,
     name: "stack_remove",
-    description: "Stop a stack and take it off the list. Its file and its past runs stay.",
+    description: "Stop a stack, take it off the list and free its ports. Its file and its past runs stay.",
     input: oneStack,
     output: z.object({}),
     resources: namedStack,
+    interrupts: ({ stack_id }) => interruptionOf(stacks.get(stack_id), "remove"),
     async run({ stack_id }, { caller }) {
       await stacks.remove(stacks.get(stack_id), caller.name);
       return {};

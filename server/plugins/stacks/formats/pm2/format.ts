@@ -1,5 +1,6 @@
 import { basename, join, parse } from "node:path";
 import { z } from "zod";
+import { looseTextOf } from "../../../../store/text-file";
 import {
   limitServices,
   plainService,
@@ -7,7 +8,7 @@ import {
   type ServiceDefinition,
   type StackFormat,
 } from "../../definition";
-import { textOf, yamlKind } from "../yaml-kind";
+import { yamlKind } from "../yaml-kind";
 import { variablesOf } from "./environment";
 import { type Pm2File, readPm2File } from "./read-file";
 import { type App, parseApp, variables } from "./schema";
@@ -32,7 +33,7 @@ export const pm2Format: StackFormat = {
   discover(directory, names) {
     const isOurs = (name: string): boolean =>
       OWN_NAME.test(name) ||
-      (SHARED_NAME.test(name) && /\bscript["']?\s*:/.test(textOf(join(directory, name))));
+      (SHARED_NAME.test(name) && /\bscript["']?\s*:/.test(looseTextOf(join(directory, name))));
     return names
       .filter((name) => isOurs(name) && pm2Format.reads(join(directory, name)))
       .toSorted((one, other) => Number(USUAL_NAME.test(other)) - Number(USUAL_NAME.test(one)))

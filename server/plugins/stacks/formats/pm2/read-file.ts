@@ -4,6 +4,7 @@ import { messageOf } from "../../../../kernel/errors";
 import { offsetOf } from "../../../../store/yaml-position";
 import { callInSandbox } from "../../../exec/plugin";
 import type { Place, Reading } from "../../definition";
+import { withPortsFilledIn } from "../../ports/variables";
 import { type PlaceOf, readJsonFile } from "../json-file";
 import { inlineAliases } from "../yaml-aliases";
 import { answerer, type Learned } from "./answers";
@@ -31,7 +32,15 @@ const evaluated = z
 
 const AS_WRITTEN = { added: {}, shown: (text: string): string => text };
 
+/** pm2 fills no variable into a text, and starts most apps with no shell that would. */
 export function readPm2File(reading: Reading): Pm2File {
+  const file = readAsWritten(reading);
+  const { portVariables: ports } = reading;
+  if (Object.keys(ports).length === 0) return file;
+  return { ...file, data: withPortsFilledIn(file.data, ports), added: withPortsFilledIn(file.added, ports) };
+}
+
+function readAsWritten(reading: Reading): Pm2File {
   const text = reading.read(reading.file);
   if (/\.ya?ml$/i.test(reading.file)) return { ...readYaml(reading, text), ...AS_WRITTEN };
   if (/js$/i.test(reading.file)) return readScript(reading);

@@ -7,7 +7,7 @@ import {
   type ServiceDefinition,
   type StackFormat,
 } from "../../definition";
-import { dotenvAt, dotenvIn } from "../dotenv-file";
+import { dotenvAt, dotenvIn, warnOfOverrides } from "../dotenv-file";
 import { discoverer, yamlKind } from "../yaml-kind";
 import { readProject } from "./merge";
 import type { Process } from "./read-file";
@@ -37,7 +37,17 @@ export const processComposeFormat: StackFormat = {
     const disabledNames = settings.PC_DISABLED_PROCESSES ?? dotenv.PC_DISABLED_PROCESSES ?? "";
     // As in process-compose, .env beats the launching environment in the file, and loses to it in the child.
     const forChildren = Object.entries(dotenv).filter(([name]) => settings[name] === undefined);
-    const files = readProject(reading, { ...settings, ...dotenv });
+    const filledIn = new Set<string | undefined>();
+    const read: Reading["read"] = (file, askedAt) => {
+      const text = reading.read(file, askedAt);
+      for (const [, name] of text.matchAll(/\$\$|\$\{(\w+)/g)) filledIn.add(name);
+      return text;
+    };
+    const files = readProject({ ...reading, read }, { ...settings, ...dotenv });
+    warnOfOverrides(join(folder, ".env"), reading, {
+      has: (name) => name in dotenv && filledIn.has(name),
+      words: ", where the stack's file fills it in",
+    });
     const project: Project = {
       ...files,
       environment: { ...Object.fromEntries(passedOn), ...files.environment },

@@ -45,6 +45,8 @@ export function fillFor(task: Task, workspace: Workspace, keepsEnvironment = fal
   const piecesOf = (variable: string, depth: number): Piece[] => {
     const expression = `\${${variable}}`;
     const refusal = (why: string): Error => new CannotRun(`${expression} ${why}`);
+    if (Object.hasOwn(reading.portVariables, variable))
+      return [{ text: reading.portVariables[variable] ?? "" }];
     const [kind = "", argument] = variable.split(/:(.*)/s);
     // `${file:-x}` and the like are the shell's.
     if (/^[-=+?]/.test(argument ?? "")) return [{ text: expression }];

@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import { isWithin } from "../system/paths";
+import { basename, dirname, join } from "node:path";
+import type { ProjectLabel } from "../../shared/project-label";
+import { checkoutOf } from "./checkout";
+import { isWithin } from "./paths";
 
 const CHECKOUT_MARKS = [".git", ".hg", ".jj"];
 const PROJECT_MARKS = [
@@ -21,6 +23,13 @@ const PROJECT_MARKS = [
   "composer.json",
   ".vscode",
 ];
+
+/** A folder's repository and branch as they are now. Outside git, the project is named after its own folder. */
+export function projectLabelOf(folder: string): ProjectLabel {
+  const checkout = checkoutOf(folder);
+  if (checkout) return { project_name: checkout.name, branch: checkout.branch };
+  return { project_name: basename(nearestWith(PROJECT_MARKS, folder) ?? folder) || folder };
+}
 
 /** A subfolder counts as its project, unless it is a checkout of its own. A folder that only holds projects does not. */
 export function areOfOneProject(one: string, other: string): boolean {

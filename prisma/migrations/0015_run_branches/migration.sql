@@ -1,0 +1,3 @@
+-- AlterTable
+ALTER TABLE "Run" ADD COLUMN "branch" TEXT;
+ALTER TABLE "Run" ADD COLUMN "projectName" TEXT;
