@@ -1,5 +1,5 @@
 # A small shop. Start it with `porthole up` in this folder.
-# Each copy of the folder gets ports of its own, which `porthole status` lists.
+# `up` prints the address of its page. Each copy of the folder gets ports of its own.
 #
 # To break it, create one of these files. Remove the file to mend it.
 #   data/break-worker   the worker crashes at each start, which makes a crash loop

@@ -1,13 +1,14 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { describeProject, type ProjectLabel, stackTitle } from "../../shared/project-label";
-import { describeState, describeWait, hasFailed } from "../../shared/run-filter";
+import { describeState, describeWait, hasFailed, isAlive } from "../../shared/run-filter";
 import { isActive, isMoving, isUp } from "../../shared/service-states";
 import type { ProcessInfo } from "../plugins/processes/schemas";
 import { projectLabelOf } from "../system/project";
 import type { Client } from "./client";
 import { defineCommand, parseCount } from "./command";
 import { connect } from "./connect";
+import { previewLinks } from "./preview-links";
 import { asPlainText, type Cell, printJson, printTable, shortId, type Tone } from "./print";
 import { describeGone } from "./stack-progress";
 
@@ -52,7 +53,7 @@ export function psCommand(): Command {
           ? "Nothing is running. Try `porthole run COMMAND`."
           : "No process matches. `porthole ps -a` shows each one's project and branch.";
       if (listing.processes.length === 0) console.log(none);
-      else printTable([HEADINGS, ...listing.processes.map(toRow)]);
+      else await printRuns(client, listing.processes);
       if (listing.next_cursor) console.error("There are more. Raise --limit to see them.");
       for (const line of await troubledServices(client, filter)) console.error(asPlainText(line));
     });
@@ -86,6 +87,18 @@ async function troubledServices(client: Client, filter: ProjectLabel): Promise<s
                 `${name} in ${stackTitle(stack)} (${crash_loop ? "crash loop" : state}): ${reason}`,
             ),
     );
+}
+
+async function printRuns(client: Client, runs: ProcessInfo[]): Promise<void> {
+  const links = await previewLinks(
+    client,
+    runs.filter(isAlive).map(({ process_id }) => process_id),
+  );
+  const open = runs.map(({ process_id }) => links.get(process_id)?.join(" "));
+  const rows = [HEADINGS, ...runs.map(toRow)];
+  const column = ["OPEN", ...open.map((urls) => urls || "-")];
+  // The command comes last, since that is the column that is cut to fit.
+  printTable(open.some(Boolean) ? rows.map((row, place) => row.toSpliced(-1, 0, column[place] ?? "")) : rows);
 }
 
 function toRow(run: ProcessInfo): Cell[] {

@@ -5,6 +5,7 @@ import { awaitsChange, isMoving, RUNS_AT_A_CHANGE } from "../../shared/service-s
 import type { EditAction, ServiceInfo, ServiceState, StackInfo } from "../plugins/stacks/schemas";
 import type { Client } from "./client";
 import { parseNumber } from "./command";
+import { printServiceLinks } from "./preview-links";
 import { asPlainText, coloured, type Tone } from "./print";
 
 const POLL_MS = 100;
@@ -43,6 +44,7 @@ export async function awaitServices(
   warn(stack.warnings.filter((warning) => !started.warnings.includes(warning)));
   const edit = describeEdit(stack);
   if (edit) console.error(asPlainText(edit));
+  if (wait) await printServiceLinks(client, stack);
 
   const down = wait ? stack.services.filter(isDown) : [];
   const hint = down.every(({ state }) => state === "skipped")

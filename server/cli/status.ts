@@ -6,6 +6,7 @@ import type { Client } from "./client";
 import { defineCommand } from "./command";
 import { connect } from "./connect";
 import { FILE_OPTION, findStacks, noServiceError, noStackError, servicesNamed } from "./find-stack";
+import { printServiceLinks } from "./preview-links";
 import { asPlainText, type Cell, printJson, printTable, shortId } from "./print";
 import { describeEdit, describeGone, noteOn, toneOf, warn } from "./stack-progress";
 
@@ -43,6 +44,7 @@ export function statusCommand(): Command {
       for (const [place, stack] of stacks.entries()) {
         if (place > 0) console.log();
         printStack(stack);
+        await printServiceLinks(client, stack);
       }
     });
 }

@@ -1,10 +1,11 @@
-import { writeFileSync } from "node:fs";
+import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Locator, Page } from "@playwright/test";
 import { expect, signIn, test } from "../support/browser";
-import { startPorthole } from "../support/porthole";
+import { ROOT, startPorthole } from "../support/porthole";
 import { APP, startApp, visit, withToken } from "../support/previews";
 import { addPerson } from "../support/team";
+import { git, makeWorktrees } from "../support/worktrees";
 
 async function follow(link: Locator): Promise<Page> {
   const [opened] = await Promise.all([link.page().context().waitForEvent("page"), link.click()]);
@@ -132,6 +133,63 @@ test.for([
     expect(await app.seen()).not.toMatch(/porthole|ph_|theirs|code=/);
   },
 );
+
+test("three worktrees of the example shop are up at once, and each preview shows its own", async ({
+  page,
+  porthole,
+}) => {
+  const [main] = makeWorktrees(porthole.project, "teapots", {});
+  cpSync(join(ROOT, "examples", "shop"), main, { recursive: true, filter: (path) => !path.endsWith("data") });
+  git(main, "add", ".");
+  git(main, "commit", "-m", "Open the shop");
+  const branches = ["fix-cart", "feature/pay"];
+  for (const [place, branch] of branches.entries())
+    git(main, "worktree", "add", "-b", branch, `${main}-${place}`);
+
+  const printed = await Promise.all(
+    [main, `${main}-0`, `${main}-1`].map((cwd) => porthole.cli(["up"], { cwd })),
+  );
+  const urls = printed.map(({ stdout }) => /^Open web: (.*)$/m.exec(stdout)[1]);
+  const names = ["web--shop", "web--shop--fix-cart", "web--shop--feature-pay"];
+  expect(urls).toEqual(names.map((name) => `http://${name}.localhost:${new URL(porthole.url).port}/`));
+  for (const [orders, url] of urls.entries()) {
+    await page.goto(url);
+    for (let order = 1; order <= orders; order += 1) {
+      await page.getByRole("button", { name: "Order a teapot" }).click();
+      await expect(page.getByText(`${order} ordered`)).toBeVisible();
+    }
+  }
+  for (const [orders, url] of urls.entries()) {
+    await page.goto(url);
+    await expect(page.getByText(`${orders} ordered`)).toBeVisible();
+  }
+
+  const [listed, status] = await Promise.all([porthole.cli(["ps"]), porthole.cli(["status"], { cwd: main })]);
+  for (const url of urls) expect(listed.stdout).toContain(url);
+  expect(status.stdout).toContain(`Open web: ${urls[0]}`);
+  const viewer = await addPerson(porthole, "vic", "viewer");
+  expect(await porthole.cli(["ps", "--token", viewer.token])).toMatchObject({
+    code: 0,
+    stdout: expect.not.stringContaining("OPEN"),
+  });
+});
+
+test("under .localhost, a script's cookie stays with its preview", async ({ page, porthole }) => {
+  const [app, other] = [
+    await startApp(porthole, { name: "web" }),
+    await startApp(porthole, { name: "admin" }),
+  ];
+  await page.goto(app.url);
+  await expectApp(page);
+  const setCookies = () => {
+    for (const cookie of ["own=1", "wide=1; domain=localhost"]) document.cookie = cookie;
+    return document.cookie;
+  };
+  expect(await page.evaluate(setCookies)).toBe("own=1");
+  await page.goto(other.url);
+  await expectApp(page);
+  expect(await page.evaluate(() => document.cookie)).toBe("");
+});
 
 test("a guest uses a shared app until the link is revoked", async ({ page, browser, porthole }) => {
   const { process_id } = await startApp(porthole, { name: "web" });

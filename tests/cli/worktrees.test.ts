@@ -25,6 +25,9 @@ test("runs and stacks show their project and branch, and a list can be narrowed 
   ]);
   expect(all.stdout).toMatch(/PROJECT.*\n.* project .*\n.* shop@fix\/cart .*\n.* shop@main /);
   expect(narrowed.stdout).toMatch(/^ID.*\n.* shop@main .*\n$/);
+  expect((await porthole.cli(["ps", "--project", "."], { cwd: linked })).stdout).toMatch(
+    /^ID.*\n.* shop@fix\/cart .*\n$/,
+  );
   expect(status.stdout).toContain(`shop@fix/cart: ${linked}/`);
   expect(status.stdout).toContain(`Ports: WEB ${ports.WEB}\n`);
 

@@ -1,12 +1,13 @@
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { APP, AS_BROWSER, portsOf, startApp, visit, withToken } from "../support/previews";
 import { freePort, sharedPorthole } from "../support/system";
 import { addLink, addPerson } from "../support/team";
+import { git, makeWorktrees } from "../support/worktrees";
 
 const porthole = sharedPorthole();
 
@@ -176,15 +177,10 @@ test("a service's preview says that it starts or has crashed, and shows only ope
 });
 
 test("a name is made of the run, the project and a worktree's branch, and is always one that DNS allows", async () => {
-  const shop = join(porthole.directory, "Shop");
-  mkdirSync(shop);
-  const git = (...args: string[]) =>
-    execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@t", ...args], { cwd: shop, stdio: "pipe" });
-  git("init");
-  git("commit", "--allow-empty", "-m", "Start");
+  const [shop] = makeWorktrees(porthole.project, "Shop", {});
   const nameIn = async (branch: string | undefined, name: string) => {
     const project = branch ? join(porthole.directory, `tree ${branch.replace("/", " ")}`) : shop;
-    if (branch) git("worktree", "add", "-b", branch, project);
+    if (branch) git(shop, "worktree", "add", "-b", branch, project);
     const headers = { "x-porthole-project": project };
     const { process_id } = await porthole.call("launch_process", { command: "sleep 600", name }, headers);
     return (await porthole.call("preview_open", { process_id })).name;

@@ -19,10 +19,19 @@ export function isPreviewName(label: string): boolean {
  * Such as `web--shop--fix-cart`. Only a worktree's has the branch, since a first checkout changes branches often and
  * the name stays. `sidePort` is for a port other than the run's main one.
  */
-export function nameFor({ state: { label } }: TrackedRun, sidePort?: number): string {
+export function nameFor(
+  { state: { label } }: TrackedRun,
+  stackName: string | undefined,
+  sidePort?: number,
+): string {
   const checkout = checkoutOf(label.project);
   const run = cut(slugOf(label.name ?? "") || "app", MAX_PART_LENGTH);
-  const project = cut(slugOf(checkout?.name ?? basename(label.project)) || "project", MAX_PART_LENGTH);
+  // A stack without a name of its own has its folder's, and a worktree's folder may be called anything.
+  const ownName = stackName === basename(checkout?.root ?? "") ? undefined : stackName;
+  const project = cut(
+    slugOf(ownName ?? checkout?.name ?? basename(label.project)) || "project",
+    MAX_PART_LENGTH,
+  );
   const branch = checkout?.isLinked ? slugOf(checkout.branch ?? basename(checkout.root)) : "";
   // A browser would read a name that starts with "xn--" as Punycode.
   const first = sidePort ? `${run}-${sidePort}` : run.replace(/^xn$/, "xn-app");

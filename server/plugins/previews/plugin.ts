@@ -55,19 +55,14 @@ export const previewsPlugin: Plugin<Services, PreviewsApi> = {
       // A port that stays open leads to no app.
       if (closed.aborted) door.ownPorts.close(record.name).catch(() => {});
     };
-    const previews = new Previews(services.database, processes, listeners, onChange, log);
+    const previews = new Previews(services.database, processes, stacks, listeners, onChange, log);
     const requests = new RequestLog((runId) => announce("preview.requested", processResource(runId)));
     const door = new Door(services, previews, new AppSide(previews, stacks, requests, dispatcher));
     const addresses = new Addresses(door, services.network);
     context.onRelease(() => previews.release());
 
     context.subscribe<ProcessEvent>("process.changed", ({ resource }) => previews.onRunChange(resource.id));
-    context.subscribe<ProcessEvent>("process.removed", async ({ resource }) => {
-      const orphans = previews
-        .all()
-        .filter(({ record: { run } }) => run?.id === resource.id && !stacks.serviceOf(run.managedBy));
-      for (const preview of orphans) await previews.close(preview);
-    });
+    context.subscribe<ProcessEvent>("process.removed", ({ resource }) => previews.onRunRemoved(resource.id));
     context.subscribe<StackEvent>("stack.changed", ({ resource }) => {
       for (const preview of previews.ofStack(resource.id)) preview.lookAgain();
     });

@@ -5,6 +5,7 @@ import { newId } from "../../kernel/ids";
 import type { Logger } from "../../kernel/logger";
 import type { Database } from "../../store/database";
 import { describeHolder, type HeldPort, type Processes, type TrackedRun } from "../processes/plugin";
+import type { StacksApi } from "../stacks/plugin";
 import { type Listeners, programOf } from "./listeners";
 import { distinguished, nameFor, nameForAdded } from "./names";
 import { mainPortOf } from "./port-choice";
@@ -23,6 +24,7 @@ export class Previews {
   constructor(
     private readonly database: Database,
     private readonly processes: Processes,
+    private readonly stacks: StacksApi,
     private readonly listeners: Listeners,
     private readonly onChange: (preview: Preview) => void,
     log: Logger,
@@ -97,7 +99,8 @@ export class Previews {
       if (wanted === undefined || !held.includes(wanted)) refuseUnlessComing(run, wanted, held, all);
       const followed = { id: run.id, lineage: lineageOf(run), managedBy: run.state.label.managedBy };
       const sidePort = held.length > 0 && wanted !== main ? wanted : undefined;
-      const name = this.#free(nameFor(run, sidePort), followed.lineage);
+      const stackName = this.stacks.serviceOf(followed.managedBy)?.stackName;
+      const name = this.#free(nameFor(run, stackName, sidePort), followed.lineage);
       const preview = await this.#add({ version: 1, name, port: wanted, run: followed });
       preview.choose(all, run);
       return preview;
@@ -137,6 +140,14 @@ export class Previews {
       const last = await preview.run();
       if (last?.id === run.id) preview.lookAgain();
       else if (replaces(run, last)) preview.follow(run);
+    }
+  }
+
+  /** A service's preview waits for the service's next run. Any other has nothing left to follow. */
+  async onRunRemoved(id: string): Promise<void> {
+    for (const preview of this.all()) {
+      const { run } = preview.record;
+      if (run?.id === id && !this.stacks.serviceOf(run.managedBy)) await this.close(preview);
     }
   }
 

@@ -1,5 +1,3 @@
-import { stackTitle } from "../../../shared/project-label";
-import { isUp } from "../../../shared/service-states";
 import type { Can } from "../../kernel/caller";
 import type { Plugin } from "../../kernel/plugin";
 import { socketRoutesPoint } from "../../kernel/points";
@@ -12,6 +10,7 @@ import {
   runManagersPoint,
 } from "../processes/plugin";
 import type { Services } from "../services";
+import { type StacksApi, stacksApi } from "./api";
 import { stackFormatsPoint } from "./definition";
 import { dockerComposeFormat } from "./formats/docker-compose";
 import { packageJsonFormat } from "./formats/package-json";
@@ -23,7 +22,7 @@ import { stackLogRoute } from "./log/route";
 import { PlainRunStore } from "./plain-runs/records";
 import { PlainRunSupervisor } from "./plain-runs/supervisor";
 import { PortLedger } from "./ports/ledger";
-import { type ServiceRecord, StackStore } from "./records";
+import { StackStore } from "./records";
 import { stackRunManager } from "./run-manager";
 import { leaveShutdownMark, takeShutdownMark } from "./shutdown-mark";
 import { Stacks } from "./stacks";
@@ -31,6 +30,7 @@ import { execProbe, httpProbe, probesPoint } from "./supervision/probes";
 import { controlTools } from "./tools/control";
 import { fileTools } from "./tools/files";
 
+export type { StacksApi };
 export type { StackEvent } from "./schemas";
 
 const stackTools = (stacks: Stacks, processes: Processes, can: Can) => ({
@@ -39,15 +39,6 @@ const stackTools = (stacks: Stacks, processes: Processes, can: Can) => ({
 });
 
 export type StackTools = ReturnType<typeof stackTools>;
-
-export interface StacksApi {
-  /** Those that have failed, or are in a crash loop. Any viewer may see their names. */
-  failingServices(): Promise<{ stack_id: string; stack: string; service: string }[]>;
-  /** Undefined for a run that is no stack's, and once the service has been removed. */
-  serviceOf(managedBy: ManagedBy | undefined): ServiceRecord | undefined;
-  /** The run for which Docker or a daemon holds a socket, while its service is up. */
-  runIdBehind(socketId: string): string | undefined;
-}
 
 export const stacksPlugin: Plugin<Services, StacksApi> = {
   id: "porthole.stacks",
@@ -100,30 +91,6 @@ export const stacksPlugin: Plugin<Services, StacksApi> = {
     context.contribute(runManagersPoint, stackRunManager(stacks, processes, home));
     context.contribute(socketRoutesPoint, stackLogRoute(stacks, processes, context.dispatcher));
     context.contributeTools(stackTools(stacks, processes, context.dispatcher.can));
-    return {
-      failingServices: () => failingIn(stacks),
-      serviceOf: (by) =>
-        by &&
-        stacks
-          .all()
-          .find(({ id }) => id === by.id)
-          ?.services.get(by.part)?.record,
-      runIdBehind: (socketId) =>
-        stacks
-          .all()
-          .flatMap(({ services }) => [...services.values()])
-          .find(({ record }) => isUp(record) && record.outsideSockets?.includes(socketId))?.record.runId,
-    };
+    return stacksApi(stacks);
   },
 };
-
-async function failingIn(stacks: Stacks): ReturnType<StacksApi["failingServices"]> {
-  const all = await Promise.all(stacks.all().map((stack) => stack.info()));
-  return all
-    .filter(({ stopped }) => !stopped)
-    .flatMap((stack) =>
-      stack.services
-        .filter(({ state, crash_loop }) => state === "failed" || crash_loop)
-        .map(({ name }) => ({ stack_id: stack.stack_id, stack: stackTitle(stack), service: name })),
-    );
-}

@@ -1,4 +1,3 @@
-import { isMoving } from "../../../../shared/service-states";
 import { readTail } from "../../../output/pages";
 import type { TrackedRun } from "../../processes/plugin";
 import type { StacksApi } from "../../stacks/plugin";
@@ -18,8 +17,7 @@ export async function absenceOf(preview: Preview, stacks: StacksApi, withOutput:
     return { status: 503, title: `Port ${port} is closed`, text, waits: true };
   }
   const run = await preview.run();
-  const service = stacks.serviceOf(followed.managedBy);
-  const state = stateOf(run, service !== undefined && isMoving(service));
+  const state = stateOf(run, stacks.serviceOf(followed.managedBy)?.isComing ?? false);
   const listening =
     port === undefined ? "It has not opened a port yet." : `It is not listening on port ${port}.`;
   return {

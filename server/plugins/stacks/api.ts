@@ -1,0 +1,42 @@
+import { stackTitle } from "../../../shared/project-label";
+import { isMoving, isUp } from "../../../shared/service-states";
+import type { ManagedBy } from "../processes/plugin";
+import type { Stacks } from "./stacks";
+
+/** What dependent plugins may know of stacks. */
+export interface StacksApi {
+  /** Those that have failed, or are in a crash loop. Any viewer may see their names. */
+  failingServices(): Promise<{ stack_id: string; stack: string; service: string }[]>;
+  /** Undefined for a run that is no stack's, and once the service has been removed. */
+  serviceOf(managedBy: ManagedBy | undefined): { stackName: string; isComing: boolean } | undefined;
+  /** The run for which Docker or a daemon holds a socket, while its service is up. */
+  runIdBehind(socketId: string): string | undefined;
+}
+
+export function stacksApi(stacks: Stacks): StacksApi {
+  return {
+    failingServices: () => failingIn(stacks),
+    serviceOf(managedBy) {
+      const stack = stacks.all().find(({ id }) => id === managedBy?.id);
+      const service = managedBy && stack?.services.get(managedBy.part);
+      return stack && service && { stackName: stack.record.name, isComing: isMoving(service.record) };
+    },
+    runIdBehind(socketId) {
+      const records = stacks
+        .all()
+        .flatMap(({ services }) => Array.from(services.values(), ({ record }) => record));
+      return records.find((record) => isUp(record) && record.outsideSockets?.includes(socketId))?.runId;
+    },
+  };
+}
+
+async function failingIn(stacks: Stacks): ReturnType<StacksApi["failingServices"]> {
+  const all = await Promise.all(stacks.all().map((stack) => stack.info()));
+  return all
+    .filter(({ stopped }) => !stopped)
+    .flatMap((stack) =>
+      stack.services
+        .filter(({ state, crash_loop }) => state === "failed" || crash_loop)
+        .map(({ name }) => ({ stack_id: stack.stack_id, stack: stackTitle(stack), service: name })),
+    );
+}
