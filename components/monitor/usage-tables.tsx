@@ -17,7 +17,7 @@ type Port = ToolOutputs["host_list_ports"]["ports"][number];
 type Holder = Partial<Pick<ProcessUsage, "pid" | "name" | "command">> & OfRun;
 
 const WIDE_ONLY = "@max-xl:hidden";
-const RUN_COLUMN = "w-24 @xl:w-44";
+const RUN_COLUMN = "w-32 @xl:w-52";
 
 export function ProcessTable({
   label,
@@ -63,12 +63,12 @@ export function PortTable({ ports }: { ports: Port[] }): ReactNode {
       <thead>
         <tr>
           <th className="w-16 @xl:w-20">Port</th>
-          <th className="w-22 @xl:w-32">Address</th>
+          <th className={clsx("w-32", WIDE_ONLY)}>Address</th>
           <th>Process</th>
           <th className={RUN_COLUMN}>Run</th>
           <th className={clsx("w-20 text-right", WIDE_ONLY)}>Pid</th>
           {mayOpen && (
-            <th className="w-20">
+            <th className="w-16">
               <span className="sr-only">Preview</span>
             </th>
           )}
@@ -80,7 +80,7 @@ export function PortTable({ ports }: { ports: Port[] }): ReactNode {
           ([key, row]) => (
             <tr key={key}>
               <td className="font-mono text-xs font-medium">{row.port}</td>
-              <td title={row.address} className="font-mono text-xs text-muted">
+              <td title={row.address} className={clsx("font-mono text-xs text-muted", WIDE_ONLY)}>
                 {row.address}
               </td>
               <ProcessCell holder={row} />

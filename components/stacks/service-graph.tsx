@@ -1,6 +1,8 @@
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import type { StackInfo } from "@/server/plugins/stacks/schemas";
+import { isUp } from "@/shared/service-states";
+import { OpenLinks } from "../previews/open-link";
 import { PlainButton } from "../ui/button";
 import { Graph } from "../ui/graph/graph";
 import { useServiceSelection } from "./selection";
@@ -15,7 +17,8 @@ export function ServiceGraph({ stack: { stack_id, services } }: { stack: StackIn
   const [selected, select] = useServiceSelection(stack_id);
 
   const nodes = services.map((service, place) => {
-    const { name, state, crash_loop } = service;
+    const { name, state, crash_loop, process_id } = service;
+    const hasLinks = process_id && isUp(service);
     const content = (
       <div className="relative h-full">
         <PlainButton
@@ -36,11 +39,22 @@ export function ServiceGraph({ stack: { stack_id, services } }: { stack: StackIn
             <Status look={serviceLook(service)} />
             <ServiceBadges service={service} />
           </span>
-          <ServiceNote service={service} className="line-clamp-2 leading-4 wrap-anywhere" />
+          <ServiceNote
+            service={service}
+            className={clsx(
+              "leading-4 wrap-anywhere",
+              hasLinks && !service.reason ? "line-clamp-1" : "line-clamp-2",
+            )}
+          />
         </PlainButton>
         <div className="absolute top-1 right-1">
           <ServiceActions compact stackId={stack_id} service={service} />
         </div>
+        {hasLinks && (
+          <div className="absolute right-1 bottom-0.5 flex">
+            <OpenLinks processId={process_id} name={name} />
+          </div>
+        )}
       </div>
     );
     return { id: name, ...NODE, content };

@@ -103,6 +103,30 @@ test("nor is one that a run has let go of while it runs on", async () => {
   expect([await portAt(app.url), knocks]).toEqual([503, []]);
 });
 
+test.each([
+  ["docker-proxy", 200],
+  ["another-program", 503],
+])("a probed port that %s has opened for a service gives %i", async (program, status) => {
+  const port = await freePort();
+  const probe = { http_get: { host: "127.0.0.1", port }, period_seconds: 1, failure_threshold: 60 };
+  const file = join(porthole.project, `${program}.process-compose.yaml`);
+  writeFileSync(
+    file,
+    JSON.stringify({ processes: { db: { command: "sleep 600", readiness_probe: probe } } }),
+  );
+  const { stack_id } = await porthole.call("stack_up", { file });
+  const service = async () => (await porthole.call("stack_status", { stack_id })).services[0];
+  await expect.poll(service).toMatchObject({ process_id: expect.any(String) });
+  const { url } = await porthole.call("preview_open", { process_id: (await service()).process_id });
+
+  const outside = spawn(process.execPath, [`--title=${program}`, APP.split(" ")[1], `127.0.0.1:${port}`]);
+  onTestFinished(() => void outside.kill());
+  await expect.poll(service).toMatchObject({ state: "ready" });
+  expect((await ask(url)).status).toBe(status);
+  await porthole.call("stack_down", { stack_id });
+  expect((await ask(url)).status).toBe(503);
+});
+
 test("only a run's own ports can be opened, and never Porthole's", async () => {
   const { process_id } = await startApp(porthole, { name: "own" });
   const [{ port }, own] = [await stranger(0), Number(new URL(porthole.url).port)];

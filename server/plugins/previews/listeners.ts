@@ -29,8 +29,8 @@ export class Listeners {
   }
 
   /** The run that holds a socket, or for which Docker or a daemon does. */
-  runIdOf({ id, holder }: HeldPort): string | undefined {
-    return holder?.run?.id ?? this.stacks.runIdBehind(id);
+  runIdOf(socket: HeldPort): string | undefined {
+    return socket.holder?.run?.id ?? this.stacks.runIdBehind(socket);
   }
 
   /** The port may change hands at any moment, so the socket is looked for before the connection and after it. */

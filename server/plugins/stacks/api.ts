@@ -1,6 +1,6 @@
 import { stackTitle } from "../../../shared/project-label";
 import { isMoving, isUp } from "../../../shared/service-states";
-import type { ManagedBy } from "../processes/plugin";
+import { type HeldPort, type ManagedBy, servesContainers } from "../processes/plugin";
 import type { Stacks } from "./stacks";
 
 /** What dependent plugins may know of stacks. */
@@ -10,7 +10,7 @@ export interface StacksApi {
   /** Undefined for a run that is no stack's, and once the service has been removed. */
   serviceOf(managedBy: ManagedBy | undefined): { stackName: string; isComing: boolean } | undefined;
   /** The run for which Docker or a daemon holds a socket, while its service is up. */
-  runIdBehind(socketId: string): string | undefined;
+  runIdBehind(socket: HeldPort): string | undefined;
 }
 
 export function stacksApi(stacks: Stacks): StacksApi {
@@ -21,11 +21,14 @@ export function stacksApi(stacks: Stacks): StacksApi {
       const service = managedBy && stack?.services.get(managedBy.part);
       return stack && service && { stackName: stack.record.name, isComing: isMoving(service.record) };
     },
-    runIdBehind(socketId) {
+    runIdBehind({ id, holder, userId }) {
       const records = stacks
         .all()
         .flatMap(({ services }) => Array.from(services.values(), ({ record }) => record));
-      return records.find((record) => isUp(record) && record.outsideSockets?.includes(socketId))?.runId;
+      const service = records.find((record) => isUp(record) && record.outsideSockets?.includes(id));
+      // A probe takes any program that has opened its port since the start, which may be a stranger.
+      const isItsDaemon = service?.definition.daemon && userId === process.getuid?.();
+      return isItsDaemon || (holder && servesContainers(holder)) ? service?.runId : undefined;
     },
   };
 }

@@ -22,6 +22,10 @@ export async function questionsAbout(porthole: Porthole, secrets: Secrets): Prom
     await note("agent_get_timeline", { chat_id });
   for (const as of ["operator", "viewer", "agent", "share"] as const) await note("whoami", {}, as);
   await note("share_get", {}, "share");
+  // An address has the server's port, which is another each time.
+  const { previews } = await porthole.call("preview_list");
+  const kept = previews.map(({ url: _url, ...preview }: { url: string }) => preview);
+  answers.push({ tool: "preview_list", input: {}, output: { previews: kept } });
   await note("token_list", { all: true });
   for (const tool of [
     "user_list",

@@ -25,7 +25,7 @@ const STACK = `name: shop
 processes:
   migrate: { command: echo migrated }
   web:
-    command: echo "serving \${GREETING}"; sleep 600
+    command: echo "serving \${GREETING}"; sleep 600 "0.\${PORTHOLE_PORT_WEB}"
     ready_log_line: serving
     depends_on: { migrate: { condition: process_completed_successfully } }
 `;
@@ -58,6 +58,10 @@ export async function useEverything(porthole: Porthole): Promise<Secrets> {
     environment: { GREETING: "tea" },
     wait: true,
   });
+  const { services } = await porthole.call("stack_status", { stack_id });
+  const web = services.find(({ name }: { name: string }) => name === "web");
+  const { preview_id } = await porthole.call("preview_open", { process_id: web.process_id });
+  await addLink(porthole, { preview_id });
   const tiles = [{ process_id }, { name: "build", kind: "chart" }, { stack_id, service: "web", wide: true }];
   const { view_id } = await porthole.call("view_save", { name: "Wall", shared: true, tiles });
   const link = await addLink(porthole, { view_id });
