@@ -1,8 +1,9 @@
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { afterAll, beforeAll } from "vitest";
 import { Porthole, type PortholeOptions } from "./porthole";
+
+// The benchmark needs it too, and cannot load Vitest.
+export { freePort } from "./free-port";
 
 /** Asks the kernel, so as not to trust the code under test. A zombie is not alive. */
 export function isAlive(pid: number) {
@@ -22,14 +23,6 @@ export function pidsIn(output: string) {
 export function runnerPid(porthole: Porthole): number {
   const lines = porthole.read("logs/server.log").trim().split("\n");
   return Number(/"runner_pid":(\d+)/.exec(lines.findLast((line) => line.includes("runner_pid")))[1]);
-}
-
-export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
 }
 
 /** One server for all the tests of a file. */

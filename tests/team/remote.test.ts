@@ -1,6 +1,5 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { request } from "node:https";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -9,7 +8,8 @@ import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
 import { openEndpoints } from "../../server/gateway/endpoints";
 import { writeCertificate } from "../support/certificate";
-import { Porthole, ROOT, startPorthole } from "../support/porthole";
+import { startDocumentedNginx } from "../support/nginx";
+import { Porthole, startPorthole } from "../support/porthole";
 import { findProgram } from "../support/programs";
 import { StreamClient } from "../support/stream";
 import { freePort } from "../support/system";
@@ -99,22 +99,7 @@ test.skipIf(!findProgram("nginx"))("it works behind nginx, configured as the doc
   issueCertificate();
   const port = await freePort();
   await using porthole = await startPorthole({ args: ["--public-url", `https://${NAME}:${port}`] });
-  const [, documented] = /```nginx\n([^]*?)```/.exec(readFileSync(join(ROOT, "docs", "remote.md"), "utf8"));
-  const site = documented
-    .replace("listen 443", `listen 127.0.0.1:${port}`)
-    .replace("http://127.0.0.1:7680", porthole.url)
-    .replaceAll("/etc/ssl/box", scratch);
-  const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(
-    (kind) => `${kind}_temp_path ${scratch}/${kind};`,
-  );
-  const whole = `daemon off; master_process off; pid ${scratch}/pid; events {} http { access_log off; ${temporary.join(" ")} ${site} }`;
-  writeFileSync(join(scratch, "nginx.conf"), whole);
-  const nginx = spawn(
-    findProgram("nginx"),
-    ["-c", join(scratch, "nginx.conf"), "-e", join(scratch, "errors")],
-    { stdio: "inherit" },
-  );
-  onTestFinished(() => nginx.kill());
+  await using _nginx = await startDocumentedNginx(port, porthole.url, { box: scratch, preview: scratch });
 
   await expectToWork(porthole, port);
   expect((await porthole.call("audit_list", { tool: "sign_in" })).entries).toMatchObject([{ outcome: "ok" }]);
