@@ -22,6 +22,7 @@ import { manyViewers } from "./workloads/many-viewers";
 import { memory } from "./workloads/memory";
 import { monitoring } from "./workloads/monitoring";
 import { pastRuns } from "./workloads/past-runs";
+import { preview } from "./workloads/preview";
 import { scaling } from "./workloads/scaling";
 import { kotlin, script } from "./workloads/script";
 import { search } from "./workloads/search";
@@ -64,6 +65,7 @@ const WORKLOADS = [
   vscode,
   fleetRelay,
   fleetHosts,
+  preview,
 ];
 
 /** A workload that waits for something that never comes fails, and the others still run. */
