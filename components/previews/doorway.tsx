@@ -11,6 +11,7 @@ import { EmptyState, ErrorState, LoadingState } from "../ui/states";
 import { useHydrated } from "../ui/use-hydrated";
 
 const TUNNEL = /^http:\/\/(localhost|127\.0\.0\.1|\[::1])(:\d+)?$/;
+const ROUNDS = { most: 3, withinMs: 10_000 };
 
 /** Leads a signed-in browser on to a preview: that of `?process=` and `port=`, or the one with `?name=`. */
 export function Doorway(): ReactNode {
@@ -39,14 +40,29 @@ export function Doorway(): ReactNode {
   );
 }
 
+/** A preview sends a browser that has no cookie back here, so one that keeps none would go round for ever. */
+function isGoingRound(name: string): boolean {
+  const key = `porthole.entered.${name}`;
+  const times = (JSON.parse(sessionStorage.getItem(key) ?? "[]") as number[]).filter(
+    (time) => Date.now() - time < ROUNDS.withinMs,
+  );
+  sessionStorage.setItem(key, JSON.stringify([...times, Date.now()]));
+  return times.length >= ROUNDS.most;
+}
+
 function Entering({ query }: { query: URLSearchParams }): ReactNode {
   const tunnel = TUNNEL.test(location.origin) ? location.origin : undefined;
   const entering = useMutation(
     useFrontClient().tools.preview_enter.mutationOptions({
-      onSuccess: ({ url }) => location.replace(url + location.hash),
+      onSuccess({ url }, { name }) {
+        if (query.has("name") && isGoingRound(name))
+          throw new Error("A preview needs a cookie, and this browser does not keep it.");
+        location.replace(url);
+      },
     }),
   );
-  const enter = (name: string): void => entering.mutate({ name, path: query.get("path") ?? "/", tunnel });
+  const enter = (name: string): void =>
+    entering.mutate({ name, path: (query.get("path") ?? "/") + location.hash, tunnel });
   const opening = useMutation(
     useClient().tools.preview_open.mutationOptions({
       onSuccess({ name, warning }) {

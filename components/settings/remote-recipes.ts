@@ -31,6 +31,11 @@ export function remoteRecipes(localUrl: string, boxName: string): Record<Way, Re
           text: `porthole serve --port ${port} --public-url https://box.example.com`,
         },
         { caption: "For nginx, in its http block", text: nginxConfig(origin) },
+        {
+          caption: "For previews, a wildcard name that leads to the proxy, in config.yaml",
+          text: "preview:\n  domain: preview.example.com",
+        },
+        { caption: "And for nginx, after the first block", text: previewsConfig(origin) },
       ],
     },
     tls: {
@@ -71,6 +76,38 @@ server {
     proxy_buffering off;
     proxy_read_timeout 1d;
     client_max_body_size 4m;
+  }
+}`;
+}
+
+function previewsConfig(upstream: string): string {
+  return `server {
+  listen 443 ssl;
+  server_name *.preview.example.com;
+  ssl_certificate /etc/ssl/preview/cert.pem;
+  ssl_certificate_key /etc/ssl/preview/key.pem;
+  # The link into a preview carries a secret in the query.
+  access_log off;
+
+  location / {
+    proxy_pass ${upstream};
+    proxy_http_version 1.1;
+    proxy_set_header Host $http_host;
+    proxy_set_header Upgrade $http_upgrade;
+    proxy_set_header Connection $connection_upgrade;
+    proxy_set_header X-Forwarded-Proto $scheme;
+    proxy_set_header X-Forwarded-For $remote_addr;
+    # Uploads and answers flow as they come, at any size, and may be silent for long.
+    client_max_body_size 0;
+    proxy_request_buffering off;
+    proxy_buffering off;
+    client_body_timeout 1d;
+    send_timeout 1d;
+    proxy_send_timeout 1d;
+    proxy_read_timeout 1d;
+    # An app's cookies may not fit in the default 4 KB for an answer's headers.
+    proxy_buffer_size 64k;
+    proxy_buffers 4 64k;
   }
 }`;
 }

@@ -32,8 +32,8 @@ export interface SiteHost {
   name: string;
   /** It is asked about each name that is not the dashboard's, and about all that comes through an entrance. */
   siteFor(request: IncomingMessage, url: URL, arrival: Arrival | undefined): Site | undefined;
-  /** Where the holder of a share link is sent, if the link is for one of its sites. */
-  landingOf(link: Departure & { secret: string }): Promise<string | undefined>;
+  /** Answers a `GET /login` whose link is for one of its sites, and says whether it has. */
+  followLink(link: Departure, response: ServerResponse): Promise<boolean>;
   /** Called once the gateway is ready to serve. */
   open(openPort: OpenPort): Promise<void>;
 }

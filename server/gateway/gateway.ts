@@ -19,6 +19,7 @@ import {
   redirect,
   sendError,
   sendJson,
+  turnOf,
   watchForVanishing,
 } from "./http";
 import type { Pages } from "./pages";
@@ -85,6 +86,7 @@ export class Gateway {
 
   async #respond(request: IncomingMessage, response: ServerResponse, only?: Site): Promise<void> {
     const { guard, signIn, routes, pages } = this.parts;
+    if (!response.socket) await turnOf(response);
     const url = urlOf(request);
     const site = only ?? this.#siteFor(request, url);
     if (site) {
@@ -102,8 +104,8 @@ export class Gateway {
     if (reads && url.pathname === "/") return redirect(response, HOME_PAGE);
     const destination = this.#destinationOf(request, url);
     if (method === "GET" && url.pathname === "/login") {
-      const landing = await this.#landingOf(request, url);
-      if (landing) return redirect(response, landing);
+      for (const host of this.parts.siteHosts)
+        if (await host.followLink(this.#departure(request, url), response)) return;
       return signIn.followLink(request, url, response, async (secret) =>
         destination?.findShare({ ...this.#departure(request, url), secret }),
       );
@@ -163,14 +165,6 @@ export class Gateway {
       count: (caller) => this.parts.calls.workloadOf(caller).open(),
       refusal: (thrown) => this.#refusal(thrown, request, "http"),
     };
-  }
-
-  async #landingOf(request: IncomingMessage, url: URL): Promise<string | undefined> {
-    const secret = url.searchParams.get("token");
-    if (!secret) return undefined;
-    const departure = { ...this.#departure(request, url), secret };
-    const landings = await Promise.all(this.parts.siteHosts.map((host) => host.landingOf(departure)));
-    return landings.find(Boolean);
   }
 
   #destinationOf(request: IncomingMessage, url: URL): Destination | undefined {

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { isIP, Socket } from "node:net";
 import type { Duplex } from "node:stream";
@@ -7,6 +8,7 @@ import { ERROR_STATUS, messageOf, PortholeError } from "../kernel/errors";
 
 export const MAX_BODY_BYTES = 4 * 1024 * 1024;
 export const MAX_BATCH = 100;
+const MAX_PIPELINED = 100;
 const KEEP_ALIVE_MS = 30_000;
 const BODY_TIMEOUT_MS = 300_000;
 
@@ -47,6 +49,24 @@ export function addressOf({ socket, headers }: IncomingMessage): string {
 /** Finds the peers that left without a word, such as a closed laptop. */
 export function watchForVanishing(connection: Duplex): void {
   if (connection instanceof Socket) connection.setKeepAlive(true, KEEP_ALIVE_MS);
+}
+
+const waitingOn = new WeakMap<Duplex, number>();
+
+/**
+ * Resolves once the answers before this one on its connection have been sent. Until then a response is not told if the
+ * connection closes, so what its request had opened or counted would stay for ever.
+ */
+export async function turnOf(response: ServerResponse): Promise<void> {
+  const { socket } = response.req;
+  const count = (change: number): number => {
+    const waiting = (waitingOn.get(socket) ?? 0) + change;
+    waitingOn.set(socket, waiting);
+    return waiting;
+  };
+  if (count(1) > MAX_PIPELINED) socket.destroy();
+  await once(response, "socket");
+  count(-1);
 }
 
 /** Node's own limit is for a whole server, and would cut a long upload to a site short. */

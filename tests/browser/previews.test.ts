@@ -191,6 +191,34 @@ test("under .localhost, a script's cookie stays with its preview", async ({ page
   expect(await page.evaluate(() => document.cookie)).toBe("");
 });
 
+test("an app's service worker does not get in the way in", async ({ page, porthole }) => {
+  const { url, process_id, preview_id } = await startApp(porthole);
+  await page.goto(url);
+  await expectApp(page);
+  await page.evaluate(async () => {
+    await navigator.serviceWorker.register("/worker.js");
+    await navigator.serviceWorker.ready;
+  });
+  for (const link of [
+    `/preview?process=${process_id}`,
+    (await porthole.call("share_create", { preview_id })).url,
+  ]) {
+    await page.context().clearCookies({ name: /preview/ });
+    await page.goto(link);
+    await expectApp(page);
+    expect(page.url()).toBe(url);
+  }
+});
+
+test("a browser that keeps no cookie for a preview is told so", async ({ page, porthole }) => {
+  const { url } = await startApp(porthole);
+  await page.route("**/.porthole/enter?*", (route) =>
+    route.fulfill({ status: 302, headers: { location: url } }),
+  );
+  await page.goto(url);
+  await expect(page.getByRole("alert").filter({ hasText: "does not keep it" })).toBeVisible();
+});
+
 test("a guest uses a shared app until the link is revoked", async ({ page, browser, porthole }) => {
   const { process_id } = await startApp(porthole, { name: "web" });
   await page.goto(`/processes?id=${process_id}`);

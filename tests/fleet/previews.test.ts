@@ -38,6 +38,7 @@ test("a box's preview is served under the hub's port, and the box learns none of
     8_000_000,
   );
 
+  await visit(`${app.url}any`, { cookie, authorization: `Bearer ${box.token}` });
   expect((await visit(`${app.url}seen`, { cookie })).text).not.toMatch(/porthole|ph_/);
   const { requests } = await hub.call("preview_list_requests", { process_id: app.process_id }, on(BOX));
   expect(requests).toContainEqual(expect.objectContaining({ method: "PUT", path: "/upload" }));

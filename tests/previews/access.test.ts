@@ -75,7 +75,8 @@ test("a code works once and for one preview, and its cookie opens that preview a
   expect(url).toBe(`${app.url}/elsewhere.test/%C3%BC?a=%20`);
   expect((await enter(link)).cookie).toBe("");
   const { url: misplaced } = await porthole.call("preview_enter", { name: app.name });
-  expect((await enter(misplaced.replace(app.name, other.name))).cookie).toBe("");
+  const entrance = (await visit(misplaced)).headers.location;
+  expect((await enter(entrance.replace(app.name, other.name))).cookie).toBe("");
 
   const pass = cookie.split("=")[1];
   const renamed = `${(await passFor(other.name)).cookie.split("=")[0]}=${pass}`;
@@ -178,7 +179,8 @@ describe("where no name leads to a preview", () => {
     await porthole.crash();
     await porthole.start();
     expect((await visit(`${url}any`, { cookie })).json().port).toBe(app.ports[0]);
-    expect(await statusAt(url, { cookie, "x-forwarded-for": "192.0.2.7" })).toBe(401);
+    const fromElsewhere = begin(`${url}any`, { cookie, "x-forwarded-for": "127.0.0.1" }, "GET", "127.0.0.5");
+    expect((await answerTo(fromElsewhere.end())).resume().statusCode).toBe(401);
   });
 
   test("two apps keep their sessions apart, though a browser sends each all the host's cookies", async () => {

@@ -82,6 +82,30 @@ test("a preview never moves to another port of its run", async () => {
   expect([await portAt(app.url), await portAt(side.url)]).toEqual([run.ports[0], admin]);
 });
 
+test("nor when its own closes for a moment, and it comes back to that", async () => {
+  const [web, admin] = [await freePort(), await freePort()];
+  const app = await startApp(porthole, { name: "late", addresses: `127.0.0.1:${web}` });
+  const tell = (port: number, order: string) => visit(`http://127.0.0.1:${port}/listen?${order}`);
+  expect(await portAt(app.url)).toBe(web);
+  await tell(web, `open=${admin}`);
+  await tell(admin, `close=${web}`);
+  expect(await portAt(app.url)).toBe(503);
+  await tell(admin, `open=${web}`);
+  expect(await portAt(app.url)).toBe(web);
+});
+
+test("a preview that was opened ahead waits for the run's PORT", async () => {
+  const [given, helper] = [await freePort(), await freePort()];
+  const command = `until [ -e ahead ]; do sleep 0.05; done; ${APP} 127.0.0.1:${helper}`;
+  const process_id = await porthole.launch(command, { environment: { PORT: `${given}` } });
+  const { url } = await porthole.call("preview_open", { process_id });
+  writeFileSync(join(porthole.project, "ahead"), "");
+  await portsOf(porthole, process_id);
+  await ask(url);
+  await visit(`http://127.0.0.1:${helper}/listen?open=${given}`);
+  await expect.poll(() => portAt(url)).toBe(given);
+});
+
 test("a port that a stranger or another run has taken over is not touched", async () => {
   const [app, later] = [
     await startApp(porthole, { name: "taken" }),

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { connect } from "node:net";
 import { networkInterfaces } from "node:os";
 import { text } from "node:stream/consumers";
 import { beforeAll, expect, test } from "vitest";
@@ -18,6 +19,15 @@ beforeAll(async () => {
 });
 
 const underLocalhost = () => app.url.replace("preview.test", "localhost");
+/** Sends bytes that no HTTP client would leave as they are. */
+async function exchange(firstLine: string, rest: string) {
+  const { host, port } = new URL(app.url);
+  const socket = connect(Number(port), "127.0.0.1");
+  await once(socket, "connect");
+  socket.write(`${firstLine}\r\nHost: ${host}\r\nx-porthole-token: ${porthole.token}\r\n${rest}`, "latin1");
+  return socket;
+}
+
 const answering = (headers: string[][], url = app.url) =>
   visit(`${url}answer?${new URLSearchParams(headers)}`, owner);
 
@@ -103,6 +113,49 @@ test("both bodies stream at once, and the head of a silent stream arrives", asyn
 test("an upload may pass the limit of Porthole's own API", async () => {
   const body = "x".repeat(20_000_000);
   expect((await visit(`${app.url}upload`, owner, "PUT", body)).json().bytes).toBe(body.length);
+});
+
+test.each(["Content-Length: 2\r\n", "Transfer-Encoding: chunked\r\n"])(
+  "headers keep their bytes after %j",
+  async (framing) => {
+    const value = Buffer.from('attachment; filename="résumé.pdf"').toString("latin1");
+    const body = framing.includes("chunked") ? "2\r\nok\r\n0\r\n\r\n" : "ok";
+    const bytes = `HTTP/1.1 200 OK\r\nConnection: close\r\n${framing}Content-Disposition: ${value}\r\n\r\n${body}`;
+    const answer = await visit(`${app.url}raw?${new URLSearchParams({ bytes })}`, owner);
+    expect(answer).toMatchObject({ text: "ok", headers: { "content-disposition": value } });
+
+    const sent = await exchange(
+      `PUT /any HTTP/1.1`,
+      `Connection: close\r\n${framing}Content-Disposition: ${value}\r\n\r\n${body}`,
+    );
+    expect(await text(sent)).toContain(JSON.stringify(value));
+  },
+);
+
+test("simple servers are understood, and can understand a POST with no body", async () => {
+  const bytes = "HTTP/1.0 200 OK\nContent-Type: text/plain\n\nplain";
+  expect((await visit(`${app.url}raw?${new URLSearchParams({ bytes })}`, owner)).text).toBe("plain");
+  const answer = await text(await exchange("POST /any HTTP/1.1", "Connection: close\r\n\r\n"));
+  expect(answer).toContain('"content-length":"0"');
+  expect(answer).not.toContain('"transfer-encoding"');
+});
+
+test("an app's refusal of an upload arrives, though it closes without reading", async () => {
+  const body = "x".repeat(8_000_000);
+  for (let round = 0; round < 8; round += 1) {
+    const outgoing = begin(`${app.url}refuse`, { ...owner, connection: "keep-alive" }, "PUT").end(body);
+    expect((await answerTo(outgoing.on("error", () => {}))).statusCode).toBe(413);
+    outgoing.destroy();
+  }
+});
+
+test("requests that were sent ahead on one connection end with it", async () => {
+  const head = `GET /silent HTTP/1.1\r\nHost: ${new URL(app.url).host}\r\nx-porthole-token: ${porthole.token}\r\n\r\n`;
+  const socket = await exchange("GET /any HTTP/1.1", `\r\n${head.repeat(5)}`);
+  const open = async () => (await visit(`${app.url}seen`, owner)).json().open;
+  await expect.poll(open).toBeGreaterThan(0);
+  socket.destroy();
+  await expect.poll(open).toBe(0);
 });
 
 test("an answer that breaks off does not look whole, and a request that got none is not repeated", async () => {

@@ -1,3 +1,4 @@
+import { lookup as lookUp } from "node:dns";
 import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
 import { join } from "node:path";
@@ -13,10 +14,10 @@ type Headers = Record<string, string>;
 export const withToken = (token: string) => ({ "x-porthole-token": token });
 
 /** Whatever its name, a preview in a test is on loopback. */
-const lookup = (_name: string, _options: unknown, done) => done(null, [{ address: "127.0.0.1", family: 4 }]);
+const lookup = (_name: string, options, done) => lookUp("127.0.0.1", options, done);
 
-export function begin(url: string, headers: Headers = {}, method = "GET") {
-  return request(url, { method, headers, lookup, agent: false });
+export function begin(url: string, headers: Headers = {}, method = "GET", localAddress?: string) {
+  return request(url, { method, headers, lookup, localAddress, agent: false });
 }
 
 export async function answerTo(outgoing: ReturnType<typeof begin>): Promise<IncomingMessage> {

@@ -37,7 +37,9 @@ export const throughPreview: Proxy = {
     };
     const entrance = (await porthole.call("preview_enter", { name })) as { url: string };
     await using context = await browser.newContext();
-    await (await context.newPage()).goto(entrance.url);
+    const page = await context.newPage();
+    await page.goto(entrance.url, { waitUntil: "commit" });
+    await page.waitForURL(url);
     const cookies = await context.cookies(url);
     return {
       name: "Porthole",

@@ -25,13 +25,10 @@ export class Addresses {
   /** Until a preview that needs a port of its own has one, its address is the dashboard's page that gives it one. */
   infoOf(preview: Preview, call: CallContext): PreviewInfo {
     const name = this.nameOf(preview, call);
-    const named = namedOrigin(
-      name,
-      call.baseUrl,
-      call.relayQuery ? parseDomain(this.hubDomain) : this.door.domain,
-    );
+    const base = call.relayQuery ? call.baseUrl : this.door.peoplesBase(call.baseUrl);
+    const named = namedOrigin(name, base, call.relayQuery ? parseDomain(this.hubDomain) : this.door.domain);
     const ownPort = named || call.relayQuery ? undefined : this.door.ownPorts.find(name);
-    const origin = named ?? (ownPort && this.door.originAt(ownPort, call.baseUrl));
+    const origin = named ?? (ownPort && this.door.originAt(ownPort, base));
     return {
       preview_id: preview.id,
       url: origin ? `${origin}/` : linkTo(call, "/preview", { name }),

@@ -1,3 +1,4 @@
+import { Socket } from "node:net";
 import { PortholeError } from "../../kernel/errors";
 import type { Dispatcher } from "../../kernel/dispatcher";
 import type { HttpRoute, RouteRequest, SocketRoute } from "../../kernel/points";
@@ -43,9 +44,11 @@ export function forwardRoute(parts: Parts): SocketRoute {
     async accept(request) {
       const { listener, process_id, withdrawn } = await targetOf(request, parts);
       const { port } = listener;
-      const tcp = await parts.listeners.connect(listener, { allowHalfOpen: true }).catch((cause: unknown) => {
-        throw new PortholeError("unavailable", `Port ${port} did not take the connection.`, { cause });
-      });
+      const tcp = await parts.listeners
+        .connect(listener, new Socket({ allowHalfOpen: true }))
+        .catch((cause: unknown) => {
+          throw new PortholeError("unavailable", `Port ${port} did not take the connection.`, { cause });
+        });
       const { caller, signal, request_id } = request.context;
       const details = { port, process_id };
       parts.dispatcher.report({

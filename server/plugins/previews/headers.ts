@@ -26,3 +26,9 @@ export function headersOf({ rawHeaders }: { rawHeaders: string[] }): Header[] {
   }
   return headers;
 }
+
+/** As Node takes them. The length goes last, because Node garbles a file name in any Content-Disposition after it. */
+export function flattened(headers: Header[]): string[] {
+  const isLength = ([name]: Header): boolean => name.toLowerCase() === "content-length";
+  return [...headers.filter((header) => !isLength(header)), ...headers.filter(isLength)].flat();
+}

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { connect, type Socket } from "node:net";
+import type { Socket } from "node:net";
 import { hashOf } from "../../access/credentials";
 import { PortholeError } from "../../kernel/errors";
 import { answeringAt, reachableAt } from "../../system/addresses";
@@ -34,10 +34,10 @@ export class Listeners {
   }
 
   /** The port may change hands at any moment, so the socket is looked for before the connection and after it. */
-  async connect(listener: HeldPort, { allowHalfOpen = false } = {}): Promise<Socket> {
+  async connect(listener: HeldPort, socket: Socket): Promise<Socket> {
     if (!(await this.#isOpen(listener))) throw new ListenerGone();
     const host = reachableAt(listener.address);
-    const socket = connect({ host, port: listener.port, noDelay: true, allowHalfOpen });
+    socket.setNoDelay().connect({ host, port: listener.port });
     const failure = await once(socket, "connect").then(
       () => undefined,
       (error: unknown) => error as Error,
@@ -48,6 +48,13 @@ export class Listeners {
     if (isOpen && !failure) return socket;
     socket.destroy();
     throw isOpen && failure ? failure : new ListenerGone();
+  }
+
+  /** With SO_REUSEPORT, another program of the same account can join a socket's port and get some of its connections. */
+  async isUnrivalled({ id, port }: HeldPort): Promise<boolean> {
+    const { sockets } = await this.processes.census.look();
+    const isAlone = sockets.every((socket) => socket.port !== port || socket.id === id);
+    return isAlone || (await this.all()).some((socket) => socket.id === id);
   }
 
   async #look(): Promise<HeldPort[]> {

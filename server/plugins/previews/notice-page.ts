@@ -46,7 +46,8 @@ small, p { opacity: 0.75; }
 pre { max-height: 55vh; overflow: auto; padding: 0.75rem 1rem; border: 1px solid #8885; border-radius: 8px;
   background: #8881; font: 13px/1.45 ui-monospace, monospace; white-space: pre-wrap; }`;
 
-const allowed = (code: string): string => `'sha256-${createHash("sha256").update(code).digest("base64")}'`;
+export const allowed = (code: string): string =>
+  `'sha256-${createHash("sha256").update(code).digest("base64")}'`;
 const POLICY = `default-src 'none'; connect-src 'self'; script-src ${allowed(SCRIPT)}; style-src ${allowed(STYLE)}; frame-ancestors 'self'`;
 
 export function wantsPage({ headers }: IncomingMessage): boolean {
@@ -101,6 +102,6 @@ function pageOf({ status, title, text, output, waits }: Notice): string {
   ].join("");
 }
 
-function escaped(text: string): string {
+export function escaped(text: string): string {
   return text.replaceAll(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 }

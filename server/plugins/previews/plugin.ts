@@ -4,6 +4,7 @@ import type { Plugin } from "../../kernel/plugin";
 import { httpRoutesPoint, socketRoutesPoint } from "../../kernel/points";
 import type { CallContext } from "../../kernel/tool";
 import { VERSION } from "../../store/installation";
+import type { MonitorEvent } from "../monitor/plugin";
 import { type ProcessEvent, processesPlugin, processResource } from "../processes/plugin";
 import type { Services } from "../services";
 import { type StackEvent, stacksPlugin } from "../stacks/plugin";
@@ -63,6 +64,13 @@ export const previewsPlugin: Plugin<Services, PreviewsApi> = {
 
     context.subscribe<ProcessEvent>("process.changed", ({ resource }) => previews.onRunChange(resource.id));
     context.subscribe<ProcessEvent>("process.removed", ({ resource }) => previews.onRunRemoved(resource.id));
+    context.subscribe<MonitorEvent & { type: "process.metrics" }>(
+      "process.metrics",
+      async ({ resource, data }) => {
+        const ofRun = previews.all().filter(({ record }) => record.run?.id === resource.id);
+        await Promise.all(ofRun.map((preview) => preview.notePorts(data.ports)));
+      },
+    );
     context.subscribe<StackEvent>("stack.changed", ({ resource }) => {
       for (const preview of previews.ofStack(resource.id)) preview.lookAgain();
     });

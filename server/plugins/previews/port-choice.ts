@@ -4,6 +4,8 @@ import type { PreviewRecord } from "./records";
 /** The usual ones of Delve, Java, debugpy, Chrome and Node. Whoever reaches one can run code. */
 const DEBUGGER_PORTS = new Set([2345, 5005, 5678, 9222, 9229, 9230]);
 const FIRST_RANDOM_PORT = 32_768;
+/** A run may open a helper's port before the one in its PORT, or may not heed PORT at all. */
+const GIVEN_PORT_PATIENCE_MS = 5000;
 
 /** The one that a person would call the app's: the one in its PORT, or else the lowest. */
 export function mainPortOf(run: TrackedRun, held: number[]): number | undefined {
@@ -16,7 +18,12 @@ export function mainPortOf(run: TrackedRun, held: number[]): number | undefined 
  * successor, since its guests go along.
  */
 export function portFor(record: PreviewRecord, run: TrackedRun, held: number[]): number | undefined {
-  if (record.port === undefined) return mainPortOf(run, held);
+  const awaited = record.port === undefined ? givenPortOf(run) : record.run?.awaitedPort;
+  if (awaited && held.includes(awaited)) return awaited;
+  if (record.port === undefined) {
+    const isEarly = awaited && Date.now() - run.state.startTime < GIVEN_PORT_PATIENCE_MS;
+    return isEarly ? undefined : mainPortOf(run, held);
+  }
   if (held.includes(record.port)) return record.port;
 
   const others = record.run?.otherPorts;
@@ -36,6 +43,6 @@ function onlyHeir(fresh: number[], others: number[], held: number[]): number | u
   return fresh.length === 1 && areOthersBack ? fresh[0] : undefined;
 }
 
-export function givenPortOf({ state: { label } }: TrackedRun): number {
-  return Number(label.environment.PORT);
+export function givenPortOf({ state: { label } }: TrackedRun): number | undefined {
+  return Number(label.environment.PORT) || undefined;
 }

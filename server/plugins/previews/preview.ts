@@ -6,6 +6,9 @@ import { type Listeners, programOf } from "./listeners";
 import { givenPortOf, portFor } from "./port-choice";
 import type { PreviewRecord } from "./records";
 
+/** A run that closes its port and runs on, as under nodemon, usually has it back by then. */
+const RETURN_MS = 3000;
+
 export interface PreviewParts {
   processes: Processes;
   listeners: Listeners;
@@ -17,6 +20,8 @@ export interface PreviewParts {
 export class Preview {
   readonly #closing = new AbortController();
   #upstream?: Upstream;
+  #notedPorts: number[] = [];
+  #missingSince?: number;
   #search?: Promise<Upstream | undefined>;
 
   constructor(
@@ -53,23 +58,41 @@ export class Preview {
   }
 
   follow({ id }: TrackedRun): void {
-    if (this.record.run) this.#update({ run: { ...this.record.run, id } });
+    if (this.record.run) this.#update({ run: { ...this.record.run, id, hadPort: false } });
     this.lookAgain();
   }
 
-  /** Chooses among all the sockets that may be reached, and remembers the choice. */
-  choose(all: HeldPort[], run: TrackedRun | undefined): HeldPort | undefined {
+  /** Its run's ports must be known before one of them closes, or another may be taken for its successor. */
+  async notePorts(ports: number[]): Promise<void> {
+    if (isDeepStrictEqual(ports, this.#notedPorts)) return;
+    this.#notedPorts = ports;
+    this.lookAgain();
+    await this.upstream();
+  }
+
+  /** Chooses among all the sockets that may be reached, and remembers the choice. `first` is for one that has no port yet. */
+  choose(all: HeldPort[], run: TrackedRun | undefined, first?: number): HeldPort | undefined {
     const { port: last, program, run: followed } = this.record;
     if (!followed) return all.find((socket) => socket.port === last && programOf(socket) === program);
     if (run?.id !== followed.id) return undefined;
 
     const own = all.filter((socket) => this.parts.listeners.runIdOf(socket) === run.id);
     const held = [...new Set(own.map((socket) => socket.port))];
-    const port = portFor(this.record, run, held);
-    if (port === undefined) return undefined;
+    const port = (last === undefined ? first : undefined) ?? portFor(this.record, run, held);
+    const isMidRun = followed.hadPort === true && port !== last && port !== followed.awaitedPort;
+    this.#missingSince = isMidRun ? (this.#missingSince ?? performance.now()) : undefined;
+    if (port === undefined || performance.now() - (this.#missingSince ?? -Infinity) < RETURN_MS)
+      return undefined;
+
+    const awaited =
+      last === undefined ? givenPortOf(run) : (followed.awaitedPort ?? (isMidRun ? last : undefined));
     // A run that has just started may not have opened its other ports yet.
     const otherPorts = held.length > 1 ? held.filter((one) => one !== port) : (followed.otherPorts ?? []);
-    this.#update({ port, run: { ...followed, otherPorts, wasGiven: port === givenPortOf(run) } });
+    const seen = { otherPorts, wasGiven: port === givenPortOf(run), hadPort: true };
+    this.#update({
+      port,
+      run: { ...followed, ...seen, awaitedPort: awaited === port ? undefined : awaited },
+    });
     return own.find((socket) => socket.port === port);
   }
 

@@ -92,7 +92,7 @@ export class Previews {
       const main = mainPortOf(run, held);
       const wanted = port ?? main ?? held[0];
       const existing = this.of(run);
-      for (const preview of existing) preview.choose(all, run);
+      for (const preview of existing) preview.choose(all, run, wanted === main ? main : undefined);
       const found = existing.find(({ record }) => wanted === undefined || record.port === wanted);
       if (found) return found;
 

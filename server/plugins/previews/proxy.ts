@@ -7,11 +7,12 @@ import {
   type ServerResponse,
 } from "node:http";
 import { type Duplex, pipeline } from "node:stream";
-import { type Header, headersOf, rewritten } from "./headers";
+import { flattened, type Header, headersOf } from "./headers";
 
 /** An app's cookies and policies may be longer than Node's own limit. */
 const MAX_ANSWER_HEAD_BYTES = 256 * 1024;
 const FRAMING = /^(content-length|transfer-encoding)$/i;
+const WITHOUT_BODY = /^(GET|HEAD|DELETE|OPTIONS|TRACE)$/;
 const UPGRADE: Header[] = [
   ["Connection", "Upgrade"],
   ["Upgrade", "websocket"],
@@ -57,16 +58,14 @@ export function passOn(request: IncomingMessage, reply: Reply, hop: Hop): Promis
   if (client.destroyed) return Promise.resolve();
   const { "content-length": length = "0", "transfer-encoding": encoding } = request.headers;
   const hasBody = !Buffer.isBuffer(reply) && (length !== "0" || encoding !== undefined);
-  // An upgrade has no body. If it claimed one, the app would take the next request on the connection for that.
-  const headers = Buffer.isBuffer(reply)
-    ? [...hop.headers.filter(([name]) => !FRAMING.test(name)), ...UPGRADE]
-    : hop.headers;
   const outgoing = createRequest({
     ...hop.via,
     method: request.method,
     path: request.url,
-    headers: headers.flat() as unknown as OutgoingHttpHeaders,
+    headers: flattened(framed(hop.headers, request, reply)) as unknown as OutgoingHttpHeaders,
     maxHeaderSize: MAX_ANSWER_HEAD_BYTES,
+    // Browsers take answers that are not quite right, such as those with bare line feeds. Each is framed anew here.
+    insecureHTTPParser: true,
   });
   const abandon = (): void => void outgoing.destroy();
   client.once("close", abandon);
@@ -78,7 +77,7 @@ export function passOn(request: IncomingMessage, reply: Reply, hop: Hop): Promis
       isConnected = true;
       if (!hasBody) return void outgoing.end();
       // A stream's sender may wait for the answer to begin.
-      if (encoding) outgoing.flushHeaders();
+      if (encoding) sendHead(outgoing);
       request.pipe(outgoing);
     });
     // After the answer has begun, a failure shows in the answer's own stream.
@@ -94,8 +93,8 @@ export function passOn(request: IncomingMessage, reply: Reply, hop: Hop): Promis
         isAnswered = true;
         resolve();
       } catch (error) {
-        // Node reads some heads that it refuses to write.
-        outgoing.destroy(error as Error);
+        // Node reads some heads that it refuses to write, and a response that has refused one is spoilt.
+        client.destroy();
         reject(new NoAnswer(error as Error, false));
       }
     };
@@ -118,11 +117,24 @@ export function passOn(request: IncomingMessage, reply: Reply, hop: Hop): Promis
   });
 }
 
+function framed(headers: Header[], { method = "", headers: sent }: IncomingMessage, reply: Reply): Header[] {
+  // An upgrade has no body. If it claimed one, the app would take the next request on the connection for that.
+  if (Buffer.isBuffer(reply)) return [...headers.filter(([name]) => !FRAMING.test(name)), ...UPGRADE];
+  const isFramed = sent["content-length"] ?? sent["transfer-encoding"];
+  // Node would send such a request in chunks, which simple servers cannot read.
+  return isFramed || WITHOUT_BODY.test(method) ? headers : [...headers, ["Content-Length", "0"]];
+}
+
+/** Not `flushHeaders`, which encodes the head's bytes as UTF-8 a second time. */
+function sendHead(message: ClientRequest | ServerResponse): void {
+  message.write("", "latin1");
+}
+
 function relay(answer: IncomingMessage, outgoing: ClientRequest, response: ServerResponse, hop: Hop): void {
   const status = answer.statusCode ?? 502;
-  response.writeHead(status, answer.statusMessage, answerHeadersOf(answer, hop).flat());
+  response.writeHead(status, answer.statusMessage, flattened(answerHeadersOf(answer, hop)));
   // Events may be long in coming, and their reader waits for the head.
-  if (answer.headers["content-length"] === undefined) response.flushHeaders();
+  if (answer.headers["content-length"] === undefined) sendHead(response);
   answer.once("error", () => response.destroy()).pipe(response);
   // What is left of a request that was answered early is thrown away, so that its sender reads the answer.
   response.once("finish", () => response.req.unpipe(outgoing).resume());
@@ -145,9 +157,8 @@ function join(client: Duplex, app: Duplex): void {
 
 /** Node has taken the body's chunks apart, and frames them again as the client's version of HTTP allows. */
 function answerHeadersOf(answer: IncomingMessage, hop: Hop): Header[] {
-  const headers = rewritten(headersOf(answer), (name, value) =>
-    name === "transfer-encoding" ? undefined : value,
-  );
+  const isChunked = answer.headers["transfer-encoding"] !== undefined;
+  const headers = headersOf(answer).filter(([name]) => !(isChunked && FRAMING.test(name)));
   return hop.answerHeaders(headers, answer.statusCode ?? 502);
 }
 

@@ -23,6 +23,10 @@ export interface FollowedRun {
   otherPorts?: number[];
   /** The preview's port was the one in its PORT variable. */
   wasGiven?: boolean;
+  /** This run has had the preview's port, and not only an earlier one. */
+  hadPort?: boolean;
+  /** The port that the preview would rather have, and moves to once that is open. */
+  awaitedPort?: number;
 }
 
 export async function loadRecords(database: Database): Promise<[id: string, record: PreviewRecord][]> {

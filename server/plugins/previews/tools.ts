@@ -135,14 +135,17 @@ export function previewTools(parts: ToolParts) {
       }),
       output: z.object({ url: z.string() }),
       async run({ name, path, tunnel }, call) {
-        if (!(await exists(name, call)))
+        if (!(await exists(name, call))) {
+          // A hub is not told when a box closes one.
+          await door.ownPorts.close(name);
           throw new PortholeError("not_found", "There is no such preview. Open it from its run again.");
+        }
         // Whoever comes through a tunnel may have no way to the public address.
         const isOwnWay = tunnel && !isTunnel(call.baseUrl);
         const origin =
           (isOwnWay && namedOrigin(name, tunnel, undefined)) || (await door.originOf(name, call.baseUrl));
         const holder = { credentialId: call.caller.credential_id, isGuest: false };
-        return { url: door.entranceFor(holder, name, origin, path) };
+        return { url: door.linkFor(holder, name, new URL(origin + path), tunnel ?? call.baseUrl) };
       },
     }),
   };

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { IncomingMessage } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { z } from "zod";
 import type { Identity } from "../../../access/credentials";
 import type { Arrival, Departure } from "../../../access/passages";
@@ -15,9 +15,11 @@ import { isUnderLocalhost, nameIn, namedOrigin } from "../origins";
 import type { Previews } from "../previews";
 import type { Reply } from "../proxy";
 import { type Domain, parseDomain, previewSettings } from "../settings";
+import { sendToEntrance } from "./entrance";
+import { isPortholeToken } from "./isolation";
 import { OwnPorts } from "./own-ports";
 import { type Holder, Passes } from "./passes";
-import { ENTER_PATH, LINK_ENDED, PreviewSite, type SiteParts } from "./preview-site";
+import { LINK_ENDED, PreviewSite, type SiteParts } from "./preview-site";
 import { passToBox } from "./to-box";
 
 const linkToPreview = z.object({ preview_name: z.string() });
@@ -65,34 +67,28 @@ export class Door implements SiteHost {
     return name === undefined ? undefined : explaining(new PreviewSite(name, false, this.#parts));
   }
 
-  async landingOf({
-    secret,
-    url,
-    address,
-    baseUrl,
-  }: Departure & { secret: string }): Promise<string | undefined> {
-    const caller = this.services.credentials.identify(secret, "link")?.caller;
-    const own = this.previews.find(caller?.scope?.find(({ type }) => type === "preview")?.id ?? "");
-    if (caller && own) {
-      const holder = { credentialId: caller.credential_id, isGuest: true };
-      return this.entranceFor(holder, own.record.name, await this.originOf(own.record.name, baseUrl));
-    }
-
-    const name = url.searchParams.get("preview") ?? "";
-    const place = this.placeOf(name);
-    const link = place && (await this.boxes?.findLink(place.box, secret, address));
-    if (!link || linkToPreview.safeParse(link.share).data?.preview_name !== name) return undefined;
-    return this.entranceFor({ shareHash: link.shareHash }, name, await this.originOf(name, baseUrl));
+  async followLink(link: Departure, response: ServerResponse): Promise<boolean> {
+    const code = link.url.searchParams.get("preview_code") ?? (await this.#codeForGuest(link));
+    const admission = this.#parts.passes.find(code ?? "");
+    if (code && admission) sendToEntrance(response, admission.url.origin, code);
+    return admission !== undefined;
   }
 
-  /** An address that lets one browser in, once. */
-  entranceFor(holder: Holder, name: string, origin: string, path = "/"): string {
-    return `${origin}${ENTER_PATH}?code=${this.#parts.passes.createCode({ name, holder, path })}`;
+  /** A link on the dashboard's origin that lets one browser in, once. */
+  linkFor(holder: Holder, name: string, url: URL, baseUrl: string): string {
+    return `${baseUrl}/login?preview_code=${this.#parts.passes.createCode({ name, holder, url })}`;
   }
 
   /** Gives the preview a port of its own, if it needs one. */
-  async originOf(name: string, baseUrl: string, domain = this.domain): Promise<string> {
-    return namedOrigin(name, baseUrl, domain) ?? this.originAt(await this.ownPorts.take(name), baseUrl);
+  async originOf(name: string, baseUrl: string): Promise<string> {
+    const base = this.peoplesBase(baseUrl);
+    return namedOrigin(name, base, this.domain) ?? this.originAt(await this.ownPorts.take(name), base);
+  }
+
+  /** With TLS, the command line comes to a plain port of its own, which is another at each start. */
+  peoplesBase(baseUrl: string): string {
+    const { local_url, url } = this.services.network;
+    return baseUrl === local_url ? url : baseUrl;
   }
 
   originAt(port: number, baseUrl: string): string {
@@ -102,6 +98,23 @@ export class Door implements SiteHost {
   /** On a hub, the box that has the preview. */
   placeOf(name: string): { box: string; name: string } | undefined {
     return isOfABox(name) ? onBox(name, this.boxes?.names() ?? []) : undefined;
+  }
+
+  async #codeForGuest({ url, address, baseUrl }: Departure): Promise<string | undefined> {
+    const secret = url.searchParams.get("token");
+    if (!secret) return undefined;
+    const codeFor = async (name: string, holder: Holder): Promise<string> =>
+      this.#parts.passes.createCode({ name, holder, url: new URL(await this.originOf(name, baseUrl)) });
+
+    const caller = this.services.credentials.identify(secret, "link")?.caller;
+    const own = this.previews.find(caller?.scope?.find(({ type }) => type === "preview")?.id ?? "");
+    if (caller && own) return codeFor(own.record.name, { credentialId: caller.credential_id, isGuest: true });
+
+    const name = url.searchParams.get("preview") ?? "";
+    const place = this.placeOf(name);
+    const link = place && (await this.boxes?.findLink(place.box, secret, address));
+    const isForIt = link && linkToPreview.safeParse(link.share).data?.preview_name === name;
+    return isForIt ? codeFor(name, { shareHash: link.shareHash }) : undefined;
   }
 
   #serve(name: string, visitor: Visitor, admitted: Admitted): Promise<void> {
@@ -120,7 +133,7 @@ export class Door implements SiteHost {
     const name = request.headers[PREVIEW_HEADER]?.toString();
     if (name === undefined) return undefined;
     const headers = rewritten(headersOf(request), (key, value) =>
-      key === PREVIEW_HEADER ? undefined : value,
+      key === PREVIEW_HEADER || isPortholeToken(key, value, this.services.credentials) ? undefined : value,
     );
     const serve = async (visit: Visit, reply: Reply): Promise<void> =>
       this.#serveHere(name, identity, { visit, reply, headers, answerHeaders: (answered) => answered });

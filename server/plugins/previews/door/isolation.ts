@@ -30,12 +30,17 @@ export function isForeign(visit: Visit): boolean {
   return site ? site !== "none" : referer !== undefined && !`${referer}/`.startsWith(`${visit.origin}/`);
 }
 
+/** People send one there by mistake, as they would to the API. */
+export function isPortholeToken(name: string, value: string, credentials: Credentials): boolean {
+  return (
+    name === "authorization" && credentials.identify(value.replace(/^bearer +/i, ""), "bearer") !== undefined
+  );
+}
+
 export function withoutCredentials(visit: Visit, cookies: Cookies, credentials: Credentials): Header[] {
   const headers = rewritten(headersOf(visit.request), (name, value) => {
     if (name === "cookie") return cookies.forApp(value);
-    const isOurToken =
-      name === "authorization" && credentials.identify(value.replace(/^bearer +/i, ""), "bearer");
-    return isOurToken || NOT_FOR_THE_APP.has(name) ? undefined : value;
+    return isPortholeToken(name, value, credentials) || NOT_FOR_THE_APP.has(name) ? undefined : value;
   });
   const [scheme = ""] = visit.origin.split(":");
   return [...headers, ["X-Forwarded-For", visit.address], ["X-Forwarded-Proto", scheme]];

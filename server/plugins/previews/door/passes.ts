@@ -11,7 +11,7 @@ interface Admission {
   name: string;
   holder: Holder;
   /** Where the browser goes once it is in. */
-  path: string;
+  url: URL;
 }
 
 /**
@@ -30,6 +30,10 @@ export class Passes {
     const code = randomBytes(24).toString("base64url");
     this.#codes.set(code, admission);
     return code;
+  }
+
+  find(code: string): Admission | undefined {
+    return this.#codes.get(code);
   }
 
   redeem(code: string, name: string): Admission | undefined {

@@ -4,15 +4,12 @@ import type { Site, Visit } from "../../../access/sites";
 import { PortholeError } from "../../../kernel/errors";
 import type { Admitted } from "../app/app-side";
 import type { Visitor } from "../boxes";
-import { OWN_PATHS, SIGN_IN_PATH } from "../notice-page";
+import { SIGN_IN_PATH } from "../notice-page";
 import type { Reply } from "../proxy";
 import { Cookies } from "./cookies";
+import { ENTER_PATH, redirect } from "./entrance";
 import { confined, isForeign, isNavigation, TOKEN_HEADER, withoutCredentials } from "./isolation";
 import type { Holder, Passes } from "./passes";
-
-export const ENTER_PATH = `${OWN_PATHS}enter`;
-/** The step after it, which shows whether the browser has kept the cookie. */
-const ENTERED_PATH = `${OWN_PATHS}entered`;
 
 export const LINK_ENDED = "This link has expired or was revoked. Ask for a new one.";
 
@@ -35,18 +32,10 @@ export class PreviewSite implements Site {
   ) {}
 
   async respond(visit: Visit, response: ServerResponse): Promise<void> {
-    const { pathname, searchParams } = visit.url;
+    const { pathname } = visit.url;
     if (pathname === ENTER_PATH) return this.#enter(visit, response);
     if (pathname === SIGN_IN_PATH) return this.#sendToDashboard(visit, "/", response);
-    if (pathname !== ENTERED_PATH) return this.#serve(visit, response);
-
-    if (this.#holdersIn(visit, this.#cookiesAt(visit)).length === 0)
-      throw new PortholeError(
-        "unauthenticated",
-        "A preview needs a cookie, and this browser has not kept it.",
-      );
-    // With the origin in front, no path can lead to another host.
-    redirect(response, visit.origin + encodeURI(`/${searchParams.get("to") ?? ""}`).replaceAll("%25", "%"));
+    return this.#serve(visit, response);
   }
 
   upgrade(visit: Visit, head: Buffer): Promise<void> {
@@ -102,7 +91,7 @@ export class PreviewSite implements Site {
     if (!admission) return redirect(response, "/");
     const pass = passes.issue(admission.holder, this.#placeOf(visit));
     response.setHeader("set-cookie", this.#cookiesAt(visit).settingPass(pass));
-    redirect(response, `${ENTERED_PATH}?${new URLSearchParams({ to: admission.path.slice(1) }).toString()}`);
+    redirect(response, admission.url.href);
   }
 
   /** Only the dashboard's own page can show a session's key, and it sends the browser back with a code. */
@@ -112,8 +101,8 @@ export class PreviewSite implements Site {
   }
 
   /** A browser sends a cookie to every port of a host. A server that gets a pass that way has another address. */
-  #placeOf({ address }: Visit): string {
-    return this.hasOwnPort ? `${this.name} ${address}` : this.name;
+  #placeOf({ request }: Visit): string {
+    return this.hasOwnPort ? `${this.name} ${request.socket.remoteAddress}` : this.name;
   }
 
   #cookiesAt({ origin, request }: Visit): Cookies {
@@ -121,8 +110,4 @@ export class PreviewSite implements Site {
     const place = { isSecure: origin.startsWith("https:"), sharesHost };
     return new Cookies(this.name, this.parts.credentials.cookieName, place);
   }
-}
-
-function redirect(response: ServerResponse, location: string): void {
-  response.writeHead(302, { location, "cache-control": "no-store" }).end();
 }
