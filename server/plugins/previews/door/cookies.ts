@@ -72,8 +72,9 @@ export class Cookies {
   }
 }
 
+/** Not `trim`, which takes the last byte of an "à" for a space. */
 function pairsOf(header: string): string[] {
-  return header.split(";").flatMap((pair) => pair.trim() || []);
+  return header.split(/;[ \t]*/).filter(Boolean);
 }
 
 function nameOf(pair: string): string {
