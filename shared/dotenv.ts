@@ -24,20 +24,26 @@ export interface DotenvOptions {
   onEmptied?: (line: number, name: string) => void;
   /** Names that the text may not set. */
   reserved?: string[];
+  /** A reference to `name` that would give `from` gives `to`. */
+  redirect?: { name: string; from: string; to: string };
 }
 
 export interface Dotenv {
   variables: Record<string, string>;
   /** The entries that were left out. No reason quotes a value. */
-  badLines: { line: number; reason: string }[];
+  badLines: { line: number; reason: string; isReserved?: true }[];
 }
 
-export function parseDotenv(text: string, { environment, onEmptied, reserved }: DotenvOptions = {}): Dotenv {
+export function parseDotenv(text: string, options: DotenvOptions = {}): Dotenv {
+  const { environment, onEmptied, reserved, redirect } = options;
   const values = new Map<string, string>();
   const badLines: Dotenv["badLines"] = [];
   const lookup: Lookup | undefined =
     environment &&
-    ((name) => values.get(name) ?? (Object.hasOwn(environment, name) ? environment[name] : undefined));
+    ((name) => {
+      const value = values.get(name) ?? (Object.hasOwn(environment, name) ? environment[name] : undefined);
+      return name === redirect?.name && value === redirect.from ? redirect.to : value;
+    });
   let room = MAX_TOTAL_LENGTH;
 
   /** Returns why not, if the entry cannot be taken. */
@@ -62,7 +68,8 @@ export function parseDotenv(text: string, { environment, onEmptied, reserved }: 
   };
   for (const entry of entriesOf(text)) {
     const reason = take(entry);
-    if (reason) badLines.push({ line: entry.line, reason });
+    const isReserved = entry.name !== undefined && reserved?.includes(entry.name);
+    if (reason) badLines.push({ line: entry.line, reason, ...(isReserved && { isReserved }) });
   }
   return { variables: Object.fromEntries(values), badLines };
 }

@@ -4,6 +4,7 @@ import { PortholeError } from "../../kernel/errors";
 import { looseTextOf, readTextFile } from "../../store/text-file";
 import { overInherited } from "../processes/plugin";
 import {
+  folderOf,
   type Place,
   type Reading,
   type StackDefinition,
@@ -11,10 +12,12 @@ import {
   type StackSource,
 } from "./definition";
 import { digestOfEnvFile, envFilesOf } from "./env-files";
-import { warnOfOverrides } from "./formats/dotenv-file";
+import { warnOfOverrides, warnOfPortsSetIn } from "./formats/dotenv-file";
 import { findCycle } from "./graph";
 import { PortChoice, type PortClaim } from "./ports/choice";
-import { portNamesIn, portVariable } from "./ports/variables";
+import { withNamedPorts } from "./ports/environment";
+import { manifestsOf } from "./ports/manifests";
+import { portNamesIn, portVariable, warningsOfNamesIn } from "./ports/variables";
 
 const MAX_FILLED_IN_MB = 16;
 const MAX_WARNINGS = 200;
@@ -88,6 +91,10 @@ function readStack(
   const portVariables = Object.fromEntries(
     ports.claims.map(({ name, port }) => [portVariable(name), String(port)]),
   );
+  const findPorts = (file: string, text: string): void => {
+    onText(text);
+    for (const warning of warningsOfNamesIn(text)) reading.warn({ file }, warning);
+  };
   const reading: Reading = {
     ...source,
     overrides,
@@ -98,7 +105,7 @@ function readStack(
     readIfPresent(file) {
       onFile(file);
       const text = readTextFile(file);
-      onText(text ?? "");
+      findPorts(file, text ?? "");
       return text;
     },
     read(file, askedAt) {
@@ -113,7 +120,7 @@ function readStack(
     },
     follow(file) {
       onFile(file);
-      onText(looseTextOf(file));
+      findPorts(file, looseTextOf(file));
     },
     warn: (place, message) => void warnings.add(`${at(place)}: ${message}`),
     error: errorAt,
@@ -153,17 +160,13 @@ function readStack(
   const envFiles = [...new Set(stack.services.flatMap(envFilesOf))].map((file): [string, string] => {
     reading.follow(file);
     warnOfOverrides(file, reading);
+    warnOfPortsSetIn(file, reading);
     return [file, digestOfEnvFile(file)];
   });
-  // A command such as `npm run dev` leaves it to a script to name the port.
-  for (const directory of new Set(stack.services.map((service) => service.directory)))
-    reading.follow(join(directory, "package.json"));
-  // In the definitions, so that a change of port shows as an edit of each service that was told the old one.
-  const services = stack.services.map((service) =>
-    Object.keys(portVariables).length > 0
-      ? { ...service, environment: [{ values: portVariables }, ...service.environment] }
-      : service,
-  );
+  // Naming a port in .env gives the stack that port, even in a format that does not load the file.
+  for (const file of [join(folderOf(source.file), ".env"), ...manifestsOf(stack.services)])
+    reading.follow(file);
+  const services = stack.services.map((service) => withNamedPorts(service, reading));
 
   const listed = [...warnings].slice(0, MAX_WARNINGS);
   if (warnings.size > MAX_WARNINGS)

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { parseDotenv } from "../../../../shared/dotenv";
+import { type DotenvOptions, parseDotenv } from "../../../../shared/dotenv";
 import { looseTextOf } from "../../../store/text-file";
 import { overInherited } from "../../processes/plugin";
 import type { Reading } from "../definition";
@@ -9,18 +9,23 @@ import type { Reading } from "../definition";
 type UnsetReferences = "empty" | "kept";
 
 /** The variables of a folder's .env. */
-export function dotenvIn(folder: string, reading: Reading, unset: UnsetReferences): Record<string, string> {
+export function dotenvIn(
+  folder: string,
+  reading: Reading,
+  unset: UnsetReferences,
+  options?: DotenvOptions,
+): Record<string, string> {
   const file = join(folder, ".env");
   // Python projects often give that name to a virtual environment.
   if (statSync(file, { throwIfNoEntry: false })?.isDirectory()) return {};
-  return dotenvAt(file, reading, unset);
+  return dotenvAt(file, reading, unset, options);
 }
 
 export function dotenvAt(
   file: string,
   reading: Reading,
   unset: UnsetReferences,
-  environment = reading.variables,
+  options?: DotenvOptions,
 ): Record<string, string> {
   const onEmptied = (line: number, name: string): void =>
     reading.warn(
@@ -28,12 +33,20 @@ export function dotenvAt(
       `the value of ${name} names a variable that is not set, so that part is empty. To keep a $, put the value in single quotes.`,
     );
   const { variables, badLines } = parseDotenv(reading.readIfPresent(file) ?? "", {
-    environment,
+    environment: reading.variables,
+    ...options,
     reserved: Object.keys(reading.portVariables),
     onEmptied: unset === "empty" ? onEmptied : undefined,
   });
   for (const { line, reason } of badLines) reading.warn({ file, line }, `${reason}, and is ignored.`);
   return variables;
+}
+
+/** For a file that is read at each start, when its other mistakes are told. */
+export function warnOfPortsSetIn(file: string, reading: Reading): void {
+  const { badLines } = parseDotenv(looseTextOf(file), { reserved: Object.keys(reading.portVariables) });
+  for (const { line, reason, isReserved } of badLines)
+    if (isReserved) reading.warn({ file, line }, `${reason}, and is ignored.`);
 }
 
 /**

@@ -1,4 +1,5 @@
 import { basename, dirname, join, resolve } from "node:path";
+import type { DotenvOptions } from "../../../../shared/dotenv";
 import {
   type Dependency,
   limitServices,
@@ -8,6 +9,7 @@ import {
   type ServiceDefinition,
   type StackFormat,
 } from "../definition";
+import { portsFrom } from "../ports/pool";
 import { assignSlots } from "../slots";
 import { dotenvAt, dotenvIn, warnOfOverrides } from "./dotenv-file";
 import { defaultProcfileIn, type ForemanOptions, foremanOptionsIn } from "./foreman-options";
@@ -38,8 +40,9 @@ export const procfileFormat: StackFormat = {
     const folder = dirname(reading.file);
     const options = foremanOptionsIn(folder, reading);
     const directory = resolve(folder, options.root ?? "");
-    const dotenv = variablesOf(options, directory, reading);
-    const port = String(options.port ?? (dotenv.PORT || reading.variables.PORT || DEFAULT_PORT));
+    const unmoved = variablesOf(options, directory, reading);
+    const givenPort = unmoved.PORT || reading.variables.PORT;
+    const port = String(options.port ?? (givenPort || DEFAULT_PORT));
     if (!/^\d{1,5}$/.test(port))
       throw reading.error(reading, "PORT, in .env or the environment, is not a number.");
 
@@ -55,9 +58,23 @@ export const procfileFormat: StackFormat = {
     );
 
     const slots = assignSlots([...commands.keys()], reading.slots ?? {});
-    const services = [...commands].flatMap(([name, command]) => {
-      const count = countOf(name);
-      const firstPort = reading.portFor(name, Number(port) + (slots[name] ?? 0) * PORT_STEP, count || 1);
+    const moves = new Map<string, string>();
+    const processes = Array.from(commands, ([name, command]) => {
+      const [count, usual] = [countOf(name), Number(port) + (slots[name] ?? 0) * PORT_STEP];
+      const firstPort = reading.portFor(name, usual, count || 1);
+      if (firstPort !== usual)
+        for (const from of portsFrom(usual, count || 1))
+          moves.set(String(from), String(from - usual + firstPort));
+      return { name, command, count, firstPort };
+    });
+    // In an env file, $PORT is one number for all processes, and so means the process that usually has it.
+    const to = givenPort && moves.get(givenPort);
+    const dotenv = to
+      ? variablesOf(options, directory, reading, { name: "PORT", from: givenPort, to })
+      : unmoved;
+    warnOfOldPorts({ ...reading.environment, ...dotenv }, moves, reading);
+
+    const services = processes.flatMap(({ name, command, count, firstPort }) => {
       return Array.from({ length: count || 1 }, (_, index): ServiceDefinition => {
         const own = { PORT: String(firstPort + index), PS: `${name}.${index + 1}` };
         return paidFor(reading, {
@@ -82,10 +99,15 @@ function afterRelease(services: ServiceDefinition[], reading: Reading): ServiceD
 }
 
 /** foreman fills nothing in, so its users' secrets have bare dollar signs, which are kept. */
-function variablesOf(options: ForemanOptions, root: string, reading: Reading): Record<string, string> {
+function variablesOf(
+  options: ForemanOptions,
+  root: string,
+  reading: Reading,
+  redirect?: DotenvOptions["redirect"],
+): Record<string, string> {
   if (options.env === undefined) {
     warnOfOverrides(join(root, ".env"), reading);
-    return dotenvIn(root, reading, "kept");
+    return dotenvIn(root, reading, "kept", { redirect });
   }
   const [names, place] = [options.env.split(","), options.placeOf("env")];
   if (names.length > MAX_ENV_FILES) throw reading.error(place, `env names more than ${MAX_ENV_FILES} files.`);
@@ -94,9 +116,29 @@ function variablesOf(options: ForemanOptions, root: string, reading: Reading): R
     const file = resolve(dirname(reading.file), name.trim());
     if (reading.readIfPresent(file) === undefined) throw reading.error(place, `${file} does not exist.`);
     warnOfOverrides(file, reading);
-    Object.assign(variables, dotenvAt(file, reading, "kept", { ...reading.variables, ...variables }));
+    const environment = { ...reading.variables, ...variables };
+    Object.assign(variables, dotenvAt(file, reading, "kept", { environment, redirect }));
   }
   return variables;
+}
+
+/** A number that is written out may be a port or anything else, so it is left as it is. */
+function warnOfOldPorts(
+  variables: Record<string, string>,
+  moves: Map<string, string>,
+  reading: Reading,
+): void {
+  if (moves.size === 0) return;
+  const hasOldPort = (value: string): boolean => value.split(/\W/).some((word) => moves.has(word));
+  const names = Object.entries(variables).flatMap(([name, value]) =>
+    name !== "PORT" && hasOldPort(value) ? name : [],
+  );
+  if (names.length === 0) return;
+  reading.warn(
+    reading,
+    `the number of a port that has moved is still in ${names.join(", ")}, which may lead to another copy of the app. ` +
+      "In an env file, ${PORT} and named ports follow a move.",
+  );
 }
 
 function warnOfUnused(options: ForemanOptions, commands: Map<string, string>, reading: Reading): void {

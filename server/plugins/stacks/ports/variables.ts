@@ -1,9 +1,23 @@
 /** How a stack's files name its ports. */
 const MENTION = /\bPORTHOLE_PORT_(\w+)/g;
+/** A name that goes on past the characters that it may have. `${NAME-3000}` and `${NAME-$OTHER}` give a default. */
+const CUT_SHORT = /\$\{(?:env:)?(PORTHOLE_PORT_\w+)(?!\w)(?:-(?!\d{2,5}\}|[$}])|[.\p{L}])/gu;
 const COMMENT_LINE = /^[ \t]*(#|\/\/).*/gm;
 
 export function portVariable(name: string): string {
   return `PORTHOLE_PORT_${name}`;
+}
+
+export function isPortVariable(variable: string): boolean {
+  return variable.startsWith(portVariable(""));
+}
+
+export function warningsOfNamesIn(text: string): string[] {
+  return Array.from(
+    text.replaceAll(COMMENT_LINE, "").matchAll(CUT_SHORT),
+    ([, variable = ""]) =>
+      `a port's name may have only A to Z, a to z, digits and _, so a longer name is read as ${variable}.`,
+  );
 }
 
 /** Any mention counts, since a shell, Docker, VS Code and JavaScript each have their own way to read a variable. */

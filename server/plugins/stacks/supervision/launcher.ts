@@ -14,6 +14,7 @@ import {
   workingDirectory,
 } from "../../processes/plugin";
 import { type EnvironmentLayer, folderOf, type ServiceDefinition } from "../definition";
+import { isPortVariable } from "../ports/variables";
 import type { ServiceRecord, StackRecord } from "../records";
 import { MANAGER_TYPE } from "../schemas";
 import { commandLine, runBriefly } from "./brief-command";
@@ -185,8 +186,14 @@ export class Launcher implements RunLauncher {
 function readEnvFile(file: string, environment: Record<string, string>): Record<string, string> {
   try {
     // As in process-compose, a variable that is not set becomes empty.
-    const { variables, badLines } = parseDotenv(readTextFile(file) ?? "", { environment, onEmptied() {} });
-    if (badLines[0]) throw new Error(`${file}, line ${badLines[0].line}: ${badLines[0].reason}.`);
+    const options = {
+      environment,
+      reserved: Object.keys(environment).filter(isPortVariable),
+      onEmptied() {},
+    };
+    const { variables, badLines } = parseDotenv(readTextFile(file) ?? "", options);
+    const bad = badLines.find(({ isReserved }) => !isReserved);
+    if (bad) throw new Error(`${file}, line ${bad.line}: ${bad.reason}.`);
     return variables;
   } catch (error) {
     throw new PortholeError("invalid_input", messageOf(error).replaceAll(file, "Its env_file"));
