@@ -22,7 +22,10 @@ export function ProjectTag({ of, className }: { of: ProjectLabel; className?: st
       {branch !== undefined && (
         <>
           <GitBranch role="img" aria-label="on the branch" className="size-3 shrink-0" />
-          <span className="truncate">{revealBidi(branch)}</span>
+          {/* Cut at its start, since related branches differ at the end. */}
+          <span dir="rtl" className="truncate">
+            <bdi dir="ltr">{revealBidi(branch)}</bdi>
+          </span>
         </>
       )}
     </span>

@@ -45,3 +45,16 @@ test("worktrees are told apart and narrowed to, and one that has gone is cleared
   await filter.selectOption({ label: "All projects" });
   await expect(stacks).toHaveText([/next/]);
 });
+
+test("a branch that is too long for its row keeps its end in view", async ({ page, porthole }) => {
+  const branches = ["1", "2"].map(
+    (end) => `feature/checkout-redesign-with-the-new-cart-and-payment-form-v${end}`,
+  );
+  const [, ...linked] = makeWorktrees(porthole.project, "blog", { Procfile: "web: sleep 300" }, branches);
+  for (const file of linked) await porthole.call("stack_up", { file, wait: true });
+  await page.goto("/stacks");
+  const branch = page.getByRole("listbox", { name: "Stacks" }).getByText(branches[1]);
+  const [text, frame] = [await branch.boundingBox(), await branch.locator("..").boundingBox()];
+  expect(text.x).toBeLessThan(frame.x);
+  expect(text.x + text.width).toBeCloseTo(frame.x + frame.width, 0);
+});
