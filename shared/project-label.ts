@@ -4,8 +4,10 @@ export interface ProjectLabel {
   branch?: string;
 }
 
+/** The filter's name may have a branch, as in "shop@fix-cart". */
 export function isOfProject(one: ProjectLabel, { project_name, branch }: ProjectLabel): boolean {
-  return (project_name ?? one.project_name) === one.project_name && (branch ?? one.branch) === one.branch;
+  const isNamed = [undefined, one.project_name, describeProject(one)].includes(project_name);
+  return isNamed && (branch ?? one.branch) === one.branch;
 }
 
 /** Such as "shop@fix-cart". Empty for a run from a release that did not record it. */

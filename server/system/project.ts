@@ -3,7 +3,7 @@ import { homedir, tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import type { ProjectLabel } from "../../shared/project-label";
 import { checkoutOf } from "./checkout";
-import { isWithin } from "./paths";
+import { isWithin, realAsFarAsItExists } from "./paths";
 
 const CHECKOUT_MARKS = [".git", ".hg", ".jj"];
 const PROJECT_MARKS = [
@@ -40,6 +40,18 @@ export function areOfOneProject(one: string, other: string): boolean {
   if (holdsProjects(outer) || nearestWith(CHECKOUT_MARKS, outer) !== nearestWith(CHECKOUT_MARKS, inner))
     return false;
   return outerRoot !== undefined || innerRoot === undefined;
+}
+
+/** Tells whether a folder is of the checkout that `directory` is in or, outside git, of its project. */
+export function ofCheckoutAt(directory: string): (folder: string) => boolean {
+  const real = realAsFarAsItExists(directory);
+  // A worktree that has gone was no part of the checkout around it.
+  const root = (existsSync(real) && checkoutOf(real)?.root) || real;
+  const verdicts = new Map<string, boolean>();
+  return (folder) => {
+    if (!verdicts.has(folder)) verdicts.set(folder, areOfOneProject(realAsFarAsItExists(folder), root));
+    return verdicts.get(folder) === true;
+  };
 }
 
 function nearestWith(marks: string[], folder: string): string | undefined {

@@ -46,12 +46,13 @@ export function conditionFor({
     managerPart: managedBy?.part,
     name: named?.name,
     project: named?.project,
-    projectName: project_name,
     branch,
   };
   const conditions = Object.entries(wanted)
     .filter(([, value]) => value !== undefined)
     .map(([column, value]) => Prisma.sql`${Prisma.raw(column)} = ${value}`);
+  if (project_name !== undefined)
+    conditions.push(Prisma.sql`${project_name} IN (projectName, projectName || '@' || branch)`);
   if (ids) conditions.push(among(ids));
   // SQLite would end a pattern at a NUL, which no run has.
   const words = new Set(query.replaceAll("\0", "\uffff").split(/\s+/).filter(Boolean));

@@ -11,6 +11,8 @@ export interface ListRequest extends RunCriteria {
   cursor?: string;
   /** Commands are masked as for this caller. */
   caller?: Caller;
+  /** Only the runs whose folder passes. */
+  isWantedFolder?: (folder: string) => boolean;
 }
 
 export interface RunPage {
@@ -34,6 +36,11 @@ const BEFORE_ALL = 999_999_999_999_999;
 const MAY_HAVE_OUTPUT = Prisma.sql`(outputEnd > 0 OR alive)`;
 const COLUMNS_FROM_JSON = Prisma.raw(FILTERED_COLUMNS.map((name) => `value ->> '${name}' AS ${name}`).join());
 
+/** A service belongs to its stack's folder, wherever it works. */
+function folderOf({ label, directory }: RunState): string {
+  return label.managedBy && !label.policy ? label.project : directory;
+}
+
 /** Pages through the runs, newest first. */
 export class RunListing {
   constructor(
@@ -43,12 +50,13 @@ export class RunListing {
   ) {}
 
   async list(request: ListRequest): Promise<RunPage> {
-    const { max_results, cursor, caller, query = "" } = request;
+    const { max_results, cursor, caller, query = "", isWantedFolder } = request;
     const processes: ProcessInfo[] = [];
     let lastPlace = Number(cursor ?? BEFORE_ALL);
     const condition = conditionFor({ ...request, currentIds: [...this.supervised.keys()] });
     for await (const batch of this.#batches(condition, lastPlace, max_results + 1)) {
       for (const { state, place } of batch) {
+        if (isWantedFolder && !isWantedFolder(folderOf(state))) continue;
         const shown = { ...state, supervision: this.supervised.get(state.id) };
         const info = caller ? infoFor(caller, shown) : toInfo(shown);
         // A word that matches only a masked secret would let the caller guess it.

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Can } from "../../../kernel/caller";
 import { defineTool } from "../../../kernel/tool";
+import { folderField, folderFilter } from "../folder-filter";
 import type { Processes } from "../processes";
 import { processInfo, processResource, projectFields } from "../schemas";
 
@@ -28,16 +29,23 @@ export const listProcesses = (processes: Processes, can: Can) =>
         .optional()
         .describe("Text in the name, command, directory, branch, owner or id."),
       ...projectFields,
+      folder: folderField,
       only: z
         .enum(["ended", "failed", "pinned"])
         .optional()
         .describe("Only past runs, those that went wrong, or pinned ones."),
     }),
     output: z.object({ processes: z.array(processInfo), next_cursor: z.string().optional() }),
-    async run(input, { caller }) {
+    async run({ folder, ...input }, { caller, project }) {
       // Narrowed in the query too, so that not even a cursor tells of other runs.
       const ids = caller.scope?.map(({ id }) => id);
-      const { processes: listed, next_cursor } = await processes.list({ ...input, ids, caller });
+      const isWantedFolder = folderFilter(project, folder);
+      const { processes: listed, next_cursor } = await processes.list({
+        ...input,
+        ids,
+        caller,
+        isWantedFolder,
+      });
       const visible = listed.filter(({ process_id }) =>
         can(caller, { role: "viewer" }, processResource(process_id)),
       );
