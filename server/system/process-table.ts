@@ -68,6 +68,14 @@ export function workingDirectoryOf(pid: number): string | undefined {
   }
 }
 
+/** The path of a process's working directory, if that has been deleted and another now stands in its place. */
+export function replacedDirectoryOf(pid: number): string | undefined {
+  const link = workingDirectoryOf(pid) ?? "";
+  const path = /^(.+) \(deleted\)$/s.exec(link)?.[1];
+  // A folder's own name may end like the kernel's mark.
+  return path !== undefined && existsSync(path) && !existsSync(link) ? path : undefined;
+}
+
 function listPids(): number[] {
   return withSpareDescriptor(() => readdirSync("/proc"))
     .filter((name) => /^\d+$/.test(name))

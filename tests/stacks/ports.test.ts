@@ -124,6 +124,34 @@ describe.concurrent("a named port", () => {
     await expect(stack.apply()).rejects.toThrow("it names more than 100 ports");
   });
 
+  test("cannot be set by any other layer of the environment", async () => {
+    await using stack = await upStack(porthole, {
+      "process-compose.yaml": `
+        env_cmds: {PORTHOLE_PORT_A: echo 1}
+        processes:
+          web: {command: sh tell.sh, env_file: a.env, environment: [PORTHOLE_PORT_B=2]}`,
+      "a.env": "PORTHOLE_PORT_C=3\nCOPY=$PORTHOLE_PORT_C",
+      "tell.sh": "echo $PORTHOLE_PORT_A $PORTHOLE_PORT_B $PORTHOLE_PORT_C $COPY > told",
+    });
+    const { ports, warnings } = await stack.status();
+    await eventually(() =>
+      expect(stack.lines("told")).toEqual([`${ports.A} ${ports.B} ${ports.C} ${ports.C}`]),
+    );
+    expect(warnings).toEqual(
+      ["C", "A", "B"].map((name) => expect.stringContaining(`PORTHOLE_PORT_${name} is Porthole's to set`)),
+    );
+  });
+
+  test("that a stranger has while others run is given as the reason for a failure", async () => {
+    await using stack = await upStack(porthole, TWO_SERVICES.replace(TELLS, "exit 1 # $PORTHOLE_PORT_WEB"));
+    await stack.until({ web: { state: "failed", reason: "Exited with code 1." }, other: "running" });
+    const { WEB } = (await stack.status()).ports;
+    await using _stranger = await strangerOn(WEB);
+    await stack.control("web", "start");
+    const reason = `Exited with code 1. Another program has port ${WEB} (PORTHOLE_PORT_WEB). Restart the whole stack to get a free one.`;
+    await stack.until({ web: { state: "failed", reason } });
+  });
+
   test("is not taken by looking at a file, and a new one is an edit", async () => {
     await using stack = await upStack(porthole, TWO_SERVICES);
     const { ports } = await stack.status();
@@ -205,6 +233,19 @@ describe.concurrent("a Procfile", () => {
     for (const stack of stacks) await stack[Symbol.asyncDispose]();
   });
 
+  test("that moves takes $PORT along, and names the variables that keep the old number", async () => {
+    const base = freeBase("reference");
+    await using _stranger = await strangerOn(base);
+    await using stack = await upStack(porthole, {
+      Procfile: "web: exec sleep 300\njobs: echo $API > told",
+      ".env": `PORT=${base}\nAPI=\${PORT}\nFIXED=http://hush@localhost:${base}/\nJOBS=${base + 100}\nLONG=${base}0`,
+    });
+    const { moved_ports, warnings, pending } = await stack.status();
+    expect([await told(stack, "told"), pending]).toEqual([moved_ports[0].to, false]);
+    expect(warnings[1]).toContain("is still in FIXED, which");
+    expect(warnings.join()).not.toContain("hush");
+  });
+
   test("moves only the process whose port a stranger has, with its copies side by side", async () => {
     const base = freeBase("stranger");
     await using _stranger = await strangerOn(base + 1);
@@ -219,6 +260,22 @@ describe.concurrent("a Procfile", () => {
     ).toEqual([to, to + 1]);
     expect(await told(stack, "jobs")).toBe(base + 100);
   });
+});
+
+test("two stacks that are one Docker Compose project both say so, until one is renamed", async () => {
+  // With no Docker on the PATH, nothing runs.
+  const start = () =>
+    upStack(porthole, { "compose.yaml": "name: twin\nservices: {}" }, { environment: { PATH: "/nowhere" } });
+  await using one = await start();
+  await using two = await start();
+  const clashes = async (stack: StackFolder) =>
+    (await stack.status()).warnings.filter((warning) => warning.includes("COMPOSE_PROJECT_NAME"));
+  expect(await clashes(one)).toEqual([
+    expect.stringContaining(`${two.file} are both the Docker Compose project "twin"`),
+  ]);
+  expect(await clashes(two)).toEqual([expect.stringContaining(one.file)]);
+  two.write(".env", "COMPOSE_PROJECT_NAME=other");
+  expect([await clashes(two), await clashes(one)]).toEqual([[], []]);
 });
 
 test("three copies of the example shop run side by side, and keep their ports over a crash and a reboot", async () => {

@@ -2,8 +2,9 @@ import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { beforeAll, expect, test, vi } from "vitest";
 import { newChat, scriptedAgent } from "../support/chats";
+import { upStack } from "../support/stacks";
 import { sharedPorthole } from "../support/system";
-import { addAgent, bearer } from "../support/team";
+import { addAgent, addPerson, bearer } from "../support/team";
 import { makeWorktrees } from "../support/worktrees";
 
 const porthole = sharedPorthole({ config: JSON.stringify({ acpAgents: { http: scriptedAgent("http") } }) });
@@ -69,7 +70,10 @@ test("starting needs a person only if it would stop something, and shows no vari
     "allow_once",
     from(mine, "stack_up", { file: theirs, environment: { KEY: "hush" } }),
   );
-  expect(asked).toMatchObject({ title: expect.stringContaining("stop web of the stack"), status: 200 });
+  expect(asked).toMatchObject({
+    title: expect.stringContaining("stop web of the stack shop@fix, and replace the variables of that stack"),
+    status: 200,
+  });
   expect(JSON.stringify(asked)).not.toContain("hush");
 });
 
@@ -79,4 +83,76 @@ test("in its own project it does not ask, from a subfolder or through a link eit
   symlinkSync(theirs, link);
   expect((await from(subfolder, "stack_control", { stack_id, action: "restart" })).status).toBe(200);
   expect((await from(link, "stack_remove", { stack_id })).status).toBe(200);
+});
+
+test("replacing another project's variables or overrides needs a person", async () => {
+  const files = {
+    "process-compose.yaml": "processes: {web: {command: cat}}",
+    "more.yaml": "environment: [A=1]",
+  };
+  await using stack = await upStack(porthole, files);
+  const up = (input: object) => from(mine, "stack_up", { file: stack.file, ...input });
+  for (const [what, input] of Object.entries({
+    variables: { environment: { KEY: "mine" } },
+    overrides: { overrides: [join(stack.directory, "more.yaml")] },
+  }))
+    expect(await decided("reject_once", up(input))).toMatchObject({
+      title: expect.stringContaining(`replace the ${what} of the stack`),
+      status: 403,
+    });
+  expect((await up({})).body).toMatchObject({ pending: false, overrides: [] });
+});
+
+test("so does starting a service whose end would stop another project's stack", async () => {
+  await using stack = await upStack(
+    porthole,
+    `processes:
+      web: {command: cat}
+      check: {command: "true", disabled: true, availability: {exit_on_end: true}}
+      report: {command: "true", disabled: true, depends_on: {check: {condition: process_completed}}}
+      lint: {command: "true", disabled: true}`,
+  );
+  const start = (service: string) =>
+    from(mine, "stack_control", { stack_id: stack.id, service, action: "start" });
+  const up = (service: string) => from(mine, "stack_up", { file: stack.file, services: [service] });
+  for (const call of [() => start("check"), () => up("check"), () => up("report")])
+    expect(await decided("reject_once", call())).toMatchObject({
+      title: expect.stringContaining("start check, whose end can stop the stack"),
+      status: 403,
+    });
+  expect((await start("lint")).status).toBe(200);
+  await stack.down();
+  expect((await up("check")).status).toBe(200);
+});
+
+test("its user's named or supervised run in another worktree needs a person, who is asked once", async () => {
+  const [user, other] = [
+    await addPerson(porthole, "ann", "operator"),
+    await addPerson(porthole, "bob", "operator"),
+  ];
+  const agent = await addAgent(porthole, "ann's bot", user.user_id);
+  const launch = async (by, more: object) =>
+    (await by.call("launch_process", { command: "cat", working_directory: theirs, ...more })).process_id;
+  const kill = (id: string, project = mine) =>
+    porthole.tryCall(
+      "kill_process",
+      { process_id: id },
+      { ...bearer(agent.token), "x-porthole-project": project },
+    );
+
+  for (const [by, more, words] of [
+    [user, { name: "dev" }, `stop the process dev in ${theirs}, outside`],
+    [user, { restart: "always" }, "outside its own project"],
+    [other, { name: "bobs" }, "started by bob"],
+  ] as const)
+    expect(await decided("allow_once", kill(await launch(by, more)))).toMatchObject({
+      title: expect.stringContaining(words),
+      status: 200,
+    });
+  for (const [by, more, project] of [
+    [user, {}, mine],
+    [user, { name: "near" }, theirs],
+    [agent, { name: "own", restart: "always" }, mine],
+  ] as const)
+    expect((await kill(await launch(by, more), project)).status).toBe(200);
 });

@@ -1,26 +1,32 @@
 import { existsSync } from "node:fs";
+import type { Caller } from "../../kernel/caller";
 import type { CallPolicy } from "../../kernel/points";
 import type { Interruption, Tool } from "../../kernel/tool";
 import { realOrSame } from "../../system/paths";
 import { areOfOneProject } from "../../system/project";
-import type { Processes } from "../processes/plugin";
+import { authorOf, type Processes, type TrackedRun } from "../processes/plugin";
 import type { Approvals } from "./approvals";
 import { callContent } from "./call-content";
+import { isAgents, runReached } from "./ownership";
 import type { ApprovalContent } from "./schemas";
 
 /**
  * An agent needs a person's leave to interrupt a service outside the project that it works in. Who started the service
- * does not count: one person starts every worktree, and one token serves all the sessions of a client.
+ * does not count: one person starts every worktree, and one token serves all the sessions of a client. The same goes
+ * for a dev server that its user started as a plain run.
  */
 export function projectPolicy(processes: Processes, approvals: Approvals): CallPolicy {
-  const ofServiceRuns = async (tool: Tool, input: unknown): Promise<Interruption[]> => {
+  const ofRuns = async (tool: Tool, input: unknown, agent: Caller): Promise<Interruption[]> => {
     const found: Interruption[] = [];
     for (const about of tool.resources?.(input) ?? []) {
-      const run = about.type === "process" ? await processes.get(about.id) : undefined;
-      // One that has ended counts too, since stopping it keeps its service from starting again.
-      if (!run || !processes.isCommon(run)) continue;
-      const { name = run.id, project: folder } = run.state.label;
-      found.push({ folder, about, action: `${tool.verb ?? `use ${tool.name} on`} the service ${name}` });
+      const run = about.type === "process" ? await runReached(processes, tool, about.id, agent) : undefined;
+      if (!run) continue;
+      const isService = processes.isCommon(run);
+      if (!isService && !isUsersServer(run, agent)) continue;
+      const { label, directory } = run.state;
+      const what = `the ${isService ? "service" : "process"} ${label.name ?? run.id}`;
+      const folder = isService ? label.project : await realOrSame(directory);
+      found.push({ folder, about, action: `${tool.verb ?? `use ${tool.name} on`} ${what}` });
     }
     return found;
   };
@@ -30,7 +36,7 @@ export function projectPolicy(processes: Processes, approvals: Approvals): CallP
     async check(tool, input, context) {
       if (context.caller.kind !== "agent" || tool.effect !== "write") return;
       const own = await tool.interrupts?.(input, context);
-      for (const { folder, about, action } of own ? [own] : await ofServiceRuns(tool, input)) {
+      for (const { folder, about, action } of own ? [own] : await ofRuns(tool, input, context.caller)) {
         const project = await realOrSame(approvals.projectOf(context));
         // What a folder was part of cannot be told once it has gone.
         if (folder === project || (existsSync(folder) && areOfOneProject(folder, project))) continue;
@@ -43,4 +49,12 @@ export function projectPolicy(processes: Processes, approvals: Approvals): CallP
       }
     },
   };
+}
+
+/** A named or supervised plain run that the agent did not launch. `ownershipPolicy` has asked about other people's. */
+function isUsersServer(run: TrackedRun, agent: Caller): boolean {
+  const { label } = run.state;
+  const isLasting = label.name !== undefined || label.policy !== undefined;
+  // A restart, even an approved one, does not make it the agent's.
+  return isLasting && isAgents(run, agent) && authorOf(label) !== agent.credential_id;
 }

@@ -142,6 +142,8 @@ export interface StackDefinition {
   envNames?: string[];
   /** From a format that numbers its services. It is given them again, to keep to. */
   slots?: Slots;
+  /** The Docker Compose project that it runs, which no other stack should. */
+  composeProject?: string;
 }
 
 export interface StackSource {

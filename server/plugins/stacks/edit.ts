@@ -12,7 +12,7 @@ import { isOngoing, type ServiceView, wasNeverAskedFor } from "./supervision/con
 /** By service, what putting the files in force does to it. A service that they leave as it is has no entry. */
 export type Edit = Map<string, EditAction>;
 
-export type InForce = ReadonlyMap<string, ServiceView>;
+export type InForce = ReadonlyMap<string, ServiceView & { isInOldFolder?: boolean }>;
 
 /** Someone has asked for some of it, and has not stopped that since. It may have ended by itself. */
 export function isWanted(inForce: InForce): boolean {
@@ -23,8 +23,8 @@ export function editOf(loaded: LoadedStack, inForce: InForce, { scope }: StackRe
   const welcome = isWanted(inForce) && scope !== "named" ? byDefault(loaded, scope) : new Set<string>();
   const edit: Edit = new Map();
   for (const definition of loaded.services) {
-    const record = inForce.get(definition.name)?.record;
-    if (record && !differs(record, definition, loaded)) continue;
+    const { record, isInOldFolder } = inForce.get(definition.name) ?? {};
+    if (record && !isInOldFolder && !differs(record, definition, loaded)) continue;
     edit.set(definition.name, actionFor(record, definition, welcome.has(definition.name)));
   }
   const inFile = new Map(loaded.services.map((definition) => [definition.name, definition]));

@@ -1,5 +1,8 @@
+import { isDeepStrictEqual } from "node:util";
 import { stackTitle } from "../../../shared/project-label";
 import type { Interruption } from "../../kernel/tool";
+import type { StackSource } from "./definition";
+import { type Edit, starts } from "./edit";
 import type { LoadedStack } from "./loading";
 import { stackResource } from "./schemas";
 import type { Stack } from "./stack";
@@ -15,11 +18,40 @@ export function interruptionOf(stack: Stack, verb: string, services?: string): I
   };
 }
 
-/** Bringing a stack up stops the services that its files, with the overrides given, no longer have. */
-export function interruptionByUp(stack: Stack, loaded: LoadedStack): Interruption | undefined {
-  const kept = new Set(loaded.services.map(({ name }) => name));
-  const dropped = [...stack.services].flatMap(([name, { isActive }]) =>
-    isActive && !kept.has(name) ? name : [],
+/**
+ * What the steps of a start would do to a stack beyond starting services. `source` is what the order would store in
+ * place of the stack's own.
+ */
+export function interruptionByStart(
+  stack: Stack,
+  loaded: LoadedStack,
+  steps: Edit,
+  source = stack.record.source,
+): Interruption | undefined {
+  const going = [...stack.services].flatMap(([name, { isActive }]) => (isActive ? name : []));
+  const stopped = going.filter((name) => steps.get(name) === "remove");
+  const restarted = going.filter(
+    (name) => starts(steps.get(name)) && stack.services.get(name)?.isInOldFolder,
   );
-  return dropped.length > 0 ? interruptionOf(stack, "stop", dropped.join(", ")) : undefined;
+  const enders = loaded.services.flatMap(({ name, stopsStackWhen }) =>
+    starts(steps.get(name)) && stopsStackWhen.length > 0 && going.some((one) => one !== name) ? name : [],
+  );
+  const replaced = replacedIn(stack.record.source, source);
+  const [first, ...others] = [
+    stopped.length > 0 && `stop ${stopped.join(", ")} of`,
+    restarted.length > 0 && `restart ${restarted.join(", ")} of`,
+    replaced.length > 0 && `replace the ${replaced.join(" and ")} of`,
+    enders.length > 0 && `start ${enders.join(", ")}, whose end can stop`,
+  ].filter((effect) => effect !== false);
+  if (first === undefined) return undefined;
+  const { action, ...rest } = interruptionOf(stack, first);
+  return { ...rest, action: [action, ...others.map((effect) => `${effect} that stack`)].join(", and ") };
+}
+
+function replacedIn(stored: StackSource, given: StackSource): string[] {
+  const keepsVariables =
+    isDeepStrictEqual(stored.environment, given.environment) && stored.envName === given.envName;
+  const keepsOverrides =
+    (stored.findsOverrides && given.findsOverrides) || isDeepStrictEqual(stored.overrides, given.overrides);
+  return [...(keepsVariables ? [] : ["variables"]), ...(keepsOverrides ? [] : ["overrides"])];
 }

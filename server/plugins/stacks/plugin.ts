@@ -2,13 +2,7 @@ import type { Can } from "../../kernel/caller";
 import type { Plugin } from "../../kernel/plugin";
 import { socketRoutesPoint } from "../../kernel/points";
 import { VERSION } from "../../store/installation";
-import {
-  type ManagedBy,
-  type ProcessEvent,
-  type Processes,
-  processesPlugin,
-  runManagersPoint,
-} from "../processes/plugin";
+import { type ProcessEvent, type Processes, processesPlugin, runManagersPoint } from "../processes/plugin";
 import type { Services } from "../services";
 import { type StacksApi, stacksApi } from "./api";
 import { stackFormatsPoint } from "./definition";
@@ -75,6 +69,7 @@ export const stacksPlugin: Plugin<Services, StacksApi> = {
           stacks.all().map(({ services }) => Array.from(services.values(), ({ record }) => record)),
       },
       ports: new PortLedger(processes.census, () => stacks.all()),
+      stacks: () => stacks.all(),
       publish: context.publish,
     });
     context.onRelease(() => stacks.close());

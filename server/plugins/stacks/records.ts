@@ -26,6 +26,8 @@ export interface StackRecord {
   ports?: PortClaim[];
   /** As of its latest start, for when its folder has gone. */
   project?: ProjectLabel;
+  /** The folder that then had its `.git`. */
+  checkoutRoot?: string;
 }
 
 export interface ServiceRecord {

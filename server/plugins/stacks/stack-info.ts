@@ -10,6 +10,7 @@ import type { Service } from "./supervision/service";
 import { triggerInfo } from "./triggers/trigger-info";
 
 const EDITED_SINCE = "It has been edited since it ran. Start it to run it as it is now.";
+const IN_OLD_FOLDER = "It runs in a folder that was deleted and made again. `porthole up` restarts it.";
 
 export function toStackInfo(
   stack: {
@@ -23,6 +24,7 @@ export function toStackInfo(
     isFolderGone: boolean;
   },
   commandFailures: Map<string, string>,
+  clashes: string[],
 ): StackInfo {
   const { loaded, error } = stack.file;
   const { name, format, source, order } = stack.record;
@@ -49,7 +51,7 @@ export function toStackInfo(
     format,
     services,
     ...ports,
-    warnings: [...portWarnings, ...(loaded?.warnings ?? []), ...unset],
+    warnings: [...portWarnings, ...clashes, ...(loaded?.warnings ?? []), ...unset],
     pending: edit.size > 0,
     changes: edit.size > 0 ? changes : undefined,
     restarting: stack.isRestarting || undefined,
@@ -63,15 +65,17 @@ export function toStackInfo(
 function toServiceInfo(service: Service, action: EditAction | undefined): ServiceInfo {
   const { record, isActive } = service;
   const { definition, state, reason, runId, restarts, progress, commandThatRan } = record;
+  const notes = [
+    reason,
+    commandThatRan !== undefined && EDITED_SINCE,
+    action && service.isInOldFolder && IN_OLD_FOLDER,
+  ];
   const isLaunching = state === "starting" && progress === "none";
   return {
     name: definition.name,
     group: definition.group,
     state,
-    ...triggerInfo(
-      service,
-      commandThatRan === undefined ? reason : [reason, EDITED_SINCE].filter(Boolean).join(" "),
-    ),
+    ...triggerInfo(service, notes.filter(Boolean).join(" ") || undefined),
     process_id: isLaunching ? undefined : runId,
     restarts,
     command: commandThatRan ?? definition.command,

@@ -1,24 +1,27 @@
 import { existsSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { ProjectLabel } from "../../../shared/project-label";
 import type { Caller } from "../../kernel/caller";
 import { PortholeError, troubleIn } from "../../kernel/errors";
 import type { Logger } from "../../kernel/logger";
+import { checkoutOf } from "../../system/checkout";
 import { projectLabelOf } from "../../system/project";
 import type { Processes, Starter } from "../processes/plugin";
 import { Changes } from "./changes";
+import { composeClashes } from "./compose-clashes";
 import { folderOf, type ServiceDefinition, type StackFormat, type StackSource } from "./definition";
 import { type Edit, editOf, isWanted, starts } from "./edit";
 import { named, select, type Selection } from "./graph";
 import type { LoadedStack } from "./loading";
+import { adviceOnTaken } from "./ports/info";
 import type { PortLedger } from "./ports/ledger";
 import type { StackRecord, StackStore, StoredStack } from "./records";
 import { type ControlAction, type StackEvent, type StackInfo, stackResource } from "./schemas";
 import { stackFor } from "./shown-info";
 import { StackFile } from "./stack-file";
 import { toStackInfo } from "./stack-info";
-import { stepsOfControl, stepsOfRestart, stepsOfUp, widened } from "./steps";
+import { isStackUp, stepsOfControl, stepsOfRestart, stepsOfUp, widened } from "./steps";
 import { stopInOrder } from "./stop-order";
 import { awaitsEndOf } from "./supervision/conditions";
 import { Launcher, type StopReason } from "./supervision/launcher";
@@ -35,6 +38,7 @@ export interface StackEnvironment {
   probeKinds: () => ProbeKind[];
   neighbours: Neighbours;
   ports: PortLedger;
+  stacks: () => Stack[];
   publish: (event: StackEvent) => void;
 }
 
@@ -74,6 +78,7 @@ export class Stack {
       all: () => this.services.values(),
       save: async (record) => (this.#closed ? undefined : store.saveService(this.id, record)),
       onChange: this.changes.announce,
+      adviceOnFailure: () => adviceOnTaken(ports.takenFrom(this)),
       onEnd: (service) => this.#onEnd(service),
     };
     for (const record of stored.services)
@@ -88,8 +93,13 @@ export class Stack {
     return folderOf(this.record.source.file);
   }
 
+  /** A tool that still runs may make a deleted worktree's folder again, for its cache. */
   get isFolderGone(): boolean {
-    return !existsSync(this.folder);
+    const { source, checkoutRoot } = this.record;
+    if (existsSync(source.file)) return false;
+    return (
+      !existsSync(this.folder) || (checkoutRoot !== undefined && !existsSync(join(checkoutRoot, ".git")))
+    );
   }
 
   get project(): ProjectLabel {
@@ -141,17 +151,21 @@ export class Stack {
   /** Starts what is chosen and not running. A job that has completed runs again only if all else has ended. */
   async up(source: StackSource, selection: Selection, starter: Starter): Promise<void> {
     const loaded = this.#load(source);
-    const chosen = select(loaded, selection);
-    const edit = this.#editOf(loaded);
-    const isUp = [...this.services.values()].some(({ isActive, record }) => isActive && record.wantedBy);
+    const steps = this.stepsOfUp(loaded, selection);
     this.record.scope = widened(this.record.scope, selection);
-    if (!isUp) this.#forgetCommandOutputs();
+    if (!isStackUp(this.services)) this.#forgetCommandOutputs();
     this.record.lastNamed = selection.services;
     // What lies outside the chosen namespaces is no dependency.
     const carriesOn = Boolean(selection.namespaces?.length);
-    await this.#carryOut(loaded, stepsOfUp(edit, chosen, this.services, isUp), starter, () => ({
-      carriesOn,
-    }));
+    await this.#carryOut(loaded, steps, starter, () => ({ carriesOn }));
+  }
+
+  stepsOfUp(loaded: LoadedStack, selection: Selection): Edit {
+    return stepsOfUp(this.#editOf(loaded), select(loaded, selection), this.services);
+  }
+
+  stepsOfControl(loaded: LoadedStack, name: string, action: "start" | "restart"): Edit {
+    return stepsOfControl(this.#editOf(loaded), loaded, this.services, { name, action });
   }
 
   /** Stops every service, and starts again those that were asked for. Jobs run again. A stack that is down starts. */
@@ -214,7 +228,7 @@ export class Stack {
       return stopInOrder(targets, { by: starter.name });
     }
     const loaded = this.#load();
-    const steps = stepsOfControl(this.#editOf(loaded), loaded, this.services, { name, action });
+    const steps = this.stepsOfControl(loaded, name, action);
     const targets = named(loaded.services, name);
     this.record.lastNamed = [name];
     await this.#carryOut(loaded, steps, starter, (one) => ({ atOnce: targets.includes(one) }));
@@ -227,7 +241,8 @@ export class Stack {
   /** Only what has been stored is told, so that a crash cannot take it back. It is not masked for a caller. */
   async info(): Promise<StackInfo> {
     this.file.refresh();
-    const info = toStackInfo(this, this.#host.launcher.commandFailures);
+    const clashes = composeClashes(this, this.environment.stacks());
+    const info = toStackInfo(this, this.#host.launcher.commandFailures, clashes);
     await this.environment.store.flushed();
     return info;
   }
@@ -280,7 +295,16 @@ export class Stack {
     const { name, format, overrides, slots, services: definitions } = loaded;
     const source = { ...this.record.source, overrides, slots };
     const order = definitions.map((definition) => definition.name);
-    Object.assign(this.record, { source, format, order, name: name ?? basename(this.folder) });
+    const checkout = checkoutOf(this.folder);
+    // A worktree's own folder has any name, and its branch already tells it from the others.
+    const usualName = checkout?.root === this.folder ? checkout.name : basename(this.folder);
+    Object.assign(this.record, {
+      source,
+      format,
+      order,
+      name: name ?? usualName,
+      checkoutRoot: checkout?.root,
+    });
     this.record.project = projectLabelOf(this.folder);
     if ([...steps.values()].some(starts)) this.record.endedBy = undefined;
     const writes = [this.save()];

@@ -1,4 +1,4 @@
-import { readdirSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { messageOf, PortholeError, toPortholeError } from "../../kernel/errors";
@@ -88,6 +88,8 @@ export class Stacks {
     use: "inspect" | "up",
   ): Promise<StackSource> {
     const path = pathOf(project, typed);
+    if (!existsSync(path) && !this.environment.formats().some((format) => format.reads(path)))
+      throw new PortholeError("not_found", `The folder or file ${path} does not exist.`);
     const [found] = isDirectory(path) ? this.discover(path) : [{ file: path, overrides: [] }];
     if (!found)
       throw new PortholeError(

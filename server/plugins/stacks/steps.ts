@@ -10,13 +10,22 @@ import { isInCrashLoop } from "./supervision/restart-policy";
 
 const isGoing = (record?: ServiceRecord): boolean => record?.wantedBy !== undefined && isOngoing(record);
 
-/** It leaves running services alone, and starts nothing that was not chosen. The rest of the edit stays pending. */
-export function stepsOfUp(edit: Edit, chosen: Set<string>, inForce: InForce, isUp: boolean): Edit {
+/** Some of it is going. What is left in a deleted folder does not count, since its jobs' work went with that. */
+export function isStackUp(inForce: InForce): boolean {
+  return [...inForce.values()].some(({ record, isInOldFolder }) => isGoing(record) && !isInOldFolder);
+}
+
+/**
+ * It leaves running services alone, unless their folder was replaced, and starts nothing that was not chosen. The
+ * rest of the edit stays pending.
+ */
+export function stepsOfUp(edit: Edit, chosen: Set<string>, inForce: InForce): Edit {
+  const isUp = isStackUp(inForce);
   const steps: Edit = new Map([...edit].filter(([, action]) => !starts(action) && action !== "stop"));
   for (const name of chosen) {
-    const record = inForce.get(name)?.record;
+    const { record, isInOldFolder } = inForce.get(name) ?? {};
     const isDone = isUp && record?.wantedBy && record.state === "completed";
-    if (record && isGoing(record) ? starts(edit.get(name)) && isStuck(record) : !isDone)
+    if (record && isGoing(record) ? starts(edit.get(name)) && (isInOldFolder || isStuck(record)) : !isDone)
       steps.set(name, "start");
   }
   return steps;

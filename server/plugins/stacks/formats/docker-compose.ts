@@ -5,6 +5,7 @@ import { join as joinWords } from "shlex";
 import { findProgram } from "../../../system/find-program";
 import { plainService, type Reading, type StackFormat } from "../definition";
 import { digestOfEnvFile } from "../env-files";
+import { composeProjectOf } from "./compose-project";
 import { discoverer, yamlKind } from "./yaml-kind";
 
 /** Both in Docker's order of preference. */
@@ -55,6 +56,7 @@ export const dockerComposeFormat: StackFormat = {
       .update(JSON.stringify([texts, digestOfEnvFile(dotenv)]))
       .digest("hex");
     return {
+      composeProject: composeProjectOf(reading, texts),
       services: [
         {
           ...plainService("compose", joinWords(["docker", "compose", ...flags, "up"]), directory),

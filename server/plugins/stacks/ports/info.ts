@@ -22,3 +22,9 @@ export function portsInfo(claims: PortClaim[]): Pick<StackInfo, "ports" | "moved
     warnings,
   };
 }
+
+/** Starting one service again would not help, since a named port stays while any other runs. */
+export function adviceOnTaken(taken: PortClaim[]): string | undefined {
+  const list = taken.map(({ name, port }) => `${port} (${portVariable(name)})`).join(", ");
+  return list ? `Another program has port ${list}. Restart the whole stack to get a free one.` : undefined;
+}

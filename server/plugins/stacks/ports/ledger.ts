@@ -56,6 +56,16 @@ export class PortLedger {
     return new PortChoice(file, { ...around, mustLeave, isUp: going.length > 0 });
   }
 
+  /** Its named ports on which another program listens. */
+  takenFrom(stack: Claimant): PortClaim[] {
+    const { sockets, held } = this.#around(stack.record.source.file);
+    return held.filter((claim) => {
+      if (claim.usual !== undefined || claim.isRetired) return false;
+      const open = sockets().filter(({ port }) => port === claim.port);
+      return open.length > 0 && this.#hasStranger(open, stack, claim);
+    });
+  }
+
   /** Most stacks ask for no port, so the sockets are read only on demand. */
   #around(file: string): Pick<Surroundings, "held" | "isFree"> & { sockets: () => ListeningSocket[] } {
     const records = this.stacks().map(({ record }) => record);

@@ -6,6 +6,8 @@ import { messageOf, PortholeError, troubleIn } from "../../../kernel/errors";
 import { newId } from "../../../kernel/ids";
 import type { Logger } from "../../../kernel/logger";
 import { WRITE_RETRY_MS } from "../../../store/write-queue";
+import { isWithin, realAsFarAsItExists } from "../../../system/paths";
+import { replacedDirectoryOf } from "../../../system/process-table";
 import type { Processes, Starter, TrackedRun } from "../../processes/plugin";
 import type { ServiceDefinition } from "../definition";
 import { isNewlyDisabled } from "../edit";
@@ -37,6 +39,8 @@ export interface ServiceHost {
   neighbours: Neighbours;
   save(record: ServiceRecord): Promise<void>;
   onChange(): void;
+  /** What may lie behind a run's failure, beyond the run itself. */
+  adviceOnFailure?(): string | undefined;
   /** It has completed, failed or been skipped, for good. */
   onEnd(service: Service): void;
 }
@@ -91,6 +95,18 @@ export class Service {
 
   get hasProcesses(): boolean {
     return this.record.runId !== undefined && this.host.processes.hasProcesses(this.record.runId);
+  }
+
+  /** Its run still works in a folder that was deleted and made again, so it does not see the files there now. */
+  get isInOldFolder(): boolean {
+    const { runId, wantedBy, state, definition } = this.record;
+    const run = runId && wantedBy && WITH_A_RUN.has(state) && this.host.processes.live(runId)?.state;
+    if (!run) return false;
+    return (run.end ? run.leftoverPids : [run.pid]).some((pid) => {
+      const path = replacedDirectoryOf(pid);
+      const folders = [run.label.project, definition.directory];
+      return path !== undefined && folders.some((folder) => isWithin(path, realAsFarAsItExists(folder)));
+    });
   }
 
   async changed(signal: AbortSignal): Promise<void> {
@@ -272,7 +288,9 @@ export class Service {
         continue;
       }
       if (!run.state.end || this.record.daemon) await this.#terminate({ cause: ending.reason });
-      const { changes, delaySeconds } = afterEnding(this.record, ending);
+      const advice = ending.kind === "failed" ? this.host.adviceOnFailure?.() : undefined;
+      const reason = advice ? `${ending.reason} ${advice}` : ending.reason;
+      const { changes, delaySeconds } = afterEnding(this.record, { ...ending, reason });
       update(changes);
       if (delaySeconds !== undefined) await setTimeout(delaySeconds * 1000, undefined, { signal });
     }

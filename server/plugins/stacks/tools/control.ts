@@ -3,13 +3,15 @@ import { isOfProject } from "../../../../shared/project-label";
 import type { Can } from "../../../kernel/caller";
 import { defineTool } from "../../../kernel/tool";
 import {
+  folderField,
+  folderFilter,
   maxWaitSeconds,
   type Processes,
   processInfo,
   projectFields,
   starterOf,
 } from "../../processes/plugin";
-import { interruptionByUp, interruptionOf } from "../interruption";
+import { interruptionByStart, interruptionOf } from "../interruption";
 import { controlAction, namedStack, serviceName, stackId, stackInfo, stackResource } from "../schemas";
 import type { Stacks } from "../stacks";
 import { settled, withDependencies } from "../waiting";
@@ -43,7 +45,9 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
     async interrupts(input, context) {
       const source = await stacks.sourceOf(input, context, "up");
       const stack = stacks.ofFile(source.file);
-      return stack && interruptionByUp(stack, stacks.inspect(source));
+      if (!stack) return undefined;
+      const loaded = stacks.inspect(source);
+      return interruptionByStart(stack, loaded, stack.stepsOfUp(loaded, input), source);
     },
     async run(input, context) {
       const { caller, signal } = context;
@@ -89,12 +93,14 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
     ...reads,
     name: "stack_list",
     description: "List the stacks that have been brought up on this box, running or not.",
-    input: z.strictObject(projectFields),
+    input: z.strictObject({ ...projectFields, folder: folderField }),
     output: z.object({ stacks: z.array(stackInfo) }),
-    async run(filter, { caller }) {
+    async run({ folder, ...filter }, { caller, project }) {
+      const isWantedFolder = folderFilter(project, folder);
       const visible = stacks
         .all()
-        .filter((stack) => can(caller, reads, stackResource(stack.id)) && isOfProject(stack.project, filter));
+        .filter((stack) => can(caller, reads, stackResource(stack.id)) && isOfProject(stack.project, filter))
+        .filter((stack) => isWantedFolder?.(stack.folder) ?? true);
       return {
         stacks: await Promise.all(visible.map((stack) => stack.infoFor(caller))),
       };
@@ -120,8 +126,12 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
     async interrupts({ stack_id, service, action }, context) {
       const stack = stacks.get(stack_id);
       if (action !== "start") return interruptionOf(stack, action, service);
-      if (service !== undefined) return undefined;
-      return interruptionByUp(stack, stacks.inspect(await stacks.sourceOfStack(stack, context)));
+      stack.requireFolder();
+      const source = service === undefined ? await stacks.sourceOfStack(stack, context) : stack.record.source;
+      const loaded = stacks.inspect(source);
+      const steps =
+        service === undefined ? stack.stepsOfUp(loaded, {}) : stack.stepsOfControl(loaded, service, action);
+      return interruptionByStart(stack, loaded, steps, source);
     },
     async run({ stack_id, service, action, wait, max_wait_seconds }, context) {
       const { caller, signal } = context;
