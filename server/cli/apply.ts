@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { defineCommand } from "./command";
-import { connect } from "./connect";
+import { connectToChange } from "./connect";
 import { FILE_OPTION, findStacks, noStackError } from "./find-stack";
 import { awaitServices, shownAlready, type WaitFlags, withWaitOptions } from "./stack-progress";
 
@@ -14,7 +14,7 @@ export function applyCommand(): Command {
     ],
   ).option(...FILE_OPTION);
   return withWaitOptions(apply).action(async (flags: WaitFlags & { file?: string }, command: Command) => {
-    const client = connect(command);
+    const client = connectToChange(command);
     const stacks = await findStacks(client, flags.file);
     if (stacks.length === 0) throw await noStackError(client, flags.file);
     const edited = stacks.filter(({ pending, file_error }) => pending || file_error);

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { defineCommand } from "./command";
-import { connect } from "./connect";
+import { connectToChange } from "./connect";
 import { findRun, RUN_ARGUMENT } from "./find-run";
 import { interact } from "./interact";
 
@@ -11,7 +11,7 @@ export function attachCommand(): Command {
   ])
     .argument("<process>", RUN_ARGUMENT)
     .action(async (reference: string, _flags: object, command: Command) => {
-      const client = connect(command);
+      const client = connectToChange(command);
       await interact(client, await findRun(client, reference), { launchedHere: false });
     });
 }

@@ -15,3 +15,12 @@ export async function connectOrStart(command: Command): Promise<Client> {
   await ensureServer(client.server);
   return client;
 }
+
+/**
+ * For a command that stops or changes something, which an agent may do unasked only in its own project. The owner needs
+ * no directory, and may be clearing up from one that has been deleted.
+ */
+export function connectToChange(command: Command): Client {
+  const client = connect(command);
+  return client.options.token === undefined ? client : client.fromHere();
+}

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import type { Client } from "./client";
 import { defineCommand } from "./command";
-import { connect } from "./connect";
+import { connectToChange } from "./connect";
 import { FILE_OPTION, findStacks, noStackError } from "./find-stack";
 import { asPlainText } from "./print";
 import { shownAlready, showProgress } from "./stack-progress";
@@ -17,7 +17,7 @@ export function downCommand(): Command {
     .addOption(new Option("--gone", "stop and remove every stack whose folder has gone").conflicts("file"))
     .action(
       ({ file, remove, gone }: { file?: string; remove?: boolean; gone?: boolean }, command: Command) => {
-        const client = connect(command);
+        const client = connectToChange(command);
         return gone ? clearGone(client) : bringDown(client, file, remove);
       },
     );

@@ -2,7 +2,6 @@ import { isAbsolute } from "node:path";
 import { PortholeError } from "../kernel/errors";
 import type { ProcessInfo } from "../plugins/processes/schemas";
 import { isWithin } from "../system/paths";
-import { areOfOneProject } from "../system/project";
 import type { Client } from "./client";
 import { type Place, placeOf } from "./place";
 import { asPlainText } from "./print";

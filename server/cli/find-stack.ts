@@ -1,10 +1,9 @@
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { folderOf } from "../plugins/stacks/definition";
 import type { StackInfo } from "../plugins/stacks/schemas";
 import { isWithin } from "../system/paths";
 import type { Client } from "./client";
-import { placeOf } from "./place";
+import { placeOf, realOnBox } from "./place";
 
 export const FILE_OPTION = ["-f, --file <file>", "only this file's stack, wherever it is"] as const;
 
@@ -13,7 +12,8 @@ export async function findStacks(client: Client, file?: string): Promise<StackIn
   const { stacks } = await client.call("stack_list", {});
   if (file !== undefined) {
     const target = await storedPathOf(client, file);
-    return stacks.filter((stack) => stack.file === target || folderOf(stack.file) === target);
+    const folder = await realOnBox(client, target);
+    return stacks.filter((stack) => stack.file === target || folderOf(stack.file) === folder);
   }
   const place = await placeOf(client);
   const folders = stacks.map((stack) => folderOf(stack.file));
@@ -31,9 +31,8 @@ export async function noStackError(client: Client, file?: string): Promise<Error
 
 /** A stack may still be running after its folder has been deleted. */
 async function storedPathOf(client: Client, file: string): Promise<string> {
-  if (client.isRemote) return resolve("/", (await placeOf(client)).directory, file);
-  const path = client.options.project ? resolve(client.options.project, file) : file;
-  return existsSync(dirname(path)) ? join(realpathSync(dirname(path)), basename(path)) : resolve(path);
+  const path = isAbsolute(file) ? resolve(file) : resolve("/", (await placeOf(client)).directory, file);
+  return join(await realOnBox(client, dirname(path)), basename(path));
 }
 
 /** The names of the services that a word means: one service, or all of its replicas. */

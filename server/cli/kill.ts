@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { ProcessInfo } from "../plugins/processes/schemas";
 import type { Client } from "./client";
 import { defineCommand, forEachNamed, parseNumber } from "./command";
-import { connect } from "./connect";
+import { connectToChange } from "./connect";
 import { findRun, RUN_ARGUMENT } from "./find-run";
 import { withNotice } from "./print";
 
@@ -20,7 +20,7 @@ export function killCommand(): Command {
     .option("-f, --force", "send SIGKILL at once")
     .option("--grace <seconds>", "how long to wait before SIGKILL (default: 5)", parseNumber)
     .action(async (references: string[], flags: KillFlags, command: Command) => {
-      const client = connect(command);
+      const client = connectToChange(command);
       const stopping = forEachNamed(references, async (reference) =>
         killRun(client, await findRun(client, reference), flags),
       );

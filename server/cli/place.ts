@@ -1,3 +1,5 @@
+import { unlessNotFound } from "../kernel/errors";
+import { realAsFarAsItExists } from "../system/paths";
 import { areOfOneProject } from "../system/project";
 import type { Client } from "./client";
 
@@ -9,10 +11,19 @@ export interface Place {
 
 export async function placeOf(client: Client): Promise<Place> {
   if (!client.isRemote) {
-    const directory = client.options.project ?? process.cwd();
-    return { directory, isOfProject: (folder) => areOfOneProject(folder, directory) };
+    const directory = realAsFarAsItExists(client.options.project ?? process.cwd());
+    return { directory, isOfProject: (folder) => areOfOneProject(realAsFarAsItExists(folder), directory) };
   }
-  const directory = client.options.project ?? (await client.call("whoami", {})).project;
+  const given = client.options.project ?? (await client.call("whoami", {})).project;
+  const directory = await realOnBox(client, given);
   // Only the box's files could tell a subfolder from another checkout, and a wrong guess stops the wrong run.
-  return { directory, isOfProject: (folder) => folder === directory };
+  return { directory, isOfProject: (folder) => folder === directory || folder === given };
+}
+
+/** With its links resolved, as a stack's folder is stored. */
+export async function realOnBox(client: Client, directory: string): Promise<string> {
+  if (!client.isRemote) return realAsFarAsItExists(directory);
+  // The team plugin may be disabled.
+  const answer = await client.with({ project: directory }).call("whoami", {}).catch(unlessNotFound);
+  return answer?.real_project ?? directory;
 }

@@ -1,10 +1,9 @@
-import { resolve } from "node:path";
+import { isAbsolute, resolve } from "node:path";
 import type { Command } from "commander";
 import { describeProject, type ProjectLabel, stackTitle } from "../../shared/project-label";
 import { describeState, describeWait, hasFailed, isAlive } from "../../shared/run-filter";
 import { isActive, isMoving, isUp } from "../../shared/service-states";
 import type { ProcessInfo } from "../plugins/processes/schemas";
-import { projectLabelOf } from "../system/project";
 import type { Client } from "./client";
 import { defineCommand, parseCount } from "./command";
 import { connect } from "./connect";
@@ -18,6 +17,8 @@ const DURATION_UNITS = [
   ["h", 3600],
   ["m", 60],
 ] as const;
+
+type PsFilter = ProjectLabel & { folder?: string };
 
 interface PsFlags {
   all?: boolean;
@@ -36,7 +37,10 @@ export function psCommand(): Command {
   ])
     .option("-a, --all", "include past runs")
     .option("-n, --limit <count>", "list at most this many", parseCount(1, 1000), 100)
-    .option("--project <name>", "only this project's, in all its worktrees; or a directory, for its branch")
+    .option(
+      "--project <name>",
+      "only this project's, as NAME or NAME@BRANCH; or a directory, for its checkout",
+    )
     .option("--branch <name>", "only those launched on this git branch")
     .option("--json", "print JSON")
     .action(async ({ all = false, limit, project, branch, json }: PsFlags, command: Command) => {
@@ -59,17 +63,18 @@ export function psCommand(): Command {
     });
 }
 
-/** A directory stands for its project and its branch. */
-function filterFor(client: Client, project?: string, branch?: string): ProjectLabel {
-  if (project === undefined || !/^\.{1,2}$|\//.test(project)) return { project_name: project, branch };
-  if (client.isRemote)
-    throw new Error("For another box, `ps --project` takes the project's name, as `ps` shows it.");
-  const label = projectLabelOf(resolve(project));
-  return { ...label, branch: branch ?? label.branch };
+/** A slash after an @ is a branch's, as in shop@fix/cart. */
+function filterFor(client: Client, project?: string, branch?: string): PsFilter {
+  if (project === undefined || !/^\.{1,2}$|^[^@]*\//.test(project)) return { project_name: project, branch };
+  if (client.isRemote && !isAbsolute(project))
+    throw new Error(
+      "For another box, `ps --project` takes the project's name, or an absolute directory there.",
+    );
+  return { folder: resolve(project), branch };
 }
 
 /** A service between two runs is in no row, and one that fails its probe looks well in its own. */
-async function troubledServices(client: Client, filter: ProjectLabel): Promise<string[]> {
+async function troubledServices(client: Client, filter: PsFilter): Promise<string[]> {
   // The stacks plugin may be disabled.
   const { stacks } = await client.call("stack_list", filter).catch(() => ({ stacks: [] }));
   return stacks

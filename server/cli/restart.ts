@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { unlessNotFound } from "../kernel/errors";
 import { defineCommand } from "./command";
-import { connect } from "./connect";
+import { connectToChange } from "./connect";
 import { findRun, RUN_ARGUMENT } from "./find-run";
 import { findStacks, stackWith } from "./find-stack";
 
@@ -11,7 +11,7 @@ export function restartCommand(): Command {
   ])
     .argument("<process>", RUN_ARGUMENT)
     .action(async (reference: string, _flags: object, command: Command) => {
-      const client = connect(command);
+      const client = connectToChange(command);
       const { process_id } = await findRun(client, reference).catch(async (error: unknown) => {
         unlessNotFound(error);
         if (!stackWith(await findStacks(client), reference)) throw error;

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { isCurrent } from "../../shared/run-filter";
 import type { Client } from "./client";
 import { defineCommand, forEachNamed } from "./command";
-import { connect } from "./connect";
+import { connectToChange } from "./connect";
 import { bringDown } from "./down";
 import { findRun } from "./find-run";
 import { FILE_OPTION, findStacks, noServiceError, stackWith } from "./find-stack";
@@ -17,7 +17,7 @@ export function stopCommand(): Command {
     .argument("[name...]", "a service of this directory's stack, or a process")
     .option(...FILE_OPTION)
     .action(async (names: string[], { file }: { file?: string }, command: Command) => {
-      const client = connect(command);
+      const client = connectToChange(command);
       if (names.length === 0) return bringDown(client, file);
       const stacks = await findStacks(client, file);
       const stop = async (service: string): Promise<void> => {

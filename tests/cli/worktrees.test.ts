@@ -1,8 +1,9 @@
-import { rmSync } from "node:fs";
+import { mkdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { eventually, StackFolder } from "../support/stacks";
 import { sharedPorthole } from "../support/system";
+import { addAgent } from "../support/team";
 import { git, makeWorktrees } from "../support/worktrees";
 
 const porthole = sharedPorthole();
@@ -78,6 +79,82 @@ test("a stack whose folder has gone says so, keeps its branch, and is cleared in
   expect(branchesOf((await porthole.call("stack_list", { project_name: "blog" })).stacks)).toEqual(["main"]);
   const { process_id } = services[0];
   expect(await porthole.call("get_process", { process_id })).toMatchObject({ end_reason: "stopped" });
+});
+
+test("up restarts what still runs in a worktree that was deleted and made again", async () => {
+  const Procfile = "release: touch built\nweb: exec sleep 300";
+  const [main, linked] = makeWorktrees(porthole.project, "wiki", { Procfile }, ["fix"]);
+  const { stack_id, name } = await up(linked);
+  const status = () => porthole.call("stack_status", { stack_id });
+  expect(name).toBe("wiki");
+
+  git(main, "worktree", "remove", "--force", linked);
+  mkdirSync(join(linked, "node_modules", ".vite"), { recursive: true });
+  expect(await status()).toMatchObject({ folder_gone: true, project_name: "wiki", branch: "fix" });
+  rmSync(linked, { recursive: true });
+  git(main, "worktree", "add", linked, "fix");
+  const before = await status();
+  expect(before.changes).toEqual([{ service: "web", action: "restart" }]);
+  expect(before.services[1].reason).toContain("deleted and made again");
+
+  const { services, pending } = await up(linked);
+  const { pid } = await porthole.call("get_process", { process_id: services[1].process_id });
+  expect([pending, readlinkSync(`/proc/${pid}/cwd`)]).toEqual([false, linked]);
+  expect(git(linked, "status", "--short")).toBe("?? built");
+
+  // A branch without the file is no deleted worktree.
+  rmSync(join(linked, "Procfile"));
+  expect((await status()).folder_gone).toBeUndefined();
+  await porthole.call("stack_remove", { stack_id });
+});
+
+test("ps takes a directory for its checkout, whatever the branch, and a project as it prints it", async () => {
+  const [main, linked] = makeWorktrees(porthole.project, "docs", FILES, ["fix/a"]);
+  const inner = join(main, "inner");
+  git(main, "worktree", "add", "--detach", inner);
+  mkdirSync(join(linked, "src"));
+  const ids = [];
+  for (const folder of [main, linked, inner]) ids.push((await up(folder)).services[0].process_id);
+  git(main, "checkout", "--detach");
+  const listed = async (args: string[], cwd?: string) => {
+    const { stdout } = await porthole.cli(["ps", "--json", "--project", ...args], { cwd });
+    return JSON.parse(stdout).processes.map(({ process_id }) => process_id);
+  };
+  expect(
+    await Promise.all([
+      listed(["."], main),
+      listed([join(linked, "src"), "--url", porthole.url, "--token", porthole.token]),
+      listed([inner]),
+      listed(["docs@fix/a"]),
+    ]),
+  ).toEqual([[ids[0]], [ids[1]], [ids[2]], [ids[1]]]);
+  for (const filter of [{ folder: linked }, { project_name: "docs@fix/a" }])
+    expect(branchesOf((await porthole.call("stack_list", filter)).stacks)).toEqual(["fix/a"]);
+});
+
+test("a project may be named through a link, and a missing one is called missing", async () => {
+  const [main] = makeWorktrees(porthole.project, "news", FILES);
+  const [link, missing] = [`${main}-link`, `${main}-missing`];
+  symlinkSync(main, link);
+  await up(main);
+  const url = ["--url", porthole.url, "--token", porthole.token];
+  const [gone, ...found] = await Promise.all([
+    porthole.cli(["up", "--project", missing]),
+    porthole.cli(["status", "--project", link]),
+    porthole.cli(["status", "--project", link, ...url]),
+    porthole.cli(["status", "-f", link, ...url]),
+  ]);
+  for (const { stdout } of found)
+    expect(stdout.match(/\S+\.yaml/g)).toEqual([`${main}/process-compose.yaml`]);
+  expect(gone.stderr).toContain(`The folder or file ${missing} does not exist.`);
+});
+
+test("with an agent's token, a command does not ask in the agent's own worktree", async () => {
+  const [cwd] = makeWorktrees(porthole.project, "mail", FILES);
+  const { token } = await addAgent(porthole, "bot");
+  await up(cwd);
+  for (const words of ["restart web", "kill web", "start web", "stop web", "down --remove"])
+    expect(await porthole.cli([...words.split(" "), "--token", token], { cwd })).toMatchObject({ code: 0 });
 });
 
 test("a shell that is left in a deleted folder is told so", async () => {

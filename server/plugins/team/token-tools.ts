@@ -3,6 +3,7 @@ import { CALLER_KINDS, type Caller, ROLES } from "../../kernel/caller";
 import type { Dispatcher } from "../../kernel/dispatcher";
 import { PortholeError } from "../../kernel/errors";
 import { defineTool } from "../../kernel/tool";
+import { realAsFarAsItExists } from "../../system/paths";
 import type { Services } from "../services";
 
 const MAX_TOKENS_EACH = 200;
@@ -30,6 +31,7 @@ export function tokenTools({ credentials, users, loginCodes }: Services, dispatc
         role: z.enum(ROLES),
         kind: z.enum(CALLER_KINDS),
         project: z.string().describe("Empty for a share link."),
+        real_project: z.string().optional().describe("With its links resolved, if that differs."),
         tools: z.array(z.string()).optional(),
       }),
       run: ({ include_tools }, { caller, project }) => ({
@@ -38,6 +40,7 @@ export function tokenTools({ credentials, users, loginCodes }: Services, dispatc
         role: caller.role,
         kind: caller.kind,
         project: caller.scope ? "" : project,
+        real_project: realProjectFor(caller, project),
         tools: include_tools ? dispatcher.describeTools(caller).map(({ name }) => name) : undefined,
       }),
     }),
@@ -152,4 +155,10 @@ export function tokenTools({ credentials, users, loginCodes }: Services, dispatc
       },
     }),
   };
+}
+
+/** A caller chooses its project, and a viewer may not learn where the box's links lead. */
+function realProjectFor(caller: Caller, project: string): string | undefined {
+  const real = caller.role === "viewer" || caller.scope ? project : realAsFarAsItExists(project);
+  return real === project ? undefined : real;
 }
