@@ -74,7 +74,8 @@ async function serve(options: Omit<ServerOptions, "onStopRequest" | "onNews">): 
   process.stderr.on("error", () => {});
   const { startServer } = await import("../main");
   // By default V8 lets the heap reach four times its live size, and a resting server never gives that back.
-  setFlagsFromString("--heap-growing-percent=30");
+  // With much less room than this, the buffers of a preview's download start a full collection every 25 MB.
+  setFlagsFromString("--heap-growing-percent=70");
   const server = await startServer({ ...options, onStopRequest, onNews: console.warn });
   process.on("unhandledRejection", (error) =>
     server.log.error({ err: error }, "An operation failed unnoticed"),
