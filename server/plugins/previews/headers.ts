@@ -29,6 +29,8 @@ export function headersOf({ rawHeaders }: { rawHeaders: string[] }): Header[] {
 
 /** As Node takes them. The length goes last, because Node garbles a file name in any Content-Disposition after it. */
 export function flattened(headers: Header[]): string[] {
-  const isLength = ([name]: Header): boolean => name.toLowerCase() === "content-length";
-  return [...headers.filter((header) => !isLength(header)), ...headers.filter(isLength)].flat();
+  const [flat, last]: [string[], string[]] = [[], []];
+  for (const [name, value] of headers)
+    (name.toLowerCase() === "content-length" ? last : flat).push(name, value);
+  return flat.concat(last);
 }
