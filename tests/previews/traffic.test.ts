@@ -39,7 +39,10 @@ test("a preview has an origin of its own, with no secret in it", async () => {
 });
 
 test("the method, path, cookies and Authorization reach the app as they were sent", async () => {
-  const headers = { authorization: "Bearer the-app's", cookie: Buffer.from("a=voilà; b=x=y").toString("latin1") };
+  const headers = {
+    authorization: "Bearer the-app's",
+    cookie: Buffer.from("a=voilà; b=x=y").toString("latin1"),
+  };
   for (const path of ["a//b%2Fc?q=%20&token=1&host=far", "api/tools/list_processes", "login", "healthz"]) {
     expect((await visit(app.url + path, { ...owner, ...headers }, "PATCH")).json()).toMatchObject({
       method: "PATCH",
