@@ -356,6 +356,6 @@ test("a diff numbers its lines, and nothing invisible stays so", () => {
 test("Settings gives the proxy and TLS set-up of the docs", () => {
   const { proxy, tls } = remoteRecipes("http://127.0.0.1:7680", "devbox");
   const docs = readFileSync(join(ROOT, "docs", "remote.md"), "utf8");
-  for (const { text } of proxy.steps.slice(1)) expect(docs).toContain(text);
+  for (const step of proxy.steps.slice(1)) expect(docs).toContain(step.text);
   expect(docs).toContain(tls.steps[0].text);
 });
