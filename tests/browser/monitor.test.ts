@@ -64,7 +64,7 @@ test("Hosts shows the box, and a port that opens leads to its run", async ({ pag
   const link = page
     .getByRole("table", { name: "Listening ports" })
     .getByRole("row", { name: new RegExp(`^${port} `) })
-    .getByRole("link", { name: "site" });
+    .getByRole("link", { name: "site", exact: true });
   await expect(link).toBeVisible();
   await expectPresentable(page);
   await link.click();

@@ -138,7 +138,7 @@ describe("a share link", () => {
     "closes its connections when it %s",
     async (end) => {
       const { preview_id, url } = await porthole.call("preview_open", { process_id: other.process_id });
-      const link = await addLink(porthole, { preview_id, expires_in_seconds: end === "expires" ? 2 : 600 });
+      const link = await addLink(porthole, { preview_id, expires_in_seconds: end === "expires" ? 4 : 600 });
       const { cookie } = await enter(link.url);
       using client = await openSocket(url, { cookie });
       const stream = await answerTo(begin(`${url}silent`, { cookie }).end());
