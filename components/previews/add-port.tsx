@@ -38,7 +38,7 @@ export function AddPort({
       {isAsking && added && (
         <Dialog title={`Port ${port}`} onClose={dismiss}>
           <ul className="m-4 mt-2 rounded-lg border">
-            <PreviewRow preview={added} />
+            <PreviewRow preview={added} onClosed={dismiss} />
           </ul>
         </Dialog>
       )}

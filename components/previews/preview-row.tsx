@@ -10,11 +10,19 @@ import { Button } from "../ui/button";
 import { ConfirmDialog } from "../ui/confirm-dialog";
 
 /** An open preview: its address, and the ways to share and close it. */
-export function PreviewRow({ preview }: { preview: PreviewInfo }): ReactNode {
+export function PreviewRow({
+  preview,
+  onClosed,
+}: {
+  preview: PreviewInfo;
+  onClosed?: () => void;
+}): ReactNode {
   const { preview_id, name, url, port, warning } = preview;
   const [dialog, setDialog] = useState<"share" | "close">();
   const dismiss = (): void => setDialog(undefined);
-  const closing = useMutation(useClient().tools.preview_close.mutationOptions({ onSuccess: dismiss }));
+  const closing = useMutation(
+    useClient().tools.preview_close.mutationOptions({ onSuccess: () => (onClosed ?? dismiss)() }),
+  );
   return (
     <li className="flex items-center gap-2.5 py-1.5 pr-1.5 pl-3">
       <Globe className="size-4 shrink-0 text-muted" />

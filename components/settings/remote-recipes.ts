@@ -66,13 +66,7 @@ server {
   access_log off;
 
   location / {
-    proxy_pass ${upstream};
-    proxy_http_version 1.1;
-    proxy_set_header Host $http_host;
-    proxy_set_header Upgrade $http_upgrade;
-    proxy_set_header Connection $connection_upgrade;
-    proxy_set_header X-Forwarded-Proto $scheme;
-    proxy_set_header X-Forwarded-For $remote_addr;
+    ${passingTo(upstream)}
     proxy_buffering off;
     proxy_read_timeout 1d;
     client_max_body_size 4m;
@@ -90,13 +84,7 @@ function previewsConfig(upstream: string): string {
   access_log off;
 
   location / {
-    proxy_pass ${upstream};
-    proxy_http_version 1.1;
-    proxy_set_header Host $http_host;
-    proxy_set_header Upgrade $http_upgrade;
-    proxy_set_header Connection $connection_upgrade;
-    proxy_set_header X-Forwarded-Proto $scheme;
-    proxy_set_header X-Forwarded-For $remote_addr;
+    ${passingTo(upstream)}
     # Uploads and answers flow as they come, at any size, and may be silent for long.
     client_max_body_size 0;
     proxy_request_buffering off;
@@ -110,4 +98,14 @@ function previewsConfig(upstream: string): string {
     proxy_buffers 4 64k;
   }
 }`;
+}
+
+function passingTo(upstream: string): string {
+  return `proxy_pass ${upstream};
+    proxy_http_version 1.1;
+    proxy_set_header Host $http_host;
+    proxy_set_header Upgrade $http_upgrade;
+    proxy_set_header Connection $connection_upgrade;
+    proxy_set_header X-Forwarded-Proto $scheme;
+    proxy_set_header X-Forwarded-For $remote_addr;`;
 }

@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { cpSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import type { Locator, Page } from "@playwright/test";
 import { expect, signIn, test } from "../support/browser";
@@ -217,6 +219,28 @@ test("a browser that keeps no cookie for a preview is told so", async ({ page, p
   );
   await page.goto(url);
   await expect(page.getByRole("alert").filter({ hasText: "does not keep it" })).toBeVisible();
+});
+
+test("an admin adds a port that no run holds, opens it and takes it back", async ({ page }) => {
+  await using outside = createServer((_request, response) =>
+    response
+      .writeHead(200, { "content-type": "text/html", connection: "close" })
+      .end("<h1>Hello from outside</h1>"),
+  );
+  await once(outside.listen(0, "127.0.0.1"), "listening");
+  const { port } = outside.address();
+  await page.goto("/hosts?show=box");
+  await page.getByRole("button", { name: `Add port ${port}` }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Add port" }).click();
+  const added = page.getByRole("dialog", { name: `Port ${port}`, exact: true });
+  await using opened = await follow(added.getByRole("link"));
+  await expectApp(opened, "outside");
+
+  await added.getByRole("listitem").getByRole("button", { name: "Close" }).click();
+  await page.getByRole("button", { name: "Close preview" }).click();
+  await expect(page.getByRole("dialog")).toHaveCount(0);
+  await opened.reload();
+  await expect(opened.locator("main")).toContainText("no such preview");
 });
 
 test("a guest uses a shared app until the link is revoked", async ({ page, browser, porthole }) => {
