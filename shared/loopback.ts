@@ -7,3 +7,9 @@ export function isLoopbackHost(host: string): boolean {
 export function isWildcard(address: string): boolean {
   return address === "0.0.0.0" || address === "::";
 }
+
+/** Whether a name under .localhost arrives where this address does. No certificate is made out to such names. */
+export function isTunnel(baseUrl: string): boolean {
+  const { protocol, hostname } = new URL(baseUrl);
+  return protocol === "http:" && ["localhost", "127.0.0.1", "[::1]"].includes(hostname);
+}

@@ -14,7 +14,8 @@ export type Row = {
   tone?: string;
   label: string;
   detail?: string;
-  /** A control of its own, after the row. */ extra?: ReactNode;
+  /** A control of its own, after the row. */
+  extra?: ReactNode;
 } & (
   | { href: string }
   /** Starts what the row names, unless it has a verb of its own. */

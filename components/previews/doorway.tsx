@@ -3,6 +3,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { TriangleAlert } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import { isTunnel } from "@/shared/loopback";
 import { errorCode } from "../api/client";
 import { ClientProvider, useClient, useFrontClient } from "../api/provider";
 import { SignIn } from "../signin/sign-in";
@@ -10,7 +11,6 @@ import { Button } from "../ui/button";
 import { EmptyState, ErrorState, LoadingState } from "../ui/states";
 import { useHydrated } from "../ui/use-hydrated";
 
-const TUNNEL = /^http:\/\/(localhost|127\.0\.0\.1|\[::1])(:\d+)?$/;
 const ROUNDS = { most: 3, withinMs: 10_000 };
 
 /** Leads a signed-in browser on to a preview: that of `?process=` and `port=`, or the one with `?name=`. */
@@ -51,7 +51,7 @@ function isGoingRound(name: string): boolean {
 }
 
 function Entering({ query }: { query: URLSearchParams }): ReactNode {
-  const tunnel = TUNNEL.test(location.origin) ? location.origin : undefined;
+  const tunnel = isTunnel(location.origin) ? location.origin : undefined;
   const entering = useMutation(
     useFrontClient().tools.preview_enter.mutationOptions({
       onSuccess({ url }, { name }) {

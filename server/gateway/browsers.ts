@@ -2,7 +2,8 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { parse, serialize } from "cookie";
 import { KEY_HEADER, KEY_PROTOCOL_PREFIX } from "../../shared/browser-key";
 import { type Credentials, type Identity, isCookie, newCookie } from "../access/credentials";
-import { isOverTls, redirect } from "./http";
+import { redirect } from "../kernel/replies";
+import { isOverTls } from "./http";
 import { Tickets } from "./tickets";
 
 // The longest that browsers allow. A session really ends when its credential does.

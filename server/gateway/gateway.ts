@@ -6,6 +6,7 @@ import type { Site, SiteHost, Visit } from "../access/sites";
 import { ERROR_STATUS, PortholeError, toPortholeError } from "../kernel/errors";
 import type { Logger } from "../kernel/logger";
 import type { SocketHandler, SocketRoute } from "../kernel/points";
+import { redirect, sendJson } from "../kernel/replies";
 import type { CallContext } from "../kernel/tool";
 import type { Arrivals } from "./arrivals";
 import { baseUrlOf, contextFor } from "./call-context";
@@ -16,9 +17,7 @@ import {
   checkDeclaredSize,
   errorBody,
   limitBodyTime,
-  redirect,
   sendError,
-  sendJson,
   turnOf,
   watchForVanishing,
 } from "./http";

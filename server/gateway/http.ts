@@ -5,22 +5,13 @@ import type { Duplex } from "node:stream";
 import { TLSSocket } from "node:tls";
 import readRawBody from "raw-body";
 import { ERROR_STATUS, messageOf, PortholeError } from "../kernel/errors";
+import { sendJson } from "../kernel/replies";
 
 export const MAX_BODY_BYTES = 4 * 1024 * 1024;
 export const MAX_BATCH = 100;
 const MAX_PIPELINED = 100;
 const KEEP_ALIVE_MS = 30_000;
 const BODY_TIMEOUT_MS = 300_000;
-
-export function sendJson(response: ServerResponse, status: number, body: unknown): void {
-  const json = Buffer.from(JSON.stringify(body));
-  response.writeHead(status, {
-    "content-type": "application/json; charset=utf-8",
-    "content-length": json.length,
-    "cache-control": "no-store",
-  });
-  response.end(json);
-}
 
 export function errorBody({ code, message }: PortholeError): { error: { code: string; message: string } } {
   return { error: { code, message } };
@@ -73,10 +64,6 @@ export async function turnOf(response: ServerResponse): Promise<void> {
 export function limitBodyTime(request: IncomingMessage): void {
   const timer = setTimeout(() => request.complete || request.destroy(), BODY_TIMEOUT_MS).unref();
   request.once("close", () => clearTimeout(timer));
-}
-
-export function redirect(response: ServerResponse, location: string): void {
-  response.writeHead(302, { location, "cache-control": "no-store" }).end();
 }
 
 export function checkDeclaredSize({ headers }: IncomingMessage): void {

@@ -7,10 +7,11 @@ import { RateLimit } from "../access/rate-limit";
 import { foldedName, type Users } from "../access/users";
 import type { Dispatcher } from "../kernel/dispatcher";
 import { PortholeError } from "../kernel/errors";
+import { redirect, sendJson } from "../kernel/replies";
 import { validate } from "../kernel/validate";
 import type { Arrivals } from "./arrivals";
 import { type Browsers, redirectToEndedShare, redirectToShare, redirectWithKey } from "./browsers";
-import { addressOf, bearerToken, readJson, redirect, sendJson } from "./http";
+import { addressOf, bearerToken, readJson } from "./http";
 
 export const HOME_PAGE = "/processes";
 

@@ -1,7 +1,8 @@
 import type { HttpRoute } from "../kernel/points";
+import { sendJson } from "../kernel/replies";
 import type { Arrivals } from "./arrivals";
 import type { Calls } from "./calls";
-import { readJson, sendJson } from "./http";
+import { readJson } from "./http";
 
 /** The plain HTTP API: JSON in, JSON out. */
 export function toolRoutes(calls: Calls, arrivals: Arrivals): HttpRoute[] {

@@ -2,6 +2,7 @@ import { Socket } from "node:net";
 import { PortholeError } from "../../kernel/errors";
 import type { Dispatcher } from "../../kernel/dispatcher";
 import type { HttpRoute, RouteRequest, SocketRoute } from "../../kernel/points";
+import { sendJson } from "../../kernel/replies";
 import { validate } from "../../kernel/validate";
 import { joinTunnel } from "../../system/tunnel";
 import { describeHolder, type HeldPort, port as portNumber, type Processes } from "../processes/plugin";
@@ -31,8 +32,7 @@ export function forwardCheckRoute(parts: Parts): HttpRoute {
     async handle(request, response) {
       const { listener, process_id } = await targetOf(request, parts);
       const name = (await parts.processes.find(process_id))?.state.label.name;
-      response.writeHead(200, { "content-type": "application/json", "cache-control": "no-store" });
-      response.end(JSON.stringify({ port: listener.port, process_id, name }));
+      sendJson(response, 200, { port: listener.port, process_id, name });
     },
   };
 }
@@ -78,8 +78,7 @@ async function targetOf({ url, context }: RouteRequest, parts: Parts): Promise<T
   const { previews, listeners, dispatcher } = parts;
   dispatcher.authorise(context.caller, { role: "operator" });
   const port = validate(portNumber, Number(url.searchParams.get("port")), "port");
-  await listeners.refuseOwn(port);
-  const sockets = (await listeners.all()).filter((socket) => socket.port === port);
+  const sockets = (await listeners.all(port)).filter((socket) => socket.port === port);
   for (const listener of sockets) {
     const process_id = listeners.runIdOf(listener);
     if (process_id) return { listener, process_id };

@@ -17,15 +17,14 @@ export class Listeners {
     private readonly stacks: StacksApi,
   ) {}
 
-  /** Those that would answer a connection to their address. Porthole's own are left out. */
-  async all(): Promise<HeldPort[]> {
-    const sockets = await this.#look();
+  /** Those that would answer a connection to their address. Porthole's own are left out, and refused if one is `wanted`. */
+  async all(wanted?: number): Promise<HeldPort[]> {
+    const { census } = this.processes;
+    const look = await census.look();
+    const sockets = census.withHolders(look.sockets, look.processes());
+    if (sockets.some((socket) => socket.port === wanted && isOwn(socket)))
+      throw new PortholeError("forbidden", `Port ${wanted} is Porthole's own, which is never passed on.`);
     return sockets.filter((socket) => !isOwn(socket) && isAnswering(socket, sockets));
-  }
-
-  async refuseOwn(port: number): Promise<void> {
-    if ((await this.#look()).some((socket) => socket.port === port && isOwn(socket)))
-      throw new PortholeError("forbidden", `Port ${port} is Porthole's own, which is never passed on.`);
   }
 
   /** The run that holds a socket, or for which Docker or a daemon does. */
@@ -55,12 +54,6 @@ export class Listeners {
     const { sockets } = await this.processes.census.look();
     const isAlone = sockets.every((socket) => socket.port !== port || socket.id === id);
     return isAlone || (await this.all()).some((socket) => socket.id === id);
-  }
-
-  async #look(): Promise<HeldPort[]> {
-    const { census } = this.processes;
-    const look = await census.look();
-    return census.withHolders(look.sockets, look.processes());
   }
 
   async #isOpen({ id }: HeldPort): Promise<boolean> {

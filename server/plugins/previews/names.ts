@@ -43,8 +43,8 @@ export function nameForAdded(port: number): string {
 }
 
 /** For when the name is taken. The same `distinction` gives the same name again. */
-export function distinguished(name: string, distinction: string): string {
-  return `${name.slice(0, MAX_NAME_LENGTH - 5).replace(/-+$/, "")}-${hashOf(distinction).slice(0, 4)}`;
+export function distinguished(name: string, distinction: string, length = MAX_NAME_LENGTH): string {
+  return `${name.slice(0, length - 5).replace(/-+$/, "")}-${hashOf(distinction).slice(0, 4)}`;
 }
 
 /** What a hub calls a box's preview. */
@@ -70,6 +70,5 @@ function slugOf(text: string): string {
 }
 
 function cut(text: string, length: number): string {
-  if (text.length <= length) return text;
-  return `${text.slice(0, length - 5).replace(/-+$/, "")}-${hashOf(text).slice(0, 4)}`;
+  return text.length <= length ? text : distinguished(text, text, length);
 }

@@ -1,14 +1,6 @@
+import { isTunnel } from "../../../shared/loopback";
 import { isPreviewName } from "./names";
 import type { Domain } from "./settings";
-
-/** Those at which a name under .localhost arrives too. */
-const TUNNEL_HOSTS = new Set(["localhost", "127.0.0.1", "[::1]"]);
-
-export function isTunnel(baseUrl: string): boolean {
-  const { protocol, hostname } = new URL(baseUrl);
-  // No certificate is made out to the names under .localhost.
-  return protocol === "http:" && TUNNEL_HOSTS.has(hostname);
-}
 
 /** A preview's origin, for someone who reaches the dashboard at `baseUrl`. Undefined if it needs a port of its own. */
 export function namedOrigin(name: string, baseUrl: string, domain: Domain | undefined): string | undefined {

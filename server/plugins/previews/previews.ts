@@ -84,8 +84,7 @@ export class Previews {
       const run = (await this.processes.find(latestId)) ?? named;
       await this.onRunChange(run.id);
 
-      if (port !== undefined) await this.listeners.refuseOwn(port);
-      const all = await this.listeners.all();
+      const all = await this.listeners.all(port);
       const held = all
         .filter((socket) => this.listeners.runIdOf(socket) === run.id)
         .map((socket) => socket.port);
@@ -110,8 +109,7 @@ export class Previews {
   /** Makes a port reachable that no run holds, for as long as the program that has it now does. */
   add(port: number): Promise<Preview> {
     return this.#inTurn(async () => {
-      await this.listeners.refuseOwn(port);
-      const socket = (await this.listeners.all()).find((one) => one.port === port);
+      const socket = (await this.listeners.all(port)).find((one) => one.port === port);
       if (!socket) throw new PortholeError("not_found", `Nothing listens on port ${port}.`);
       const record: PreviewRecord = {
         version: 1,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isTunnel } from "../../../shared/loopback";
 import type { Credentials } from "../../access/credentials";
 import type { Dispatcher } from "../../kernel/dispatcher";
 import { PortholeError } from "../../kernel/errors";
@@ -7,7 +8,7 @@ import { port as portNumber, type Processes, processId } from "../processes/plug
 import type { Addresses } from "./addresses";
 import type { RequestLog } from "./app/request-log";
 import type { Door } from "./door/door";
-import { isTunnel, namedOrigin } from "./origins";
+import { namedOrigin } from "./origins";
 import type { Preview } from "./preview";
 import type { Previews } from "./previews";
 import { previewId, previewInfo, requestInfo } from "./schemas";

@@ -1,4 +1,5 @@
 import type { ServerResponse } from "node:http";
+import { redirect } from "../../../kernel/replies";
 import { allowed, escaped, OWN_PATHS } from "../notice-page";
 
 export const ENTER_PATH = `${OWN_PATHS}enter`;
@@ -21,8 +22,4 @@ export function sendToEntrance(response: ServerResponse, origin: string, code: s
     '<!doctype html><meta name="color-scheme" content="light dark"><title>Opening the preview</title>' +
       `<form method="post" action="${escaped(entrance)}"></form><script>${SCRIPT}</script>`,
   );
-}
-
-export function redirect(response: ServerResponse, location: string): void {
-  response.writeHead(302, { location, "cache-control": "no-store" }).end();
 }

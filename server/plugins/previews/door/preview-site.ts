@@ -2,12 +2,13 @@ import type { ServerResponse } from "node:http";
 import type { Credentials } from "../../../access/credentials";
 import type { Site, Visit } from "../../../access/sites";
 import { PortholeError } from "../../../kernel/errors";
+import { redirect } from "../../../kernel/replies";
 import type { Admitted } from "../app/app-side";
 import type { Visitor } from "../boxes";
 import { SIGN_IN_PATH } from "../notice-page";
 import type { Reply } from "../proxy";
 import { Cookies } from "./cookies";
-import { ENTER_PATH, redirect } from "./entrance";
+import { ENTER_PATH } from "./entrance";
 import { confined, isForeign, isNavigation, TOKEN_HEADER, withoutCredentials } from "./isolation";
 import type { Holder, Passes } from "./passes";
 
