@@ -65,7 +65,7 @@ export function RunActions({ run }: { run: ProcessInfo }): ReactNode {
   ]);
 
   return (
-    <div className="flex shrink-0 flex-wrap items-center gap-1.5 @max-xl:has-[>button]:w-full">
+    <div className="flex shrink-0 flex-wrap items-center gap-1.5 @max-2xl:has-[>button]:w-full">
       {isAlive(run) && <OpenButton processId={process_id} />}
       {mayStop && (
         <>

@@ -44,7 +44,7 @@ export function RunHeader({ run, onBack }: { run: ShownRun; onBack?: () => void 
             </span>
           )}
         </div>
-        <div className="contents @max-xl:*:has-[>button]:order-last">
+        <div className="contents @max-2xl:*:has-[>button]:order-last">
           <RunActions run={run} />
         </div>
         <dl className="flex w-full flex-wrap items-center gap-x-3.5 gap-y-1 text-xs leading-5 text-muted">
