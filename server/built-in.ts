@@ -15,6 +15,7 @@ import { jvmPlugin } from "./plugins/jvm/plugin";
 import { kotlinPlugin } from "./plugins/kotlin/plugin";
 import { llmPlugin } from "./plugins/llm/plugin";
 import { loaderPlugin } from "./plugins/loader/plugin";
+import { logsPlugin } from "./plugins/logs/plugin";
 import { monitorPlugin } from "./plugins/monitor/plugin";
 import { mountsPlugin } from "./plugins/mounts/plugin";
 import { previewsPlugin } from "./plugins/previews/plugin";
@@ -32,6 +33,7 @@ export const BUILT_IN_PLUGINS = [
   processesPlugin,
   stacksPlugin,
   searchPlugin,
+  logsPlugin,
   teamPlugin,
   previewsPlugin,
   sharingPlugin,

@@ -13,6 +13,7 @@ import type { InspectorTools } from "./plugins/inspector/plugin";
 import type { FleetEvent, FleetTools } from "./plugins/fleet/plugin";
 import type { KotlinTools } from "./plugins/kotlin/plugin";
 import type { LoaderTools } from "./plugins/loader/plugin";
+import type { LogTools } from "./plugins/logs/plugin";
 import type { MonitorEvent, MonitorTools } from "./plugins/monitor/plugin";
 import type { MountEvent, MountTools } from "./plugins/mounts/plugin";
 import type { PreviewEvent, PreviewTools } from "./plugins/previews/plugin";
@@ -25,6 +26,7 @@ import type { TeamEvent, TeamTools } from "./plugins/team/plugin";
 type BuiltInTools = ProcessTools &
   PreviewTools &
   SearchTools &
+  LogTools &
   AgentTools &
   TeamTools &
   SharingTools &

@@ -31,3 +31,8 @@ export function describeService({ state, stopping, crash_loop }: Standing): stri
   if (stopping) return "stopping";
   return crash_loop ? "crash loop" : state;
 }
+
+/** Its latest run has failed or, in a crash loop, the one before. */
+export function hasCrashed({ state, crash_loop }: Standing): boolean {
+  return crash_loop === true || state === "failed" || state === "restarting";
+}

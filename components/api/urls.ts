@@ -43,7 +43,8 @@ export function createUrls(place: Place) {
     /** Where an engine is set up, with the run that is to be explained kept at hand. */
     explainPath: (processId: string) => at(place, "/agents", { chat: "new", explain: processId }),
     chatSocket: (chatId: string) => socketUrl(place, "/chat", { id: chatId }),
-    stackPath: (query: { id: string; service?: string; show?: string }) => at(place, "/stacks", query),
+    stackPath: (query: { id: string; service?: string; show?: string; tab?: string; where?: string }) =>
+      at(place, "/stacks", query),
     stackLog: (query: URLSearchParams) => socketUrl(place, "/stack-log", query),
     download: (processId: string) => at(place, `/api/processes/${encodeURIComponent(processId)}/output`),
     stream: (query: Record<string, string>) => socketUrl(place, "/stream", query),

@@ -1,8 +1,10 @@
 import { clsx } from "clsx";
 import { ArrowRight, type LucideIcon, Play, SquareTerminal } from "lucide-react";
 import type { ReactNode } from "react";
+import { hasCrashed } from "@/shared/service-states";
 import { useMay } from "../api/caller";
 import { useClient } from "../api/provider";
+import { LikelyCause } from "../logs/likely-cause";
 import { useRuns } from "../processes/use-runs";
 import { runCommand } from "../shell/commands";
 import { useNavigate } from "../shell/navigation";
@@ -18,6 +20,7 @@ interface Step {
   icon: LucideIcon;
   run: () => unknown;
   isTrouble?: boolean;
+  cause?: ReactNode;
 }
 
 const OPEN_TERMINAL: Step = {
@@ -43,6 +46,7 @@ export function NextStep(): ReactNode {
       <div className="min-w-0 grow basis-64">
         <h3 className="text-[15px] font-semibold wrap-anywhere">{step.title}</h3>
         <p className="mt-0.5 line-clamp-3 wrap-anywhere text-muted">{step.description}</p>
+        {step.cause}
       </div>
       <Button variant="primary" icon={step.icon} onClick={step.run}>
         {step.action}
@@ -64,6 +68,9 @@ function useTrouble(): Step | undefined {
     icon: ArrowRight,
     run: () => navigate(urls.stackPath({ id: stack.stack_id, service: service.name })),
     isTrouble: true,
+    cause: service.process_id && hasCrashed(service) && (
+      <LikelyCause processId={service.process_id} state={service.state} className="mt-1" />
+    ),
   };
 }
 

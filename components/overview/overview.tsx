@@ -6,6 +6,7 @@ import { isChosen, useHosts } from "../hosts/use-hosts";
 import { BackButton } from "../ui/back-button";
 import { formatDuration } from "../ui/format";
 import { Agents, Ides, Ports, Project, RunningIdes, Stacks } from "./cards";
+import { Failures } from "./failures";
 import { NextStep } from "./next-step";
 import { Vitals } from "./vitals";
 
@@ -24,6 +25,7 @@ export function Overview({ onBack }: { onBack?: () => void }): ReactNode {
           {metrics && <p className="text-muted">Up {formatDuration(metrics.uptime_seconds * 1000)}</p>}
         </div>
         <NextStep />
+        <Failures />
         {metrics && <Vitals metrics={metrics} />}
         <div className="grid items-start gap-4 @2xl:grid-cols-2 @xl:gap-5">
           <div className="flex min-w-0 flex-col gap-4 empty:hidden @xl:gap-5">

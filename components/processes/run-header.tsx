@@ -1,6 +1,8 @@
 import { clsx } from "clsx";
 import { Clock, Folder, Timer } from "lucide-react";
 import type { ReactNode } from "react";
+import { hasFailed } from "@/shared/run-filter";
+import { LikelyCause } from "../logs/likely-cause";
 import { StackLink } from "../stacks/stack-link";
 import { BackButton } from "../ui/back-button";
 import { formatDuration } from "../ui/format";
@@ -115,6 +117,7 @@ export function RunHeader({ run, onBack }: { run: ShownRun; onBack?: () => void 
             </span>
           </Fact>
         </dl>
+        {hasFailed(run) && <LikelyCause processId={run.process_id} state={run.status} />}
       </div>
     </header>
   );

@@ -1,9 +1,16 @@
 import { usePathname } from "next/navigation";
 import { parseAsBoolean, parseAsString, useQueryState, useQueryStates } from "nuqs";
 import { useClient } from "../api/provider";
+import { LOG_PLACE, NO_LOG_PLACE } from "../logs/place";
 import { useNavigate } from "../shell/navigation";
 
-const SELECTION = { id: parseAsString, history: parseAsString, line: parseAsString, tab: parseAsString };
+const SELECTION = {
+  id: parseAsString,
+  history: parseAsString,
+  line: parseAsString,
+  tab: parseAsString,
+  ...LOG_PLACE,
+};
 
 interface Selection {
   selectedId: string | null;
@@ -28,7 +35,8 @@ export function useRunSelection(): Selection {
     select(id, history = "push") {
       if (!inProcessesView) return navigate(id ? urls.runPath(id) : urls.view("/processes"));
       // A position in one run's history means nothing in another's.
-      if (id !== selectedId) void setSelection({ id, history: null, line: null, tab: null }, { history });
+      if (id !== selectedId)
+        void setSelection({ id, history: null, line: null, tab: null, ...NO_LOG_PLACE }, { history });
     },
   };
 }

@@ -3,6 +3,7 @@ import { usePathname } from "next/navigation";
 import { parseAsNativeArrayOf, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import type { StackInfo } from "@/server/plugins/stacks/schemas";
 import { useClient } from "../api/provider";
+import { LOG_PLACE, NO_LOG_PLACE } from "../logs/place";
 import { useNavigate } from "../shell/navigation";
 
 const PLACE = {
@@ -15,6 +16,7 @@ const PLACE = {
   // These two are the output pane's.
   history: parseAsString,
   tab: parseAsString,
+  ...LOG_PLACE,
 };
 const NOWHERE = {
   id: null,
@@ -25,6 +27,7 @@ const NOWHERE = {
   only: null,
   hide: null,
   history: null,
+  ...NO_LOG_PLACE,
 };
 
 export function useStacks(): UseQueryResult<StackInfo[], { message: string }> {

@@ -2,6 +2,7 @@ import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import type { EditAction, ServiceInfo } from "@/server/plugins/stacks/schemas";
 import { awaitsChange, isUp, RUNS_AT_A_CHANGE } from "@/shared/service-states";
+import { ErrorCount } from "../logs/error-count";
 import { usePorts } from "../monitor/use-ports";
 import { formatCount } from "../ui/format";
 import { revealBidi } from "../ui/reveal";
@@ -21,7 +22,7 @@ export function Swatch({ colour }: { colour: string }): ReactNode {
   return <span className={clsx("size-2 shrink-0 rounded-xs bg-current", colour)} />;
 }
 
-export function ServiceBadges({ service }: { service: ServiceInfo }): ReactNode {
+export function ServiceBadges({ stackId, service }: { stackId: string; service: ServiceInfo }): ReactNode {
   const { restarts, pending_action: action, process_id } = service;
   return (
     <>
@@ -34,6 +35,7 @@ export function ServiceBadges({ service }: { service: ServiceInfo }): ReactNode 
       {restarts > 0 && (
         <span className="shrink-0 text-xs text-muted">{formatCount(restarts, "restart")}</span>
       )}
+      {process_id && <ErrorCount stackId={stackId} processId={process_id} />}
       {action && (
         <span title="Apply puts this in force" className="shrink-0 text-xs font-medium text-accent">
           {PENDING_LABELS[action]}

@@ -35,9 +35,9 @@ export function ServiceGraph({ stack: { stack_id, services } }: { stack: StackIn
               {name}
             </span>
           </span>
-          <span className="flex items-center gap-2">
+          <span className="flex w-full items-center gap-2 overflow-hidden">
             <Status look={serviceLook(service)} />
-            <ServiceBadges service={service} />
+            <ServiceBadges stackId={stack_id} service={service} />
           </span>
           <ServiceNote
             service={service}

@@ -49,7 +49,7 @@ export function ServiceList({ stack: { stack_id, services } }: { stack: StackInf
                   <Swatch colour={serviceColour(index)} />
                   <span className="truncate font-medium @xl:min-w-32">{service.name}</span>
                   <Status look={serviceLook(service)} />
-                  <ServiceBadges service={service} />
+                  <ServiceBadges stackId={stack_id} service={service} />
                 </span>
                 <ServiceNote service={service} className="w-full truncate pl-4 leading-4" />
               </PlainButton>

@@ -2,12 +2,13 @@ import { useQuery } from "@tanstack/react-query";
 import { ArrowLeft, ExternalLink, SquareTerminal } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { ServiceInfo, StackInfo } from "@/server/plugins/stacks/schemas";
-import { isUp } from "@/shared/service-states";
+import { hasCrashed, isUp } from "@/shared/service-states";
 import { ExplainButton } from "../agents/explain-button";
 import { useMay } from "../api/caller";
 import { errorCode } from "../api/client";
 import { useClient } from "../api/provider";
 import { InspectButton } from "../inspector/inspect-button";
+import { LikelyCause } from "../logs/likely-cause";
 import { OpenButton } from "../previews/open-button";
 import { ShareButton } from "../sharing/share-button";
 import { Link } from "../shell/navigation";
@@ -54,7 +55,7 @@ export function ServicePane({ stack, service }: { stack: StackInfo; service: Ser
           </Button>
           <h3 className="truncate font-semibold">{name}</h3>
           <Status look={serviceLook(service)} />
-          <ServiceBadges service={service} />
+          <ServiceBadges stackId={stack.stack_id} service={service} />
         </div>
         <Segmented
           label="Show"
@@ -98,6 +99,9 @@ export function ServicePane({ stack, service }: { stack: StackInfo; service: Ser
           >
             {reason}
           </pre>
+        )}
+        {process_id && hasCrashed(service) && (
+          <LikelyCause processId={process_id} state={service.state} className="pl-2" />
         )}
       </header>
       <div className="min-h-0 grow">

@@ -8,6 +8,7 @@ import { flushSync } from "react-dom";
 import { toast } from "sonner";
 import type { ProcessInfo } from "@/server/plugins/processes/schemas";
 import { useMay } from "../api/caller";
+import { RunLogs } from "../logs/run-logs";
 import { RunCharts } from "../monitor/run-charts";
 import { RequestsTab, useHasRequestsTab } from "../previews/requests-tab";
 import { runCommand, useCommands } from "../shell/commands";
@@ -31,10 +32,11 @@ import { useOpenPlace } from "./use-open-place";
 import { useTerminalSession } from "./use-terminal-session";
 import { Watchers } from "./watchers";
 
+const OTHER_TABS = ["logs", "errors", "metrics", "requests"] as const;
 const TAB =
   "h-full cursor-pointer border-y-2 border-transparent px-2 text-xs font-medium text-muted hover:text-ink focus-visible:rounded-lg focus-visible:-outline-offset-4 aria-selected:border-b-accent aria-selected:text-ink";
 
-/** A run's live output, its history, its metrics and its requests. Give it the run's id as its key. */
+/** A run's live output, its history, its records, its metrics and its requests. Give it the run's id as its key. */
 export function OutputPane({ run }: { run: ProcessInfo }): ReactNode {
   const { process_id: processId, show_in_terminal: isPty } = run;
   const mayType = useMay()("write_process_input");
@@ -43,17 +45,19 @@ export function OutputPane({ run }: { run: ProcessInfo }): ReactNode {
   const place = useHistoryPlace();
   const setHistory = place.moveTo;
   const history = place.position !== null || place.line !== null;
-  const [otherTab, setOtherTab] = useQueryState("tab", parseAsStringLiteral(["metrics", "requests"]));
+  const [otherTab, setOtherTab] = useQueryState("tab", parseAsStringLiteral(OTHER_TABS));
   const hasRequests = useHasRequestsTab(processId) || otherTab === "requests";
   const tabs = {
     live: isPty ? "Terminal" : "Output",
     history: "History",
+    logs: "Logs",
+    errors: "Errors",
     metrics: "Metrics",
     ...(hasRequests && { requests: "Requests" }),
   };
   const tab = otherTab ?? (history ? "history" : "live");
   const openTab = (next: string): void => {
-    void setOtherTab(next === "metrics" || next === "requests" ? next : null);
+    void setOtherTab(OTHER_TABS.find((name) => name === next) ?? null);
     setHistory(next === "history" ? NEWEST : null);
   };
   const [finding, setFinding] = useState(false);
@@ -136,7 +140,7 @@ export function OutputPane({ run }: { run: ProcessInfo }): ReactNode {
   return (
     <Tabs.Root value={tab} onValueChange={openTab} className="group/output flex h-full flex-col">
       <div className="flex h-9 shrink-0 items-center gap-1 border-b px-2">
-        <Tabs.List aria-label="Output" className="flex h-full">
+        <Tabs.List aria-label="Output" className="flex h-full overflow-x-auto [scrollbar-width:none]">
           {Object.entries(tabs).map(([value, name]) => (
             <InPalette key={value} label={value === tab ? "" : name}>
               <Tabs.Trigger ref={value === "live" ? liveTab : undefined} value={value} className={TAB}>
@@ -209,6 +213,11 @@ export function OutputPane({ run }: { run: ProcessInfo }): ReactNode {
             />
           )}
         </Tabs.Content>
+        {(tab === "logs" || tab === "errors") && (
+          <Tabs.Content value={tab} tabIndex={-1} className="absolute inset-0 bg-canvas outline-none">
+            <RunLogs run={run} tab={tab} />
+          </Tabs.Content>
+        )}
         <Tabs.Content value="metrics" className="absolute inset-0 overflow-y-auto bg-canvas">
           <RunCharts run={run} />
         </Tabs.Content>

@@ -1,7 +1,14 @@
+import { clsx } from "clsx";
 import { type ReactNode, useSyncExternalStore } from "react";
 import { formatAge, formatDuration } from "./format";
 
 const EXACT_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
+const CLOCK = new Intl.DateTimeFormat("en-GB", {
+  hour: "2-digit",
+  minute: "2-digit",
+  second: "2-digit",
+  fractionalSecondDigits: 3,
+});
 
 const listeners = new Set<() => void>();
 let timer: number | undefined;
@@ -61,4 +68,17 @@ export function TimeLeft({ start, end }: { start: number; end: number }): ReactN
 
 export function ExactTime({ time }: { time: number }): ReactNode {
   return <time dateTime={new Date(time).toISOString()}>{EXACT_TIME.format(time)}</time>;
+}
+
+/** A column of a log. */
+export function ClockTime({ time, className }: { time: number; className?: string }): ReactNode {
+  return (
+    <time
+      dateTime={new Date(time).toISOString()}
+      title={EXACT_TIME.format(time)}
+      className={clsx("shrink-0 text-muted", className)}
+    >
+      {CLOCK.format(time)}
+    </time>
+  );
 }

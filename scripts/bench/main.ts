@@ -18,6 +18,7 @@ import { fleetHosts, fleetRelay } from "./workloads/fleet";
 import { inspector } from "./workloads/inspector";
 import { keyEcho } from "./workloads/key-echo";
 import { launch } from "./workloads/launch";
+import { logs } from "./workloads/logs";
 import { manyViewers } from "./workloads/many-viewers";
 import { memory } from "./workloads/memory";
 import { monitoring } from "./workloads/monitoring";
@@ -55,6 +56,7 @@ const WORKLOADS = [
   watchTree,
   monitoring,
   search,
+  logs,
   chat,
   script,
   kotlin,

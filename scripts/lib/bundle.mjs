@@ -55,6 +55,7 @@ export async function bundleServer() {
         "explorer-worker": "server/plugins/explorer/worker.ts",
         "inspector-worker": "server/plugins/inspector/worker.ts",
         "swing-worker": "server/plugins/swing/worker.ts",
+        "logs-worker": "server/plugins/logs/worker.ts",
         "search-worker": "server/plugins/search/worker.ts",
         "intellij-reader": "server/plugins/intellij/reader.ts",
         "vscode-reader": "server/plugins/vscode/reader.ts",

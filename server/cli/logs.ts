@@ -1,6 +1,7 @@
 import type { Command } from "commander";
+import { LEVELS } from "../../shared/log-records";
 import type { Client } from "./client";
-import { defineCommand, parseCount } from "./command";
+import { collect, defineCommand, parseCount } from "./command";
 import { connect } from "./connect";
 import { RUN_ARGUMENT } from "./find-run";
 import { followServices } from "./follow-services";
@@ -8,6 +9,8 @@ import { type LogSource, sourcesHere, sourcesNamed } from "./log-sources";
 import { nextRun } from "./next-run";
 import { asPlainText } from "./print";
 import { notify } from "./printer";
+import { parseLevel, parseTime, type RecordFlags, wantsRecords } from "./record-flags";
+import { showRecords } from "./record-logs";
 import { type LogsFlags, type RunShower, showAlone, showMerged, TAIL_BYTES } from "./run-logs";
 
 export function logsCommand(): Command {
@@ -15,16 +18,32 @@ export function logsCommand(): Command {
     ["logs web", "all that it has printed: stdout to stdout, and stderr to stderr"],
     ["logs -f -n 20 web", "the last 20 lines, and what follows"],
     ["logs api worker", "both, in order of time"],
+    ["logs --level warn", "only warnings and errors, each with its stack trace"],
+    ["logs api --where req.id=7 --json", "the records that have that field, as lines of JSON"],
     ["logs -f", "this directory's stack, and the project's other processes"],
   ])
     .argument("[process...]", RUN_ARGUMENT)
     .option("-f, --follow", "keep printing, across restarts, until it has ended for good")
-    .option("-n, --lines <count>", "start with only the last lines, as plain text", parseCount(0, TAIL_BYTES))
-    .action(async (words: string[], flags: LogsFlags, command: Command) => {
+    .option(
+      "-n, --lines <count>",
+      "start with only the last lines as plain text, or the last records",
+      parseCount(0, TAIL_BYTES),
+    )
+    .option("--level <level>", `only records at this level or above: ${LEVELS.join(", ")}`, parseLevel)
+    .option("--text <text>", "only records with this in their message or a field's value, in any case")
+    .option("--where <field=value>", "only records with this field; may be repeated", collect)
+    .option("--since <time>", "only records since then: 15m, 2h, 1d, or a date and time", parseTime)
+    .option("--until <time>", "only records until then", parseTime)
+    .option("--json", "print each record as a line of JSON")
+    .action(async (words: string[], flags: LogsFlags & RecordFlags, command: Command) => {
       const client = connect(command);
       const sources = await (words.length > 0 ? sourcesNamed(client, words) : sourcesHere(client));
       const isAlone = words.length === 1 && sources.length === 1;
-      const shower = isAlone ? showAlone(client, flags) : await showMerged(client, sources, flags);
+      const showSeveral = wantsRecords(flags) ? showRecords : showMerged;
+      const shower =
+        isAlone && !wantsRecords(flags)
+          ? showAlone(client, flags)
+          : await showSeveral(client, sources, flags);
       if (isAlone && !sources[0]?.processId) notify(asPlainText(`${words.join("")} has not run yet`));
 
       const started = sources.map((source) => {

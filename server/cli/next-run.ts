@@ -1,6 +1,6 @@
 import { supervisionNews } from "../../shared/run-filter";
 import { followEvents } from "../client/events";
-import { isOutage } from "../client/failures";
+import { unlessOutage } from "../client/failures";
 import type { Client } from "./client";
 import { asPlainText } from "./print";
 import { notify } from "./printer";
@@ -29,8 +29,4 @@ export async function nextRun(client: Client, processId: string): Promise<string
   } finally {
     stopFollowing();
   }
-}
-
-function unlessOutage(error: unknown): undefined {
-  if (!isOutage(error)) throw error;
 }

@@ -3,6 +3,7 @@ import { describeProject, stackTitle } from "../../shared/project-label";
 import { describeService } from "../../shared/service-states";
 import type { ServiceInfo, StackInfo } from "../plugins/stacks/schemas";
 import type { Client } from "./client";
+import { type ExplainedStack, printCauses, withCauses } from "./causes";
 import { defineCommand } from "./command";
 import { connect } from "./connect";
 import { FILE_OPTION, findStacks, noServiceError, noStackError, servicesNamed } from "./find-stack";
@@ -36,7 +37,8 @@ export function statusCommand(): Command {
       const near = all ? [] : await findStacks(client, file);
       if (file !== undefined && near.length === 0) throw await noStackError(client, file);
       const found = near.length > 0 ? near : (await client.call("stack_list", {})).stacks;
-      const stacks = words.length > 0 ? await narrowed(client, found, words) : found;
+      const chosen = words.length > 0 ? await narrowed(client, found, words) : found;
+      const stacks = await Promise.all(chosen.map((stack) => withCauses(client, stack)));
       if (json) return printJson({ stacks });
       if (stacks.length === 0) console.log("No stack has been brought up. Try `porthole up`.");
       else if (!all && near.length === 0)
@@ -58,11 +60,12 @@ async function narrowed(client: Client, stacks: StackInfo[], words: string[]): P
   });
 }
 
-function printStack(stack: StackInfo): void {
+function printStack(stack: ExplainedStack): void {
   const { name, project_name = name } = stack;
   const title = name === project_name ? stackTitle(stack) : `${name} (${describeProject(stack)})`;
   console.log(asPlainText(`${title}: ${[stack.file, ...stack.overrides].join(" + ")}`));
   printTable([HEADINGS, ...stack.services.map(toRow)]);
+  printCauses(stack);
   // A server from an earlier release tells no ports.
   const ports = Object.entries({ ...stack.ports }).map(([variable, port]) => `${variable} ${port}`);
   if (ports.length > 0) console.log(`Ports: ${ports.join(", ")}`);

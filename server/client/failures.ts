@@ -63,3 +63,7 @@ function fixFor(code: string): string {
   if (code === "ENOTFOUND") return "Check its name.";
   return "Check that it is running.";
 }
+
+export function unlessOutage(error: unknown): undefined {
+  if (!isOutage(error)) throw error;
+}

@@ -1,11 +1,24 @@
-/** For a caller's own pattern or XPath, which may never end and must not hold up the server. */
+/** For work that may take long or never end, such as a caller's own pattern, and must not hold up the server. */
 import { once } from "node:events";
 import { parentPort, Worker } from "node:worker_threads";
 import pLimit from "p-limit";
 import { type ErrorCode, PortholeError } from "./errors";
 
-const MAX_MS = 1000;
 const IDLE_MS = 30_000;
+
+/** How long a job may take, and the error for one that takes longer. */
+interface TimeLimit {
+  ms: number;
+  code: ErrorCode;
+  message: string;
+}
+
+/** For a caller's own pattern. `usualCause` says what makes one overrun. */
+export function patternLimit(usualCause: string): TimeLimit {
+  const ms = 1000;
+  const message = `The search took over ${ms} ms. Simplify it: ${usualCause} is the usual cause.`;
+  return { ms, code: "invalid_input", message };
+}
 
 type Reply<Result> = { result: Result } | { refusal: { code: ErrorCode; message: string } };
 
@@ -15,10 +28,10 @@ export class BoundedThread<Job, Result> {
   #worker?: Worker;
   #idleTimer?: NodeJS.Timeout;
 
-  /** The module at `path` calls `serveJobs`. `usualCause` says what makes a job overrun. */
+  /** The module at `path` calls `serveJobs`. */
   constructor(
     private readonly path: string,
-    private readonly usualCause: string,
+    private readonly limit: TimeLimit,
   ) {}
 
   run(job: Job, signal: AbortSignal): Promise<Result> {
@@ -38,14 +51,13 @@ export class BoundedThread<Job, Result> {
   async #ask(job: Job): Promise<Reply<Result>> {
     const worker = (this.#worker ??= await this.#start());
     worker.postMessage(job);
-    const overrun = AbortSignal.timeout(MAX_MS);
+    const overrun = AbortSignal.timeout(this.limit.ms);
     try {
       const [reply] = (await once(worker, "message", { signal: overrun })) as [Reply<Result>];
       return reply;
     } catch (error) {
       if (!overrun.aborted) throw error;
-      const fix = `Simplify it: ${this.usualCause} is the usual cause.`;
-      throw new PortholeError("invalid_input", `The search took over ${MAX_MS} ms. ${fix}`);
+      throw new PortholeError(this.limit.code, this.limit.message);
     }
   }
 

@@ -30,6 +30,15 @@ export function renderText(output: string): string {
   return NEEDS_RENDERING.test(plain) ? draw(plain).toString() : plain;
 }
 
+/** The same for what is to stay one line. Cursor moves can make rows and blanks out of a few bytes. */
+export function renderLine(output: string): string {
+  return renderText(output)
+    .split("\n")
+    .filter(Boolean)
+    .join(" ")
+    .replaceAll(/ {200,}/g, " ");
+}
+
 /** For each line of `renderText(output)`, the number of the line of `output` that last wrote to it. */
 export function lineSources(output: string): number[] {
   return draw(output.replaceAll("\r\n", "\n")).sources();

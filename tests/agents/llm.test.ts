@@ -137,6 +137,7 @@ test("a failure is explained from its command and the end of its output", async 
   const [{ text }] = (await new TestChat(porthole, chat_id, "").until("idle")).items;
   expect(text).toMatch(/exited with code 4\.\n\n````\nseq 100000;[^]*\n100000\n/);
   expect(text).toContain("no ``` module\n");
+  expect(text).toMatch(/The likely cause, .*\n\n````\nno ``` module\n/);
   expect(text.length).toBeLessThan(9000);
 });
 

@@ -12,12 +12,10 @@ import {
 import { useCommands } from "../../shell/commands";
 import { Button, PlainButton } from "../../ui/button";
 import { LoadingState } from "../../ui/states";
-import { serviceColour } from "../status";
 import { INITIAL_LOG, LogFeed, type LogState, MAX_ENTRIES } from "./log-feed";
 import { LogRow } from "./log-row";
 
 const LINE_HEIGHT = 20;
-const LONGEST_NAME_COLUMN = 20;
 
 interface LogLinesProps {
   url: string;
@@ -72,7 +70,6 @@ export function LogLines({ url, stackId, names, onHide }: LogLinesProps): ReactN
     lastTop.current = scrollTop;
   };
 
-  const nameWidth = Math.min(LONGEST_NAME_COLUMN, Math.max(...names.map(({ length }) => length)));
   return (
     <div className="relative flex min-h-0 grow flex-col">
       <LogNotice log={log} onHide={onHide} />
@@ -102,13 +99,7 @@ export function LogLines({ url, stackId, names, onHide }: LogLinesProps): ReactN
                 style={{ top: start }}
                 className="absolute inset-x-0"
               >
-                <LogRow
-                  entry={entry}
-                  stackId={stackId}
-                  colour={serviceColour(names.indexOf(entry.service))}
-                  nameWidth={nameWidth}
-                  onHide={onHide}
-                />
+                <LogRow entry={entry} stackId={stackId} names={names} onHide={onHide} />
               </div>
             );
           })}

@@ -5,13 +5,9 @@ import { useClient } from "../../api/provider";
 import { Link } from "../../shell/navigation";
 import { PlainButton } from "../../ui/button";
 import { formatBytes } from "../../ui/format";
+import { ClockTime } from "../../ui/time";
+import { ServiceName } from "./service-name";
 
-const CLOCK = new Intl.DateTimeFormat("en-GB", {
-  hour: "2-digit",
-  minute: "2-digit",
-  second: "2-digit",
-  fractionalSecondDigits: 3,
-});
 const NOTE = "font-sans text-muted italic";
 const LINK = "cursor-pointer text-accent not-italic underline";
 
@@ -22,14 +18,11 @@ interface MessageProps {
 }
 
 interface LogRowProps extends MessageProps {
-  colour: string;
-  /** In characters. */
-  nameWidth: number;
+  names: string[];
 }
 
-export function LogRow({ colour, nameWidth, ...message }: LogRowProps): ReactNode {
+export function LogRow({ names, ...message }: LogRowProps): ReactNode {
   const { entry } = message;
-  const time = new Date(entry.time);
   const isStderr = entry.type === "line" && entry.stream === "stderr";
   return (
     <div
@@ -38,20 +31,8 @@ export function LogRow({ colour, nameWidth, ...message }: LogRowProps): ReactNod
         isStderr ? "border-danger bg-danger/8" : "border-transparent",
       )}
     >
-      <time
-        dateTime={time.toISOString()}
-        title={time.toLocaleString()}
-        className="shrink-0 text-muted @max-xl:hidden"
-      >
-        {CLOCK.format(time)}
-      </time>
-      <span
-        title={entry.service}
-        style={{ width: `${nameWidth + 0.5}ch` }}
-        className={clsx("max-w-1/4 shrink-0 truncate font-medium", colour)}
-      >
-        {entry.service}
-      </span>
+      <ClockTime time={entry.time} className="@max-xl:hidden" />
+      <ServiceName name={entry.service} among={names} />
       <span className="min-w-0 wrap-anywhere whitespace-pre-wrap">
         <Message {...message} />
       </span>

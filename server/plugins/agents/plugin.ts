@@ -2,6 +2,7 @@ import type { Plugin, PluginContext } from "../../kernel/plugin";
 import { socketRoutesPoint } from "../../kernel/points";
 import { VERSION } from "../../store/installation";
 import { approvalsPlugin } from "../approvals/plugin";
+import { logsPlugin } from "../logs/plugin";
 import { processesPlugin } from "../processes/plugin";
 import type { Services } from "../services";
 import { type TeamEvent, teamPlugin } from "../team/plugin";
@@ -44,7 +45,7 @@ export const agentsPlugin: Plugin<Services, Pick<Chats, "cleanUpWith">> = {
   name: "Agents",
   version: VERSION,
   description: "Chats with coding agents and models, which outlive the browser.",
-  dependsOn: [processesPlugin.id, approvalsPlugin.id, teamPlugin.id],
+  dependsOn: [processesPlugin.id, logsPlugin.id, approvalsPlugin.id, teamPlugin.id],
   points: [engineSourcesPoint],
   settings: agentSettings,
   async activate(context) {

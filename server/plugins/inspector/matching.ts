@@ -1,10 +1,10 @@
 import { matchingRows, type TextRows } from "../../../shared/text-matcher";
-import { BoundedThread } from "../../kernel/bounded-thread";
+import { BoundedThread, patternLimit } from "../../kernel/bounded-thread";
 import { bundlePath } from "../../store/installation";
 
 const patterns = new BoundedThread<TextRows, boolean[]>(
   bundlePath("inspector-worker"),
-  "a nested repeat such as (a+)+",
+  patternLimit("a nested repeat such as (a+)+"),
 );
 
 /** Keeps each candidate that has a text which matches. A pattern is tried off the server's thread. */

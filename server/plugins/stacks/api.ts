@@ -9,6 +9,8 @@ export interface StacksApi {
   failingServices(): Promise<{ stack_id: string; stack: string; service: string }[]>;
   /** Undefined for a run that is no stack's, and once the service has been removed. */
   serviceOf(managedBy: ManagedBy | undefined): { stackName: string; isComing: boolean } | undefined;
+  /** By service, the id of its latest run. It throws if there is no such stack. */
+  latestRunsOf(stackId: string): Map<string, string | undefined>;
   /** The run for which Docker or a daemon holds a socket, while its service is up. */
   runIdBehind(socket: HeldPort): string | undefined;
 }
@@ -21,6 +23,8 @@ export function stacksApi(stacks: Stacks): StacksApi {
       const service = managedBy && stack?.services.get(managedBy.part);
       return stack && service && { stackName: stack.record.name, isComing: isMoving(service.record) };
     },
+    latestRunsOf: (stackId) =>
+      new Map(Array.from(stacks.get(stackId).services, ([name, { record }]) => [name, record.runId])),
     runIdBehind({ id, holder, userId }) {
       const records = stacks
         .all()

@@ -25,7 +25,7 @@ import { controlTools } from "./tools/control";
 import { fileTools } from "./tools/files";
 
 export type { StacksApi };
-export type { StackEvent } from "./schemas";
+export { serviceName, type StackEvent, stackId, stackResource } from "./schemas";
 
 const stackTools = (stacks: Stacks, processes: Processes, can: Can) => ({
   ...fileTools(stacks),

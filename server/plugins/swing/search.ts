@@ -1,5 +1,5 @@
 /** Searches run here and not in the JVM, where a pattern that never ends could not be stopped. */
-import { BoundedThread } from "../../kernel/bounded-thread";
+import { BoundedThread, patternLimit } from "../../kernel/bounded-thread";
 import { bundlePath } from "../../store/installation";
 import { keepMatching, type NameQuery, type SearchField } from "../inspector/plugin";
 import type { Component, Reading } from "./components";
@@ -21,7 +21,10 @@ const ATTRIBUTE_OF_FIELD: Record<SearchField, string> = {
 /** Those that tell a component apart, the most lasting first. */
 const TELLING = ["actionId", "name", "text", "accessibleName", "toolTipText"];
 
-const xpaths = new BoundedThread<XpathJob, string[]>(bundlePath("swing-worker"), "// inside a predicate");
+const xpaths = new BoundedThread<XpathJob, string[]>(
+  bundlePath("swing-worker"),
+  patternLimit("// inside a predicate"),
+);
 
 export type Search = (reading: Reading) => Promise<Component[]>;
 

@@ -14,6 +14,7 @@ import {
   programArgument,
   workingDirectory,
 } from "../../processes/plugin";
+import { logsPlugin } from "../../logs/plugin";
 import type { Services } from "../../services";
 import type { Chat } from "../chat";
 import type { Chats } from "../chats";
@@ -192,7 +193,7 @@ export const chatTools = (chats: Chats, context: PluginContext<Services>) => ({
     input: z.strictObject({ process_id: processId, engine_id: engineId }),
     output: z.object({ chat_id: z.string() }),
     resources: namedProcess,
-    async run({ process_id, engine_id }, { caller, project }) {
+    async run({ process_id, engine_id }, { caller, project, signal: cancelled }) {
       const run = await context.use(processesPlugin).get(process_id);
       const { name, working_directory, exit_code, signal, stop_cause, status } = run.info;
       // It goes to an agent, and to whomever the chat is shared with.
@@ -201,9 +202,13 @@ export const chatTools = (chats: Chats, context: PluginContext<Services>) => ({
       const ending =
         (stop_cause && withoutProbeOutput(stop_cause)) ??
         (exit_code === undefined ? `It is ${signal ?? status}.` : `It exited with code ${exit_code}.`);
+      const cause = await context.use(logsPlugin).causeOf(process_id, cancelled);
       const text = [
         `Explain why process ${process_id} failed, and how to fix it. ${ending}`,
         fenced(command),
+        ...(cause
+          ? [`The likely cause, at offset ${cause.offset} of its output:`, fenced(cause.message)]
+          : []),
         "The end of its output:",
         fenced(blocks.map((block) => block.text).join("")),
       ].join("\n\n");

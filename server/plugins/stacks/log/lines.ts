@@ -1,7 +1,7 @@
 import { NEWLINE, unfinishedText } from "../../../output/boundaries";
 import type { StreamName } from "../../../output/format";
 import type { Chunk } from "../../../output/log-reader";
-import { renderText } from "../../../output/text";
+import { renderLine } from "../../../output/text";
 
 const MAX_LINE_BYTES = 4096;
 
@@ -66,9 +66,7 @@ function extend(line: Line, more: Buffer): void {
 
 export function textOf({ bytes, cut, isWhole }: Line): string {
   const unfinished = isWhole && cut === 0 ? 0 : unfinishedText(bytes);
-  const text = renderText(bytes.toString("utf8", 0, bytes.length - unfinished));
-  // Cursor moves can make rows and blanks out of a few bytes.
-  return text.split("\n").filter(Boolean).join(" ").slice(0, MAX_LINE_BYTES);
+  return renderLine(bytes.toString("utf8", 0, bytes.length - unfinished)).slice(0, MAX_LINE_BYTES);
 }
 
 /** The offset after each line break. */

@@ -1,0 +1,26 @@
+import { type Level, LEVELS } from "../../../../shared/log-records";
+
+const WORDS: Record<Level, string[]> = {
+  trace: ["trace", "trc", "finest", "finer", "silly"],
+  debug: ["debug", "dbg", "fine", "verbose"],
+  info: ["info", "inf", "information", "notice", "success", "http"],
+  warn: ["warn", "warning", "wrn"],
+  error: ["error", "err", "severe", "exception"],
+  fatal: ["fatal", "ftl", "critical", "crit", "panic", "dpanic", "alert", "emerg", "emergency"],
+};
+
+const BY_WORD = new Map(LEVELS.flatMap((level) => WORDS[level].map((word) => [word, level] as const)));
+
+/** As alternatives of a pattern. The two that are left out begin many lines that have no level. */
+export const LEVEL_WORDS = [...BY_WORD.keys()]
+  .filter((word) => !["http", "exception"].includes(word))
+  .join("|");
+
+/** Takes a word in any case, slog's `ERROR+4`, and the numbers of pino and bunyan. */
+export function levelOf(value: unknown): Level | undefined {
+  if (typeof value !== "string" && typeof value !== "number") return undefined;
+  const number = Number(value);
+  if (number >= 10 && number < 70) return LEVELS[Math.floor(number / 10) - 1];
+  const word = String(value).toLowerCase();
+  return BY_WORD.get(word) ?? BY_WORD.get(word.replace(/[+-]\d+$/, ""));
+}

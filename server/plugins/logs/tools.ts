@@ -1,0 +1,131 @@
+import { z } from "zod";
+import { cursorAt, type RecordPlace } from "../../../shared/log-records";
+import { defineTool } from "../../kernel/tool";
+import { namedProcess, processId } from "../processes/plugin";
+import type { BlockReader } from "./block-reader";
+import { findCause } from "./cause";
+import { countRecords } from "./counts";
+import { groupErrors } from "./errors";
+import { findRecords } from "./query";
+import { namedSubject, type Runs, subject } from "./runs";
+import { level, likelyCause, logCounts, logError, logRecord } from "./schemas";
+
+const MAX_CONDITIONS = 20;
+
+const reads = { effect: "read", role: "viewer" } as const;
+const sought = z.string().max(1000);
+
+const selection = subject.extend({
+  level: level.optional().describe("The least."),
+  text: sought.optional(),
+  where: z
+    .record(sought, z.union([sought, z.number(), z.boolean(), z.null()]))
+    .refine((where) => Object.keys(where).length <= MAX_CONDITIONS, `at most ${MAX_CONDITIONS} fields`)
+    .optional()
+    .describe('Such as {"req.id": 7}. The path "*" means anywhere.'),
+  since: z.int().optional(),
+  until: z.int().optional(),
+});
+
+const cursor = z
+  .string()
+  .regex(/^\d{1,15}:\w{1,64}:\d{1,15}$/, "expected the next_cursor of an earlier page")
+  .transform((text): RecordPlace => {
+    const [time, process_id = "", offset] = text.split(":");
+    return { time: Number(time), process_id, offset: Number(offset) };
+  });
+
+export const logTools = (runs: Runs, reader: BlockReader) => ({
+  log_query: defineTool({
+    ...reads,
+    name: "log_query",
+    description:
+      "Get the latest log records of a run or a stack that match, each with its fields and stack trace.",
+    toolset: "process",
+    secretFields: ["text", "where"],
+    input: selection.extend({
+      direction: z.enum(["backward", "forward"]).default("backward"),
+      limit: z.int().min(1).max(1000).default(100),
+      cursor: cursor.optional(),
+    }),
+    output: z.object({ records: z.array(logRecord), next_cursor: z.string().optional() }),
+    resources: namedSubject,
+    async run(input, { signal }) {
+      const { level: least, text, where, direction, limit } = input;
+      const sources = (await runs.sourcesOf(input)).map((source) => source.keepTimes(input));
+      for (const source of sources) if (input.cursor) source.keepBeyond(input.cursor, direction);
+      const query = { filter: { level: least, text, where }, direction, limit };
+      const { records, hasMore } = await findRecords(sources, query, reader.asker(signal));
+      const edge = records.at(direction === "forward" ? -1 : 0);
+      return { records, next_cursor: hasMore && edge ? cursorAt(edge) : undefined };
+    },
+  }),
+
+  log_list_errors: defineTool({
+    ...reads,
+    name: "log_list_errors",
+    description:
+      "List the errors of a run or a stack, grouped, latest first. Start here when something has failed.",
+    toolset: "process",
+    input: subject.extend({
+      limit: z.int().min(1).max(1000).default(10),
+      offset: z.int().min(0).default(0),
+    }),
+    output: z.object({
+      errors: z.array(logError),
+      total: z.int(),
+      total_count: z.int(),
+      likely_cause: likelyCause.optional(),
+    }),
+    resources: namedSubject,
+    async run({ limit, offset, ...input }, { caller, signal }) {
+      const ask = reader.asker(signal);
+      const sources = await runs.sourcesOf(input);
+      const run = input.process_id === undefined ? undefined : sources[0];
+      const earlier = run ? await runs.before(run, caller) : [];
+      const { errors, total_count } = await groupErrors(sources, earlier, ask);
+      return {
+        errors: errors.slice(offset, offset + limit),
+        total: errors.length,
+        total_count,
+        likely_cause: run && (await findCause(run, ask)),
+      };
+    },
+  }),
+
+  log_count: defineTool({
+    ...reads,
+    name: "log_count",
+    description: "Count the log records that match, by run, and by level over time.",
+    toolset: "history",
+    secretFields: ["text", "where"],
+    input: selection.extend({
+      latest_runs: z.boolean().default(false).describe("Of a stack, only each service's latest run."),
+      max_buckets: z.int().min(1).max(1000).default(60),
+    }),
+    output: logCounts,
+    resources: namedSubject,
+    async run(input, { signal }) {
+      const { level: least, text, where } = input;
+      const sources = (await runs.sourcesOf(input)).map((source) => source.keepTimes(input));
+      return countRecords(sources, { level: least, text, where }, input.max_buckets, reader.asker(signal));
+    },
+  }),
+
+  log_get_cause: defineTool({
+    ...reads,
+    name: "log_get_cause",
+    description:
+      "Get the line near the end of a failed run's output that best says why it failed. " +
+      "For a run that is still going, as in a crash loop, it looks at the run before.",
+    toolset: "history",
+    input: z.strictObject({ process_id: processId }),
+    output: z.object({ likely_cause: likelyCause.optional() }),
+    resources: namedProcess,
+    async run({ process_id }, { caller, signal }) {
+      const source = await runs.sourceOf(process_id);
+      const [ended] = source.run.status === "RUNNING" ? await runs.before(source, caller) : [source];
+      return { likely_cause: ended && (await findCause(ended, reader.asker(signal))) };
+    },
+  }),
+});
