@@ -137,8 +137,16 @@ test("a failure is explained from its command and the end of its output", async 
   const [{ text }] = (await new TestChat(porthole, chat_id, "").until("idle")).items;
   expect(text).toMatch(/exited with code 4\.\n\n````\nseq 100000;[^]*\n100000\n/);
   expect(text).toContain("no ``` module\n");
-  expect(text).toMatch(/The likely cause, .*\n\n````\nno ``` module\n/);
   expect(text.length).toBeLessThan(9000);
+});
+
+test("and from its likely cause, though that is not at the end", async () => {
+  const { process_id } = await porthole.run(
+    "echo FATAL no database; seq -f 'closing connection %g' 900; exit 1",
+  );
+  const { chat_id } = await porthole.call("agent_explain_failure", { process_id, engine_id: "llm:openai" });
+  const [{ text }] = (await new TestChat(porthole, chat_id, "").until("idle")).items;
+  expect(text).toMatch(/The likely cause, at offset 0 .*\n\n`+\nno database\n/);
 });
 
 test("settings are stored under AutoDev's keys, keys are write-only, and its config can be imported", async () => {

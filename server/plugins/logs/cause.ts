@@ -6,7 +6,7 @@ import { clipped } from "./reading/content";
 import type { LikelyCause, LogRecord } from "./schemas";
 import type { Source } from "./source";
 
-const LAST_RECORDS = 200;
+const LAST_RECORDS = 1000;
 /** An error from longer before the end is one that the program lived through. */
 const RECENT_MS = 10_000;
 const MAX_LENGTH = 300;

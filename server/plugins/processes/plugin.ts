@@ -93,7 +93,7 @@ export const processesPlugin: Plugin<Services, Processes> = {
   settings: processSettings,
   toolsets: [
     { name: "process" },
-    { name: "history", on_request: "pin or remove runs, list a stack's past runs" },
+    { name: "history", on_request: "pin or remove runs, list a stack's past runs, count log records" },
   ],
   async activate(context) {
     const { services, dispatcher, log, publish } = context;

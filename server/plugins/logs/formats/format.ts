@@ -39,9 +39,14 @@ export interface PrefixFormat {
   name: string;
   /** Named groups become fields. */
   pattern: RegExp;
+  /** A character that every such prefix has. Output without it is spared the pattern. */
+  sign: string;
 }
 
-/** A format is plain data, so that it can be sent to the thread that reads. Of each kind, the first that fits is used. */
+/**
+ * A format is plain data, so that it can be sent to the thread that reads. Of each kind, the first that fits is used.
+ * A pattern has no flags, and every group of it that captures has a name.
+ */
 export type LogFormat = KeysFormat | LineFormat | TraceFormat | PrefixFormat;
 
 export const logFormatsPoint: ExtensionPoint<LogFormat> = {

@@ -99,6 +99,16 @@ const LINES: Omit<LineFormat, "kind">[] = [
 export const LINE_FORMATS = LINES.map((line): LineFormat => ({ kind: "line", ...line }));
 
 export const PREFIX_FORMATS: PrefixFormat[] = [
-  { kind: "prefix", name: "docker-compose", pattern: /(?<container>[\w.-]{1,100}-\d+) {1,100}\| ?/ },
-  { kind: "prefix", name: "foreman", pattern: /\d\d:\d\d:\d\d (?<process>[\w-]{1,100}\.\d+) {1,100}\| ?/ },
+  {
+    kind: "prefix",
+    sign: "|",
+    name: "docker-compose",
+    pattern: /(?<container>[\w.-]{1,100}-\d+) {1,100}\| ?/,
+  },
+  {
+    kind: "prefix",
+    sign: "|",
+    name: "foreman",
+    pattern: /\d\d:\d\d:\d\d (?<process>[\w-]{1,100}\.\d+) {1,100}\| ?/,
+  },
 ];

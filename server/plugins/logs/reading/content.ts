@@ -1,7 +1,7 @@
 import { valueText } from "../../../../shared/log-records";
 import { levelOf } from "../formats/levels";
 import { type Fields, parseJson, parsePairs, skimFor, unquoted, valueAt } from "./fields";
-import { firstFit, type Grammar, matchAt } from "./grammar";
+import { type Grammar, matchAt } from "./grammar";
 import type { Span } from "./splitter";
 
 /** Of each part of a summary. */
@@ -79,8 +79,8 @@ export function summaryOf(gist: string[]): string {
   return gist.map((part) => clipped(part, MAX_PART_LENGTH)).join(": ");
 }
 
-function errorIn(text: string, { traces }: Grammar): { error?: string; cause?: string } {
-  const groups = text.includes("\n") ? firstFit(traces, `${text}\n`, 0)?.match.groups : undefined;
+function errorIn(text: string, { traceAt }: Grammar): { error?: string; cause?: string } {
+  const groups = text.includes("\n") ? traceAt(`${text}\n`, 0)?.match.groups : undefined;
   return groups?.error ? groups : { error: text.split("\n", 1)[0] };
 }
 

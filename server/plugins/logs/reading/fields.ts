@@ -21,6 +21,12 @@ export function skimFor(key: string): RegExp {
   return new RegExp(String.raw`\{(?:${STRING}|[^"{}\n]|${NESTED})*?${name} *: *(${STRING}|\d+)`, "y");
 }
 
+/** The same for a line of logfmt. */
+export function pairSkimFor(key: string): RegExp {
+  const name = key.replaceAll(/\W/g, "\\$&");
+  return new RegExp(String.raw`(?:${KEY}=(?:${STRING}|[^\s"]*) +)*?${name}=(${STRING}|\S*)`, "y");
+}
+
 export function unquoted(value: string): string {
   if (value.startsWith("'") && value.endsWith("'")) return value.slice(1, -1);
   if (!value.startsWith('"')) return value;

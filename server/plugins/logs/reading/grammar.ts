@@ -1,47 +1,51 @@
-import type { KeysFormat, LineFormat, LogFormat, TraceFormat } from "../formats/format";
+import type { LineFormat, LogFormat, PrefixFormat, TraceFormat } from "../formats/format";
 
-/** The contributed formats, ready for use. The patterns of lines and traces match only at their `lastIndex`. */
+/** Gives the first format that fits a text at a position. */
+type Fitter<Format> = (
+  text: string,
+  position: number,
+) => { format: Format; match: RegExpExecArray } | undefined;
+
+/** The contributed formats, ready for use. */
 export interface Grammar {
   keys: Record<"level" | "message" | "error", string[]>;
-  lines: LineFormat[];
-  traces: TraceFormat[];
-  /** These match at the start of any line. */
-  prefixes: RegExp[];
+  lineAt: Fitter<LineFormat>;
+  traceAt: Fitter<TraceFormat>;
+  /** Their patterns match at the start of any line. */
+  prefixes: PrefixFormat[];
 }
 
 export function grammarOf(formats: LogFormat[]): Grammar {
-  const loggers = formats.filter((format): format is KeysFormat => format.kind === "keys");
+  const loggers = formats.filter((format) => format.kind === "keys");
   const keysFor = (purpose: keyof Grammar["keys"]): string[] => [
     ...new Set(loggers.flatMap((logger) => logger[purpose] ?? [])),
   ];
-  const sticky = <Format extends { pattern: RegExp }>(format: Format): Format => ({
-    ...format,
-    pattern: new RegExp(format.pattern, "y"),
-  });
   return {
     keys: { level: keysFor("level"), message: keysFor("message"), error: keysFor("error") },
-    lines: formats.filter((format) => format.kind === "line").map(sticky),
-    traces: formats.filter((format) => format.kind === "trace").map(sticky),
+    lineAt: fitterOf(formats.filter((format) => format.kind === "line")),
+    traceAt: fitterOf(formats.filter((format) => format.kind === "trace")),
     prefixes: formats
       .filter((format) => format.kind === "prefix")
-      .map(({ pattern }) => new RegExp(`^(?:${pattern.source})`, "m")),
+      .map((format) => ({ ...format, pattern: new RegExp(`^(?:${format.pattern.source})`, "m") })),
   };
 }
 
+/** For a sticky pattern. */
 export function matchAt(pattern: RegExp, text: string, position: number): RegExpExecArray | null {
   pattern.lastIndex = position;
   return pattern.exec(text);
 }
 
-/** The first format that fits the text at a position. */
-export function firstFit<Format extends { pattern: RegExp }>(
-  formats: Format[],
-  text: string,
-  position: number,
-): { format: Format; match: RegExpExecArray } | undefined {
-  for (const format of formats) {
-    const match = matchAt(format.pattern, text, position);
-    if (match) return { format, match };
-  }
-  return undefined;
+function fitterOf<Format extends { pattern: RegExp }>(formats: Format[]): Fitter<Format> {
+  const patterns = formats.map(({ pattern }) => new RegExp(pattern, "y"));
+  // Trying each in turn would cost a line forty calls. One pattern for all tells in one call which fits.
+  const unnamed = formats.map(({ pattern }) => `(${pattern.source.replaceAll(/\(\?<\w+>/g, "(?:")})`);
+  const any = new RegExp(unnamed.join("|"), "y");
+  return (text, position) => {
+    const groups = matchAt(any, text, position);
+    const index = groups ? groups.findLastIndex((group) => group !== undefined) - 1 : -1;
+    const [format, pattern] = [formats[index], patterns[index]];
+    const match = pattern && matchAt(pattern, text, position);
+    return format && match ? { format, match } : undefined;
+  };
 }

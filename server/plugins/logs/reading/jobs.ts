@@ -64,8 +64,13 @@ interface Found {
   stream: StreamName;
 }
 
+/** Compiling the formats takes as long as reading a block. */
+let compiled: { names: string; grammar: Grammar } | undefined;
+
 export function answer(job: Job): Answers[keyof Answers] {
-  const grammar = grammarOf(job.formats);
+  const names = job.formats.map(({ name }) => name).join();
+  if (compiled?.names !== names) compiled = { names, grammar: grammarOf(job.formats) };
+  const { grammar } = compiled;
   const found = select(job, grammar);
   if (job.ask === "counts") return countsOf(found);
   if (job.ask === "errors") return errorsOf(found, grammar);

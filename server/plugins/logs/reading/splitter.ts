@@ -3,8 +3,8 @@ import { isAtLeast, type Level } from "../../../../shared/log-records";
 import { NEWLINE } from "../../../output/boundaries";
 import type { TraceFormat } from "../formats/format";
 import { levelOf } from "../formats/levels";
-import { type Fields, LOGFMT, parseJson, parsePairs, skimFor, unquoted, valueAt } from "./fields";
-import { firstFit, type Grammar, matchAt } from "./grammar";
+import { LOGFMT, pairSkimFor, parseJson, parsePairs, skimFor, unquoted, valueAt } from "./fields";
+import { type Grammar, matchAt } from "./grammar";
 import { plainTextOf } from "./plain-text";
 
 export interface Span {
@@ -42,7 +42,7 @@ export function* split(bytes: Buffer, grammar: Grammar): Generator<Span> {
   for (let start = 0, position = 0, line = 0; start < text.length;) {
     const isJson = startsWith(JSON_START, start);
     const isBlank = !isJson && startsWith(BLANK, start);
-    const trace = isJson || isBlank ? undefined : firstFit(grammar.traces, text, start);
+    const trace = isJson || isBlank ? undefined : grammar.traceAt(text, start);
     const end = trace ? start + trace.match[0].length : text.indexOf("\n", start) + 1;
     const prefix = prefixes.get(line);
 
@@ -81,22 +81,23 @@ function joins({ joins: rule }: TraceFormat, record: Span): boolean {
 /** Gives what the first line of a record says of it. */
 function openerFor(
   text: string,
-  { keys, lines }: Grammar,
+  { keys, lineAt }: Grammar,
 ): (start: number, end: number, isJson: boolean) => Opening {
-  const skim = skimFor(keys.level[0] ?? "");
-  const levelIn = (fields: Fields | undefined): Level | undefined =>
-    keys.level.map((key) => levelOf(valueAt(fields, key))).find(Boolean);
+  const [usualKey = ""] = keys.level;
+  const [skim, pairSkim] = [skimFor(usualKey), pairSkimFor(usualKey)];
+  // If a program logs a field of its own named `level`, the first is still the logger's.
+  const levelIn = (start: number, end: number, quick: RegExp, parse: typeof parseJson): Level | undefined => {
+    const skimmed = levelOf(unquoted(matchAt(quick, text, start)?.[1] ?? ""));
+    if (skimmed) return skimmed;
+    const fields = parse(text.slice(start, end));
+    return keys.level.map((key) => levelOf(valueAt(fields, key))).find(Boolean);
+  };
 
   return (start, end, isJson) => {
-    if (isJson) {
-      // If a program logs a field of its own named `level`, the first is still the logger's.
-      const skimmed = matchAt(skim, text, start)?.[1];
-      const level = (skimmed && levelOf(unquoted(skimmed))) || levelIn(parseJson(text.slice(start, end)));
-      return { syntax: "json", level };
-    }
+    if (isJson) return { syntax: "json", level: levelIn(start, end, skim, parseJson) };
     if (matchAt(LOGFMT, text, start))
-      return { syntax: "logfmt", level: levelIn(parsePairs(text.slice(start, end))) };
-    const fit = firstFit(lines, text, start);
+      return { syntax: "logfmt", level: levelIn(start, end, pairSkim, parsePairs) };
+    const fit = lineAt(text, start);
     if (!fit) return { syntax: "plain" };
     const word = fit.match.groups?.level ?? "";
     const level = fit.format.levels?.[word] ?? levelOf(word);
