@@ -48,10 +48,14 @@ export function createUrls(place: Place) {
     stackLog: (query: URLSearchParams) => socketUrl(place, "/stack-log", query),
     download: (processId: string) => at(place, `/api/processes/${encodeURIComponent(processId)}/output`),
     stream: (query: Record<string, string>) => socketUrl(place, "/stream", query),
-    /** With `line`, the run's history at the line that starts at that offset. */
-    runPath(id: string, line?: number): string {
+    /** With `line`, the run's history at the line that starts at that offset. `bytes` are drawn by themselves there. */
+    runPath(id: string, line?: number, bytes?: { from: number; to: number }): string {
       const path = place.shareId === undefined ? "/processes" : "/shared";
-      return at(place, path, { id, ...(line !== undefined && { line: String(line) }) });
+      return at(place, path, {
+        id,
+        ...(line !== undefined && { line: String(line) }),
+        ...(bytes && { bytes: `${bytes.from}-${bytes.to}` }),
+      });
     },
   };
 }

@@ -42,10 +42,10 @@ export function RunHits({ processId, hits, search }: RunHitsProps): ReactNode {
       </header>
       <PalettePart name={title}>
         <ul className="py-1">
-          {hits.map(({ offset, line, stream }) => (
-            <li key={offset}>
+          {hits.map(({ offset, line, stream, shown_by }, index) => (
+            <li key={index}>
               <Link
-                href={urls.runPath(processId, offset)}
+                href={urls.runPath(processId, Math.max(offset, shown_by?.from ?? 0), shown_by)}
                 label={line}
 
                 title={stream === "stderr" ? "stderr" : undefined}

@@ -20,10 +20,11 @@ interface HistoryPagerProps {
 
 export function HistoryPager({ processId, running, place, onOpenPlace }: HistoryPagerProps): ReactNode {
   const { urls } = useClient();
-  const { position, line, moveTo: onMove } = place;
+  const { position, line, bytes, moveTo: onMove } = place;
   // Marking a line by hand changes the URL, but leaves the page where it is.
   const [picked, setPicked] = useState<{ line: number; on: PageSource }>();
-  const source = position ?? (picked?.line === line ? picked.on : { direction: "around", offset: line ?? 0 });
+  const source =
+    position ?? (picked?.line === line ? picked.on : { direction: "around", offset: line ?? 0, bytes });
   const { data: page, error, refetch, isPlaceholderData } = useHistoryPage(processId, source);
   const pick = (offset: number): void => {
     setPicked({ line: offset, on: source });
@@ -102,7 +103,9 @@ export function HistoryPager({ processId, running, place, onOpenPlace }: History
             <>
               <Button
                 icon={Link2}
-                onClick={() => void copyText(location.origin + urls.runPath(processId, line), "Link")}
+                onClick={() =>
+                  void copyText(location.origin + urls.runPath(processId, line, bytes ?? undefined), "Link")
+                }
               >
                 Copy link to this line
               </Button>

@@ -29,23 +29,46 @@ const parseAsOffset = createParser<number>({
   serialize: String,
 });
 
-const PLACE = { history: parseAsPosition, line: parseAsOffset };
+export interface ByteRange {
+  from: number;
+  to: number;
+}
+
+/** In the URL: `FROM-TO`. */
+const parseAsRange = createParser<ByteRange>({
+  parse(text) {
+    const [, from, to] = /^(\d{1,15})-(\d{1,15})$/.exec(text) ?? [];
+    return Number(from) < Number(to) ? { from: Number(from), to: Number(to) } : null;
+  },
+  serialize: ({ from, to }) => `${from}-${to}`,
+  eq: (one, other) => one.from === other.from && one.to === other.to,
+});
+
+const PLACE = { history: parseAsPosition, line: parseAsOffset, bytes: parseAsRange };
 
 /** A page or a line of the history. Both are null while the terminal is shown. */
 export interface HistoryPlace {
   position: HistoryPosition | null;
   /** The offset at which the marked line starts. */
   line: number | null;
+  /** Output to draw by itself, so that a search's hit is neither drawn over nor lost in a long line. */
+  bytes: ByteRange | null;
   moveTo: (position: HistoryPosition | null) => void;
   markLine: (offset: number) => void;
 }
 
 export function useHistoryPlace(): HistoryPlace {
-  const [{ history, line }, setPlace] = useQueryStates(PLACE);
+  const [{ history, line, bytes }, setPlace] = useQueryStates(PLACE);
   return {
     position: history,
     line,
-    moveTo: (position) => void setPlace({ history: position, line: null }),
-    markLine: (offset) => void setPlace({ history: null, line: offset }),
+    bytes,
+    moveTo: (position) => void setPlace({ history: position, line: null, bytes: null }),
+    markLine: (offset) =>
+      void setPlace({
+        history: null,
+        line: offset,
+        bytes: bytes && offset >= bytes.from && offset < bytes.to ? bytes : null,
+      }),
   };
 }

@@ -47,7 +47,7 @@ export function HistoryText({ page, direction, line, onPick, onOpenPlace }: Hist
   // Reading goes on from the edge that the last page was left at.
   useLayoutEffect(() => {
     const element = scroller.current;
-    if (direction === "around") element?.querySelector("[aria-current]")?.scrollIntoView({ block: "center" });
+    if (direction === "around") showMarkedLine(element);
     else if (direction) element?.scrollTo({ top: direction === "backward" ? element.scrollHeight : 0 });
   }, [page, direction]);
 
@@ -94,6 +94,12 @@ export function HistoryText({ page, direction, line, onPick, onOpenPlace }: Hist
       ))}
     </section>
   );
+}
+
+function showMarkedLine(scroller: HTMLElement | null): void {
+  const line = scroller?.querySelector("[aria-current]");
+  if (scroller && line)
+    line.scrollIntoView({ block: line.clientHeight > scroller.clientHeight ? "start" : "center" });
 }
 
 interface LinesProps extends Pick<HistoryTextProps, "onOpenPlace"> {

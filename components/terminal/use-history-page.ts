@@ -1,30 +1,42 @@
 import { keepPreviousData, useQuery, type UseQueryResult } from "@tanstack/react-query";
 import type { ToolOutputs } from "../api/client";
 import { useClient } from "../api/provider";
-import type { HistoryPosition } from "./history-position";
+import type { ByteRange, HistoryPosition } from "./history-position";
 
 export type HistoryPage = ToolOutputs["read_process_history"];
-export type PageSource = HistoryPosition | { direction: "around"; offset: number };
+export type PageSource = HistoryPosition | { direction: "around"; offset: number; bytes: ByteRange | null };
 
 const BYTES_BEFORE_LINE = 8192;
+/** A search draws no more than this together. */
+const MAX_RANGE_BYTES = 1024 * 1024;
 
 export function useHistoryPage(process_id: string, source: PageSource): UseQueryResult<HistoryPage> {
   const { tools, rpc } = useClient();
   return useQuery({
     queryKey: [...tools.read_process_history.pathKey(), process_id, source],
     async queryFn({ signal }) {
-      const read = (position: HistoryPosition, max_bytes?: number): Promise<HistoryPage> =>
+      const read = (
+        position: HistoryPosition,
+        max_bytes?: number,
+        end_offset?: number,
+      ): Promise<HistoryPage> =>
         rpc.read_process_history.query(
-          { process_id, ...position, max_bytes, include_line_offsets: true },
+          { process_id, ...position, max_bytes, end_offset, include_line_offsets: true },
           { signal },
         );
       if (source.direction !== "around") return read(source);
-      const { offset } = source;
-      const [before, after] = await Promise.all([
-        read({ direction: "backward", offset }, BYTES_BEFORE_LINE),
-        read({ direction: "forward", offset }),
+      const { from, to } = source.bytes ?? { from: source.offset, to: source.offset };
+      const [before, range] = await Promise.all([
+        read({ direction: "backward", offset: from }, BYTES_BEFORE_LINE),
+        from < to ? read({ direction: "forward", offset: from }, MAX_RANGE_BYTES, to) : undefined,
       ]);
-      return { ...after, from: before.from, blocks: [...before.blocks, ...after.blocks] };
+      // A range that the other stream has filled may not fit in a page.
+      const after = await read({ direction: "forward", offset: Math.min(to, range?.to ?? to) });
+      return {
+        ...after,
+        from: before.from,
+        blocks: [...before.blocks, ...(range?.blocks ?? []), ...after.blocks],
+      };
     },
     // No event says that a log has grown, so a page is read anew at each visit.
     gcTime: 0,

@@ -22,6 +22,12 @@ export function unfinishedText(bytes: Buffer): number {
   return unfinishedEscape(tail)?.length ?? unfinishedCharacter(bytes);
 }
 
+/** The nearest place at or before `position` that is inside neither a character nor an escape sequence. */
+export function cleanCut(bytes: Buffer, position: number): number {
+  const before = bytes.subarray(0, position);
+  return before.length - (before.at(-1) === NEWLINE ? 0 : unfinishedText(before));
+}
+
 /** How many bytes at the end come after the last line break, or undefined if there is none. */
 export function unfinishedLine(bytes: Buffer): number | undefined {
   const newline = bytes.lastIndexOf(NEWLINE);

@@ -12,6 +12,12 @@ const UNFINISHED = { text: unfinishedText, raw: unfinishedCharacter };
  * on which it ends, so any series of cuts gives every character exactly once.
  */
 export function decode(log: LogReader, chunks: readonly Chunk[], format: TextFormat): string {
+  const output = decodeUnrendered(log, chunks, format);
+  return format === "text" ? renderText(output) : output;
+}
+
+/** As `decode`, with the escape codes still in it. */
+export function decodeUnrendered(log: LogReader, chunks: readonly Chunk[], format: TextFormat): string {
   const first = chunks[0];
   const last = chunks.at(-1);
   if (!first || !last) return "";
@@ -24,8 +30,7 @@ export function decode(log: LogReader, chunks: readonly Chunk[], format: TextFor
   const willFinish =
     pending > 0 && (!log.closed || log.read({ from: endOf(last), streams, maxBytes: 1 }).length > 0);
 
-  const text = bytes.toString("utf8", 0, bytes.length - (willFinish ? pending : 0));
-  return format === "text" ? renderText(text) : text;
+  return bytes.toString("utf8", 0, bytes.length - (willFinish ? pending : 0));
 }
 
 /** Shortens the last chunk so that a page which has more after it ends on a whole line or character. */

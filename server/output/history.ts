@@ -1,16 +1,19 @@
 import { NEWLINE } from "./boundaries";
-import { decode } from "./decode";
+import { decode, decodeUnrendered } from "./decode";
 import type { StreamName } from "./format";
 import { type Chunk, endOf, type LogReader } from "./log-reader";
 import { firstChunks, lastChunks } from "./pages";
 import { lineSources } from "./text";
 
+export const HISTORY_PAGE_BYTES = 64 * 1024;
 // Each block costs a look back into the log, and a program may switch streams at every byte.
 const MAX_BLOCKS = 2000;
 
 export interface HistoryRequest {
   direction: "backward" | "forward";
   offset?: number;
+  /** Where a forward page ends at the latest. */
+  to?: number;
   maxBytes: number;
   withLineOffsets?: boolean;
 }
@@ -25,10 +28,10 @@ export interface HistoryPage {
 
 /** A page of text with both streams in order of arrival. */
 export function readHistory(log: LogReader, request: HistoryRequest): HistoryPage {
-  const { direction, offset, maxBytes, withLineOffsets } = request;
+  const { direction, offset, to, maxBytes, withLineOffsets } = request;
   const groups =
     direction === "forward"
-      ? groupByStream(firstChunks(log, { from: offset, maxBytes }, "text").chunks).slice(0, MAX_BLOCKS)
+      ? groupByStream(firstChunks(log, { from: offset, to, maxBytes }, "text").chunks).slice(0, MAX_BLOCKS)
       : groupByStream(lastChunks(log, { to: offset, maxBytes }).chunks).slice(-MAX_BLOCKS);
 
   const first = groups[0]?.chunks[0];
@@ -55,7 +58,7 @@ function lineOffsets(log: LogReader, chunks: Chunk[]): number[] {
       starts.push(offset + at + 1);
     }
   }
-  return lineSources(decode(log, chunks, "raw")).map((source) => starts[source] ?? 0);
+  return lineSources(decodeUnrendered(log, chunks, "text")).map((source) => starts[source] ?? 0);
 }
 
 function groupByStream(chunks: Chunk[]): { stream: StreamName; chunks: Chunk[] }[] {

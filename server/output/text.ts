@@ -2,19 +2,25 @@
 
 // oxlint-disable no-control-regex
 const NEEDS_RENDERING = /[\0-\x08\x0b-\x1f\x7f]/;
-const TOKEN = new RegExp(
-  [
-    /(?<text>[^\0-\x08\x0a-\x1f\x7f]+)/,
-    /\x1b\[(?<parameters>[0-?]*)[ -/]*(?<command>[@-~])?/,
-    /\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?/,
-    /\x1b[ -/]*(?<escape>[0-~])?/,
-    /(?<control>[^])/,
-  ]
-    .map((part) => part.source)
-    .join("|"),
-  "g",
-);
+const CODES = [
+  /\x1b\[(?<parameters>[0-?]*)[ -/]*(?<command>[@-~])?/,
+  /\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?/,
+  /\x1b[ -/]*(?<escape>[0-~])?/,
+  /(?<control>[\0-\x08\x0a-\x1f\x7f])/,
+]
+  .map((part) => part.source)
+  .join("|");
+const TOKEN = new RegExp(`${/(?<text>[^\0-\x08\x0a-\x1f\x7f]+)/.source}|${CODES}`, "g");
+const CODE = new RegExp(CODES, "g");
+/** A code that may take the cursor to another line, or erase one. Without any, each line can be drawn by itself. */
+export const LEAVES_LINE = /\x1b(?:\[[0-?]*[ -/]*[ABEFHJfsu]|[ -/]*[78c])/;
 // oxlint-enable no-control-regex
+
+/** The source of a pattern for colours, modes, and the erasing of a line's rest that gcc and grep send with each. */
+export const STYLE = String.raw`\x1b(?:\[[0-?]*[mhl]|\[0?K|\(B)`;
+const PRINTED_BYTES = String.raw`[ -~\x80-\xff\t\n]*`;
+/** The same for as many bytes, read as Latin-1, as redraw nothing: their text is what is left without each `STYLE`. */
+export const AS_PRINTED = String.raw`${PRINTED_BYTES}(?:(?:\r+\n|${STYLE})${PRINTED_BYTES})*`;
 
 // A few bytes can move the cursor any distance. These bound the blank space that they can make.
 const MAX_MOVE = 500;
@@ -42,6 +48,11 @@ export function renderLine(output: string): string {
 /** For each line of `renderText(output)`, the number of the line of `output` that last wrote to it. */
 export function lineSources(output: string): number[] {
   return draw(output.replaceAll("\r\n", "\n")).sources();
+}
+
+/** Each stretch of text that `output` prints between two codes, on a line of its own. */
+export function printedStretches(output: string): string {
+  return output.replaceAll(CODE, "\n");
 }
 
 function draw(plain: string): Sheet {

@@ -49,6 +49,41 @@ test("a hit opens its very line, and any line can be linked to", async ({ page, 
   await expect(marked(page)).toBeInViewport();
 });
 
+test.for([
+  [
+    "200 KB into a line",
+    String.raw`seq 40000 | tr '\n' ' '; printf 'far-away '; seq 40000 | tr '\n' ' '; echo`,
+    "far-away",
+  ],
+  [
+    "that later output draws over",
+    String.raw`echo soon-gone; seq -f %0100g 490; printf '\033[491A\033[2Kover\n'`,
+    "soon-gone",
+  ],
+  [
+    "that is put together by cursor moves",
+    String.raw`echo 'web Starting'; seq 300; printf '\033[301A\033[5GHealthy \n'`,
+    "web Healthy",
+  ],
+])("a hit %s is in view on the page that it opens", async ([, command, query], { page, porthole }) => {
+  await porthole.run(command, { name: query });
+  await page.goto(`/search?q=${query}`);
+  await page.getByRole("region", { name: query }).getByRole("link").click();
+  const isInView = () =>
+    marked(page).evaluate((line, text) => {
+      const [range, node] = [new Range(), line.firstChild];
+      range.setStart(node, node.textContent.indexOf(text));
+      range.setEnd(node, range.startOffset + text.length);
+      const { x, y, height } = range.getBoundingClientRect();
+      return document.elementFromPoint(x + 1, y + height / 2) === line;
+    }, query);
+  for (const open of [() => page.waitForURL(/bytes=/), () => page.reload()]) {
+    await open();
+    await expect(marked(page)).toContainText(query);
+    await expect.poll(isInView).toBe(true);
+  }
+});
+
 test("the address never goes back to an earlier line while a slow page catches up", async ({
   page,
   porthole,

@@ -32,6 +32,17 @@ test("a search finds the text that a reader sees, in running and past runs, newe
   expect(await search({ query: "other" })).toMatchObject([{ stream: "stderr" }]);
 });
 
+test("a word that was corrected as it was typed is found as it was left", async () => {
+  const process_id = await porthole.launch("echo ready; read -r _", {
+    show_in_terminal: true,
+    wait_for_pattern: "ready",
+  });
+  await porthole.call("write_process_input", { process_id, input_data: "true migrate-prdo\x7f\x7fod\n" });
+  await porthole.call("wait_for_process", { process_id });
+  expect(await linesOf({ query: "migrate-prod", process_id })).toEqual(["true migrate-prod"]);
+  expect(await linesOf({ query: "migrate-prdo", process_id })).toEqual([]);
+});
+
 test("pages give every match once, across blocks, streams, runs and a very long line", async () => {
   const long =
     "head -c 2500000 /dev/zero | tr '\\0' j; echo -n ' 9999 '; head -c 2500000 /dev/zero | tr '\\0' j; echo 9999";

@@ -1,140 +1,117 @@
-import { ESCAPE, NEWLINE } from "../../output/boundaries";
-import { renderText } from "../../output/text";
+import { NEWLINE } from "../../output/boundaries";
+import { lineSources, renderText } from "../../output/text";
+import { cutLines, Piece, piecesOf, type Range } from "./pieces";
+import { Prefilter } from "./prefilter";
+import { type Query, toRegExp } from "./query";
 
-export interface Query {
-  query: string;
-  regex: boolean;
-  ignore_case: boolean;
-}
-
+/** All ranges count from the start of the block. */
 export interface LineMatch {
-  /** Where the line starts in the block. */
+  /** Where the line starts, which gives it its place among the others. */
   position: number;
+  /** Its text, cut around the match if it is long. */
   line: string;
+  /** The match alone, and with a little of the text on each side. */
+  found: { text: string; inContext: string };
+  /** The line of output that last wrote to it. */
+  source: Range;
+  /** All the output that it was drawn from, if the cursor moves between lines there. */
+  drawnFrom?: Range;
 }
+
+type TextMatch = Pick<LineMatch, "line" | "found">;
 
 const MAX_LINE_LENGTH = 500;
-const MIN_LITERAL_LENGTH = 3;
-// A string of this size is made in memory that is reused, several times faster than a larger one.
-const PIECE_BYTES = 48 * 1024;
 const CONTEXT_BEFORE = 200;
-const SEQUENCE = String.raw`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])`;
-const SEQUENCES = new RegExp(SEQUENCE, "g");
-/** A pattern with none of these stays within a line, so it can be tried on many lines at once. */
-const MAY_LEAVE_LINE = /\[\^|\\[sWDnxucpP\d]|\(\?|\n|\[[^\]]*\\t-/;
+const MAX_FOUND_LENGTH = 1000;
+const FOUND_CONTEXT = 20;
 
-export function toRegExp({ query, regex, ignore_case }: Query, flags = ""): RegExp {
-  return new RegExp(regex ? query : escaped(query), flags + (ignore_case ? "i" : ""));
-}
-
-/**
- * Finds the lines of a block whose text matches. Rendering a line as text is slow, so cheaper tests on the raw
- * bytes first pick the few lines that are worth it.
- */
+/** Finds the lines of a block of one stream whose text, as the history shows it, matches. */
 export class Matcher {
-  readonly #inLine: RegExp;
-  readonly #inBlock?: RegExp;
-  /** For text that every match has, on bytes read as Latin-1: as it is, and with colour codes between its characters. */
-  readonly #inBytes?: { plain: RegExp; coloured: RegExp };
-  /** The bytes of that text, each in the letter cases that it may have. */
-  readonly #neededBytes: number[][] = [];
+  readonly #pattern: RegExp;
+  readonly #prefilter: Prefilter;
 
   constructor(query: Query) {
-    this.#inLine = toRegExp(query);
-    const literal = query.regex ? requiredLiteral(query.query) : query.query;
-    const characters = Array.from(literal);
-    const hasSimpleCase = !query.ignore_case || characters.every((character) => character < "\x80");
-    if (literal && hasSimpleCase) {
-      const parts = characters.map((character) => escaped(Buffer.from(character).toString("latin1")));
-      const flags = query.ignore_case ? "gi" : "g";
-      this.#inBytes = {
-        plain: new RegExp(parts.join(""), flags),
-        coloured: new RegExp(parts.join(`(?:${SEQUENCE})*`), flags),
-      };
-      this.#neededBytes = Array.from(new Set(Buffer.from(literal)), (byte) =>
-        query.ignore_case ? casesOf(byte) : [byte],
-      );
-    } else if (!query.regex || !MAY_LEAVE_LINE.test(query.query)) {
-      this.#inBlock = toRegExp(query, "m");
+    this.#pattern = toRegExp(query);
+    this.#prefilter = new Prefilter(query);
+  }
+
+  /** Bytes before `from` are only there to be drawn over. `breaks` are where the other stream cuts in. */
+  *matches(block: Buffer, from = 0, breaks: number[] = []): Generator<LineMatch> {
+    if (!this.#prefilter.mayMatch(block)) return;
+    // The history shows a line that was cut into as several. If the whole matches, it stands for its parts.
+    const wholes = this.#inCutLines(block, from, breaks);
+    let whole = wholes.next().value;
+    let coveredTo = 0;
+    for (const match of this.#inPieces(block, from, breaks)) {
+      for (; whole && whole.source.to <= match.position; whole = wholes.next().value) yield whole;
+      if (whole && whole.position <= match.position) {
+        yield { ...match, position: whole.position, line: whole.line };
+        coveredTo = whole.source.to;
+        whole = wholes.next().value;
+      } else if (match.position >= coveredTo) yield match;
+    }
+    if (whole) yield whole;
+    yield* wholes;
+  }
+
+  *#inCutLines(block: Buffer, from: number, breaks: number[]): Generator<LineMatch, undefined> {
+    for (const range of cutLines(block, from, breaks)) {
+      const line = new Piece(block, range);
+      if (this.#prefilter.mayMatch(line.bytes) && !line.leavesLine) yield* this.#lineByLine(line);
     }
   }
 
-  *matches(block: Buffer): Generator<LineMatch> {
-    for (let start = 0; start < block.length;) {
-      const end = block.indexOf(NEWLINE, start + PIECE_BYTES) + 1 || block.length;
-      for (const { position, line } of this.#matchesIn(block.subarray(start, end)))
-        yield { position: start + position, line };
-      start = end;
+  *#inPieces(block: Buffer, from: number, breaks: number[]): Generator<LineMatch> {
+    for (const [piece, above] of piecesOf(block, from, breaks)) {
+      const reach = { from: (above ?? piece).from, to: piece.to };
+      if (!this.#prefilter.mayMatch(block.subarray(reach.from, reach.to))) continue;
+      if (piece.leavesLine || above?.leavesLine) yield* this.#drawnTogether(block, reach, piece.from);
+      else yield* this.#lineByLine(piece);
     }
   }
 
-  *#matchesIn(block: Buffer): Generator<LineMatch> {
-    // Seeking one byte is many times faster than any pattern, and logs often lack one of a rare text's.
-    if (!this.#neededBytes.every((cases) => cases.some((byte) => block.includes(byte)))) return;
-    const nextCandidate = this.#candidatesIn(block);
-    for (let from = 0; from < block.length;) {
-      const candidate = nextCandidate(from);
-      if (candidate === -1) return;
-      const position = candidate === 0 ? 0 : block.lastIndexOf(NEWLINE, candidate - 1) + 1;
-      const end = block.indexOf(NEWLINE, candidate);
-      from = end === -1 ? block.length : end + 1;
-
-      // A program that moves the cursor can draw several lines with one newline.
-      for (const text of renderText(block.toString("utf8", position, from))
-        .replace(/\n$/, "")
-        .split("\n")) {
-        const index = text.search(this.#inLine);
-        if (index === -1) continue;
-        yield { position, line: around(text, index) };
-        break;
-      }
+  *#lineByLine(piece: Piece): Generator<LineMatch> {
+    for (const [start, end] of this.#prefilter.lines(piece)) {
+      const [text] = linesOf(piece.bytes.toString("utf8", start, end));
+      const match = text === undefined ? undefined : this.#inText(text);
+      const source = { from: piece.from + start, to: piece.from + end };
+      if (match) yield { ...match, position: source.from, source };
     }
   }
 
-  /** Gives the next place from `from` on whose line may match, or -1. */
-  #candidatesIn(block: Buffer): (from: number) => number {
-    const isColoured = block.includes(ESCAPE);
-    if (!this.#inBytes) {
-      const mayMatch =
-        this.#inBlock?.test(isColoured ? block.toString().replaceAll(SEQUENCES, "") : block.toString()) ??
-        true;
-      return (from) => (mayMatch ? from : -1);
+  /** One match for each line of output from `from` on that was the last to write to a matching line. */
+  #drawnTogether(block: Buffer, drawnFrom: Range, from: number): LineMatch[] {
+    const bytes = block.subarray(0, drawnFrom.to);
+    if (!this.#prefilter.mayBeDrawn(bytes.subarray(drawnFrom.from))) return [];
+    const output = bytes.toString("utf8", drawnFrom.from);
+    const inRows = linesOf(output).map((text) => this.#inText(text));
+    if (!inRows.some(Boolean)) return [];
+
+    const starts = [drawnFrom.from];
+    for (let at = drawnFrom.from; (at = bytes.indexOf(NEWLINE, at) + 1) > 0;) starts.push(at);
+    const matches = new Map<number, LineMatch>();
+    for (const [row, index] of lineSources(output).entries()) {
+      const match = inRows[row];
+      const source = { from: starts[index] ?? 0, to: starts[index + 1] ?? drawnFrom.to };
+      if (match && source.to > from && source.from < source.to && !matches.has(index))
+        matches.set(index, { ...match, position: Math.max(from, source.from), source, drawnFrom });
     }
-    const pattern = isColoured ? this.#inBytes.coloured : this.#inBytes.plain;
-    const bytes = block.toString("latin1");
-    return (from) => {
-      pattern.lastIndex = from;
-      return pattern.exec(bytes)?.index ?? -1;
-    };
+    return [...matches.values()].toSorted((a, b) => a.position - b.position);
+  }
+
+  #inText(text: string): TextMatch | undefined {
+    const match = this.#pattern.exec(text);
+    if (!match) return undefined;
+    const { index } = match;
+    const found = match[0].slice(0, MAX_FOUND_LENGTH);
+    const inContext = text.slice(Math.max(0, index - FOUND_CONTEXT), index + found.length + FOUND_CONTEXT);
+    return { line: around(text, index), found: { text: found, inContext } };
   }
 }
 
-/** The longest plain text that every match of a pattern must have, if that is long enough to be worth seeking. */
-function requiredLiteral(source: string): string {
-  const runs = [""];
-  let depth = 0;
-  for (const [token] of source.matchAll(
-    /\\(?:[xuckpP\d][\w{},<>=]*|[^])|\[(?:\\[^]|[^\]\\])*\]|\{[\d,]*\}|[^]/gu,
-  )) {
-    if (token === "|" && depth === 0) return "";
-    if (token === "(") depth += 1;
-    if (token === ")") depth -= 1;
-    const run = runs.pop() ?? "";
-    if (depth === 0 && /^(\\[^\w]|[\w !"#%&',/:;<=>@`~-])$/.test(token)) runs.push(run + token.slice(-1));
-    // A repeat makes the character before it uncertain.
-    else runs.push(/^[*?{]/.test(token) ? run.slice(0, -1) : run, "");
-  }
-  const longest = runs.reduce((best, run) => (run.length > best.length ? run : best));
-  return longest.length >= MIN_LITERAL_LENGTH ? longest : "";
-}
-
-function casesOf(asciiByte: number): number[] {
-  const character = String.fromCharCode(asciiByte);
-  return [...new Set(Buffer.from(character.toLowerCase() + character.toUpperCase()))];
-}
-
-function escaped(text: string): string {
-  return text.replaceAll(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+function linesOf(output: string): string[] {
+  const lines = renderText(output).split("\n");
+  return lines.at(-1) === "" ? lines.slice(0, -1) : lines;
 }
 
 function around(text: string, index: number): string {

@@ -78,7 +78,16 @@ const searchTools = (processes: Processes, home: Home, turns: Turns) => ({
     input: searchInput,
     output: z.object({
       matches: z.array(
-        z.object({ process_id: z.string(), offset: z.int(), line: z.string(), stream: z.enum(STREAMS) }),
+        z.object({
+          process_id: z.string(),
+          offset: z.int().describe("Where the line starts, or in a long line a place just before the match."),
+          line: z.string(),
+          stream: z.enum(STREAMS),
+          shown_by: z
+            .object({ from: z.int(), to: z.int() })
+            .optional()
+            .describe("For a line that is long or redrawn: the bytes whose text has the match."),
+        }),
       ),
       next_cursor: z.string().optional(),
     }),
@@ -90,7 +99,10 @@ const searchTools = (processes: Processes, home: Home, turns: Turns) => ({
         search(input, context, processes, home),
       );
       const [next] = matches.splice(input.max_results);
-      return { matches, next_cursor: next && `${next.process_id}:${next.offset}` };
+      return {
+        matches: matches.map(({ start: _start, ...match }) => match),
+        next_cursor: next && `${next.process_id}:${next.start}`,
+      };
     },
   }),
 });

@@ -1,18 +1,25 @@
-import { NEWLINE } from "../../output/boundaries";
+import { cleanCut, NEWLINE } from "../../output/boundaries";
 import { type StreamName, STREAMS } from "../../output/format";
-import { type Chunk, LogReader } from "../../output/log-reader";
-import type { Matcher } from "./matcher";
+import { HISTORY_PAGE_BYTES } from "../../output/history";
+import { bytesOf, LogReader } from "../../output/log-reader";
+import { LEAVES_LINE } from "../../output/text";
+import { Block } from "./block";
+import type { LineMatch, Matcher } from "./matcher";
+import { narrow } from "./narrow";
+import { PIECE_BYTES, type Range } from "./pieces";
 
-const BLOCK_BYTES = 1024 * 1024;
-// A line longer than a block is searched in pieces that overlap by more than any literal's length.
+// A line longer than a block is searched in parts that overlap by more than any literal's length.
 const OVERLAP_BYTES = 8 * 1024;
-
-const block = Buffer.allocUnsafe(BLOCK_BYTES);
+/** A match that is further into its line than this may be missing from a page that starts with the line. */
+const MAX_BYTES_TO_MATCH = 8 * 1024;
 
 export interface Hit {
+  /** Where its line starts. Hits are in this order, and a search goes on from here. */
+  start: number;
   offset: number;
   stream: StreamName;
   line: string;
+  shown_by?: Range;
 }
 
 export interface ScanRequest {
@@ -30,14 +37,14 @@ export function scanLog(
   const log = new LogReader(directory, { end: 0, closed: true });
   let hits: Hit[] = [];
   for (const stream of STREAMS) {
-    const to = hits.length === limit ? hits.at(-1)?.offset : undefined;
+    const to = hits.length === limit ? hits.at(-1)?.start : undefined;
     let found = 0;
     for (const hit of scanStream(log, stream, from, matcher, onProgress)) {
-      if (hit.offset > (to ?? Infinity)) break;
+      if (hit.start > (to ?? Infinity)) break;
       hits.push(hit);
       if ((found += 1) === limit) break;
     }
-    hits = hits.toSorted((a, b) => a.offset - b.offset).slice(0, limit);
+    hits = hits.toSorted((a, b) => a.start - b.start).slice(0, limit);
   }
   return hits;
 }
@@ -45,42 +52,52 @@ export function scanLog(
 function* scanStream(
   log: LogReader,
   stream: StreamName,
-  start: number,
+  cursor: number,
   matcher: Matcher,
   onProgress: () => void,
 ): Generator<Hit> {
-  const streams = [stream];
-  // A search that goes on from a cursor may start inside a line that an earlier page has covered.
-  const [before] = log.readLast({ to: start, streams, maxBytes: 1 });
-  let skipsFirstLine = before !== undefined && before.bytes[0] !== NEWLINE;
+  // What follows a cursor may draw over what came before it, or end a line that an earlier page has covered.
+  const before = log.readLast({ to: cursor, streams: [stream], maxBytes: 2 * PIECE_BYTES });
+  let block = new Block(log, stream, before[0]?.offset ?? cursor);
+  let from = bytesOf(before).lastIndexOf(NEWLINE) + 1;
+  /** The start of the line that the block begins in the middle of. */
+  let longLine: number | undefined;
+  let lastStart = cursor - 1;
 
-  for (let from = start; ;) {
-    const chunks = log.read({ from, streams, maxBytes: BLOCK_BYTES, into: block });
-    const bytes = block.subarray(
-      0,
-      chunks.reduce((sum, chunk) => sum + chunk.bytes.length, 0),
-    );
-    const isLast = bytes.length < BLOCK_BYTES;
-    const wholeLines = isLast ? bytes.length : bytes.lastIndexOf(NEWLINE) + 1;
-    let isLineReported: boolean = skipsFirstLine;
-    for (const { position, line } of matcher.matches(
-      wholeLines > 0 ? bytes.subarray(0, wholeLines) : bytes,
-    )) {
-      if (position > 0 || !skipsFirstLine) yield { offset: offsetAt(chunks, position), stream, line };
-      isLineReported = true;
+  for (;;) {
+    const { bytes, isLast } = block;
+    const wholeLines = bytes.lastIndexOf(NEWLINE) + 1;
+    const endsInLine = !isLast && wholeLines <= from;
+    const end = isLast || endsInLine ? bytes.length : wholeLines;
+    const searched = bytes.subarray(0, endsInLine ? cleanCut(bytes, end) : end);
+    for (const match of matcher.matches(searched, from, block.breaksBefore(searched.length))) {
+      const start = (match.position === from ? longLine : undefined) ?? block.offsetAt(match.position);
+      if (start <= lastStart) continue;
+      lastStart = start;
+      yield { start, stream, line: match.line, ...placeOf(match, block, log) };
+      onProgress();
     }
     onProgress();
     if (isLast) return;
-    skipsFirstLine = wholeLines === 0 && isLineReported;
-    from = offsetAt(chunks, wholeLines || bytes.length - OVERLAP_BYTES);
+
+    longLine = endsInLine ? (longLine ?? block.offsetAt(from)) : undefined;
+    const next = endsInLine ? cleanCut(bytes, end - OVERLAP_BYTES) : end;
+    const above = cleanCut(bytes, Math.max(0, next - PIECE_BYTES));
+    from = next - above;
+    block = new Block(log, stream, block.offsetAt(above));
   }
 }
 
-function offsetAt(chunks: Chunk[], position: number): number {
-  let rest = position;
-  for (const [index, { offset, bytes }] of chunks.entries()) {
-    if (rest < bytes.length || index === chunks.length - 1) return offset + rest;
-    rest -= bytes.length;
-  }
-  return 0;
+/** Where to read to see a match. */
+function placeOf(match: LineMatch, block: Block, log: LogReader): Pick<Hit, "offset" | "shown_by"> {
+  const source = block.inLog(match.source);
+  const range = narrow(block.bytes, match) ?? match.drawnFrom;
+  if (!range) return { offset: source.from, ...(mayBeDrawnOver(log, source) && { shown_by: source }) };
+  const shown_by = block.inLog(range);
+  return { offset: shown_by.from - source.from > MAX_BYTES_TO_MATCH ? shown_by.from : source.from, shown_by };
+}
+
+function mayBeDrawnOver(log: LogReader, line: Range): boolean {
+  const page = bytesOf(log.read({ from: line.to, maxBytes: HISTORY_PAGE_BYTES }));
+  return LEAVES_LINE.test(page.toString("latin1"));
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import { PortholeError } from "../../kernel/errors";
 import { PACKAGE_ROOT } from "../../store/installation";
-import type { Query } from "./matcher";
+import type { Query } from "./query";
 import type { Batch, Match, WorkerData } from "./worker";
 
 // A block of 1 MB takes milliseconds, so a pattern that needs this long has run away.

@@ -1,11 +1,12 @@
 /** The thread that a search runs in, bundled by itself. It answers each batch of logs with their hits. */
 import { parentPort, workerData } from "node:worker_threads";
-import { Matcher, type Query } from "./matcher";
+import { Matcher } from "./matcher";
+import type { Query } from "./query";
 import { type Hit, scanLog, type ScanRequest } from "./scan";
 
 export interface WorkerData {
   query: Query;
-  /** Counts the blocks that have been searched. A pattern that runs away stops it. */
+  /** Counts the blocks that have been searched, and the hits. A pattern that runs away stops it. */
   progress: Int32Array;
 }
 

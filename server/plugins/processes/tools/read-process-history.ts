@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { defineTool } from "../../../kernel/tool";
 import { STREAMS } from "../../../output/format";
-import { readHistory } from "../../../output/history";
+import { HISTORY_PAGE_BYTES, readHistory } from "../../../output/history";
 import type { Processes } from "../processes";
 import { byteOffset, namedProcess, processId } from "../schemas";
 import { MAX_PAGE_BYTES } from "./read-process-output";
@@ -20,7 +20,8 @@ export const readProcessHistory = (processes: Processes) =>
       offset: byteOffset
         .optional()
         .describe("Where a backward page ends (by default the end), or a forward page starts (the start)."),
-      max_bytes: z.int().min(1024).max(MAX_PAGE_BYTES).default(65536),
+      end_offset: byteOffset.optional().describe("Where a forward page ends at the latest."),
+      max_bytes: z.int().min(1024).max(MAX_PAGE_BYTES).default(HISTORY_PAGE_BYTES),
       include_line_offsets: z
         .boolean()
         .default(false)
@@ -36,11 +37,12 @@ export const readProcessHistory = (processes: Processes) =>
       kept_to: z.int().describe("The end of the output so far."),
     }),
     resources: namedProcess,
-    async run({ process_id, direction, offset, max_bytes, include_line_offsets }) {
+    async run({ process_id, direction, offset, end_offset, max_bytes, include_line_offsets }) {
       const run = await processes.get(process_id);
       return readHistory(run.logFrom(offset ?? 0), {
         direction,
         offset,
+        to: end_offset,
         maxBytes: max_bytes,
         withLineOffsets: include_line_offsets,
       });
