@@ -20,7 +20,7 @@ export function applyHostMetrics(client: Client, metrics: HostMetrics): void {
   const update = (input: typeof HOST_NOW, samplesOf: (data: HostData) => HostData["samples"]): void =>
     void cache.setQueryData(
       tools.host_get_metrics.queryKey(input),
-      (data) => data && { ...data, ...metrics, samples: samplesOf(data) },
+      (data) => data && { ...metrics, top_processes: data.top_processes, samples: samplesOf(data) },
     );
   update(HOST_NOW, () => []);
   update(HOST_HISTORY, ({ samples }) => [

@@ -1,12 +1,14 @@
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import type { HostMetrics } from "@/server/plugins/monitor/schemas";
-import { formatBytes, formatCount } from "../ui/format";
+import { capacityOf } from "../monitor/capacity";
+import { formatBytes } from "../ui/format";
 
 const NEARLY_FULL = 0.9;
 
 export function Vitals({ metrics }: { metrics: HostMetrics }): ReactNode {
-  const { cpu_percent, cores, memory_used_bytes: used, memory_total_bytes: total, disks } = metrics;
+  const { cpu_percent, memory_used_bytes: used, memory_total_bytes: total, disks } = metrics;
+  const capacity = capacityOf(metrics);
   const [load = 0] = metrics.load_average;
   const [disk] = disks;
   return (
@@ -14,16 +16,16 @@ export function Vitals({ metrics }: { metrics: HostMetrics }): ReactNode {
       <Vital
         label="CPU"
         value={`${Math.round(cpu_percent)}%`}
-        note={`of ${formatCount(cores, "core")}`}
+        note={capacity.cpu}
         share={cpu_percent / 100}
       />
-      <Vital label="Load" value={load.toFixed(2)} note="over a minute" share={load / cores} />
       <Vital
-        label="Memory"
-        value={formatBytes(used)}
-        note={`of ${formatBytes(total)}`}
-        share={used / total}
+        label={capacity.isCpuLimited ? "Machine load" : "Load"}
+        value={load.toFixed(2)}
+        note="over a minute"
+        share={load / capacity.loadCores}
       />
+      <Vital label="Memory" value={formatBytes(used)} note={capacity.memory} share={used / total} />
       {disk && (
         <Vital
           label={`Disk ${disk.path}`}

@@ -9,6 +9,7 @@ import { useClient, useConnection } from "../api/provider";
 import { signOut } from "../api/session";
 import { ApprovalTray } from "../approvals/approval-tray";
 import { HostPicker } from "../hosts/host-picker";
+import { capacityOf } from "../monitor/capacity";
 import { NotificationToggle } from "../monitor/notification-toggle";
 import { formatBytes } from "../ui/format";
 import { useCommands } from "./commands";
@@ -71,13 +72,14 @@ function Load(): ReactNode {
   const { data: metrics } = useQuery(tools.host_get_metrics.queryOptions(HOST_NOW));
   if (!metrics) return null;
   const { cpu_percent, memory_used_bytes: used, memory_total_bytes: total } = metrics;
+  const capacity = capacityOf(metrics);
   return (
     <>
-      <Gauge label="CPU" percent={cpu_percent} detail="Of all cores together" />
+      <Gauge label="CPU" percent={cpu_percent} detail={`${Math.round(cpu_percent)}% ${capacity.cpu}`} />
       <Gauge
         label="Memory"
         percent={(100 * used) / total}
-        detail={`${formatBytes(used)} of ${formatBytes(total)}`}
+        detail={`${formatBytes(used)} ${capacity.memory}`}
       />
     </>
   );

@@ -16,7 +16,10 @@ import { parseConfig } from "../store/config-parser";
 import { checkDatabase } from "../store/database";
 import type { Home } from "../store/home";
 import { runningServer } from "../store/lock";
+import { CpuMeter } from "../system/cpu-use";
 import { findProgram, isMissingProgram } from "../system/find-program";
+import { memoryUse } from "../system/memory-use";
+import { readMounts } from "../system/mounts";
 import { Client } from "./client";
 import { DEFAULT_HOST } from "./serve";
 import { runOnTerminal } from "./trial-run";
@@ -46,6 +49,7 @@ export async function* runChecks(home: Home, port: number): AsyncGenerator<Findi
     Node: checkNode,
     PTY: checkTerminal,
     Home: () => checkHome(home),
+    Resources: checkResources,
     Config() {
       const { warnings, path } = (config = new ConfigFile(home, ALL_SETTINGS));
       if (warnings.length > 0) return { status: "note", detail: warnings.join(" "), fix: `Edit ${path}.` };
@@ -101,6 +105,25 @@ function checkHome(home: Home): Verdict {
   const detail = `${place}, with ${freeMb.toLocaleString("en-US")} MB free.`;
   if (freeMb >= LOW_DISK_MB) return { status: "ok", detail };
   return { status: "note", detail, fix: "Free some space, or lower retention.total_mb in config.yaml." };
+}
+
+/** Of the shell that asks. A server that systemd starts may have other limits. */
+function checkResources(): Verdict {
+  const mounts = readMounts();
+  const { cores, machineCores } = new CpuMeter().read(mounts);
+  const { totalBytes, machineBytes } = memoryUse(mounts);
+  const cpu = partOf(cores, machineCores, machineCores === 1 ? "core" : "cores");
+  const memory = partOf(
+    Math.floor(totalBytes / MEGABYTE),
+    Math.floor(machineBytes / MEGABYTE),
+    "MB of memory",
+  );
+  return { status: "ok", detail: `A server started here may use ${cpu} and ${memory}.` };
+}
+
+function partOf(allowed: number, all: number, unit: string): string {
+  const whole = `${all.toLocaleString("en-US")} ${unit}`;
+  return allowed < all ? `${allowed.toLocaleString("en-US")} of the machine's ${whole}` : whole;
 }
 
 async function checkPort(home: Home, port: number): Promise<Verdict> {

@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { existsSync, readdirSync, readlinkSync } from "node:fs";
 import { basename } from "node:path";
 import { withSpareDescriptor } from "./descriptors";
+import { readKernelFile } from "./kernel-files";
 
 /** A pid may be reused, but never with the same start. */
 export interface ProcessIdentity {
@@ -50,13 +51,7 @@ function measurePageBytes(): number {
 
 /** Empty for a process that has gone, or that belongs to someone else. */
 export function readProc(path: string): string {
-  try {
-    return withSpareDescriptor(() => readFileSync(`/proc/${path}`, "utf8"));
-  } catch (error) {
-    const { code = "" } = error as NodeJS.ErrnoException;
-    if (["ENOENT", "ESRCH", "EACCES", "EPERM"].includes(code)) return "";
-    throw error;
-  }
+  return readKernelFile(`/proc/${path}`);
 }
 
 /** Undefined for a process that has gone or is someone else's, and where there is no /proc. */

@@ -25,20 +25,6 @@ export function networkTraffic(): Traffic | undefined {
   };
 }
 
-/** The root, and one mount point of each other local disk that can be written to. */
-export function diskMounts(): string[] {
-  const byDevice = new Map<string, string>();
-  for (const line of readProc("self/mounts").split("\n")) {
-    const [device = "", escapedPath = "", , options = ""] = line.split(" ");
-    const path = escapedPath.replaceAll(/\\([0-7]{3})/g, (_, octal: string) =>
-      String.fromCodePoint(Number.parseInt(octal, 8)),
-    );
-    const isDisk = device.startsWith("/dev/") && options.startsWith("rw");
-    if (path === "/" || (isDisk && !byDevice.has(device))) byDevice.set(device, path);
-  }
-  return [...new Set(["/", ...byDevice.values()])];
-}
-
 /** Resident memory, with each shared page divided among those who share it. It is slow to read. */
 export async function proportionalBytes({ pid, residentBytes }: ProcessEntry): Promise<number> {
   const rollup = await readFile(`/proc/${pid}/smaps_rollup`, "utf8").catch(() => "");

@@ -29,7 +29,7 @@ test("the first screen describes the box, offers one next step, and fetches no o
   }, LONGEST_HOLD_MS);
   await page.goto("/processes");
   await expect(region(page, "Overview").getByRole("heading", { level: 2 })).toHaveText(hostname());
-  await expect(region(page, "Overview")).toContainText(/of \d+ cores?/);
+  await expect(region(page, "Overview")).toContainText(/of [\d.]+ cores?/);
   await expect(region(page, "Start from this project")).toContainText("It has no stack file");
   await expect(region(page, "Next step")).toContainText("Try the example stack");
   await expect(page.locator("main .bg-accent-fill")).toHaveText(["Start it"]);

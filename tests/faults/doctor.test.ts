@@ -18,6 +18,7 @@ test("on a new box every need is met, and the home is left alone", async () => {
     Node: { status: "ok", detail: process.version },
     PTY: { status: "ok" },
     Home: { status: "ok" },
+    Resources: { status: "ok", detail: expect.stringMatching(/may use [\d.]+ .*cores? and [\d,]+ .*MB/) },
     Port: { status: "ok" },
     Chromium: { status: "ok", detail: expect.stringMatching(/^Version \d+/) },
     Agents: { status: "note" },

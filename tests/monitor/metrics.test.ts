@@ -1,10 +1,14 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { statfsSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { cpus, totalmem } from "node:os";
 import { join } from "node:path";
 import Database from "libsql";
 import { describe, expect, test } from "vitest";
+import { CpuMeter } from "../../server/system/cpu-use";
+import { DiskReader } from "../../server/system/disks";
+import { memoryUse } from "../../server/system/memory-use";
+import { readMounts } from "../../server/system/mounts";
 import { subscribe } from "../support/events";
 import { type Porthole, startPorthole } from "../support/porthole";
 import { eventually } from "../support/stacks";
@@ -186,9 +190,14 @@ describe("the box", () => {
         max_processes: 100,
         include_samples: true,
       });
-      expect(box).toMatchObject({ cores: cpus().length, memory_total_bytes: totalmem() });
-      const { blocks, bsize } = statfsSync("/");
-      expect(box.disks[0]).toMatchObject({ path: "/", total_bytes: blocks * bsize });
+      expect(box).toMatchObject({
+        cores: Math.ceil(new CpuMeter().read(readMounts()).cores),
+        machine_cores: cpus().length,
+        memory_total_bytes: memoryUse(readMounts()).totalBytes,
+        machine_memory_bytes: totalmem(),
+      });
+      const [disk] = await new DiskReader().read(readMounts());
+      expect(box.disks[0]).toMatchObject({ path: disk.path, total_bytes: disk.totalBytes });
       expect(box.samples.at(-1).time).toBe(box.time);
       expect(box.top_processes.map(({ pid }) => pid)).toContain(outsider.pid);
       const sizes = box.top_processes.map(({ memory_bytes }) => memory_bytes);
@@ -248,7 +257,8 @@ describe("the box", () => {
     const text = await response.text();
     const labels = String.raw`{process_id="${id}",name="a\"b\\c\nd",project="${porthole.project}"}`;
     expect(text).toContain(`\nporthole_process_memory_limit_bytes${labels} ${64 * MEGABYTE}\n`);
-    expect(text).toContain(`\nporthole_host_memory_size_bytes ${totalmem()}\n`);
+    expect(text).toContain(`\nporthole_host_memory_size_bytes ${memoryUse(readMounts()).totalBytes}\n`);
+    expect(text).toContain(`\nporthole_host_machine_memory_bytes ${totalmem()}\n`);
     expect(text).not.toContain("hunter2");
     for (const line of text.trimEnd().split("\n"))
       expect(line).toMatch(/^(# (HELP|TYPE) \w+ .+|\w+(\{.+\})? [\d.]+)$/);

@@ -1,64 +1,67 @@
-import { statfs } from "node:fs/promises";
-import { cpus, freemem, loadavg, totalmem, uptime } from "node:os";
-import { diskMounts, networkTraffic, type Traffic } from "../../system/resources";
+import { loadavg, uptime } from "node:os";
+import { CpuMeter } from "../../system/cpu-use";
+import { DiskReader } from "../../system/disks";
+import { memoryUse } from "../../system/memory-use";
+import { type Mount, readMounts } from "../../system/mounts";
+import { networkTraffic, type Traffic } from "../../system/resources";
 import type { Disk, HostMetrics, HostSample } from "./schemas";
+import { toTenths } from "./snapshot";
 
 const HISTORY_MS = 10 * 60_000;
 const DISK_INTERVAL_MS = 30_000;
 
-/** The box as a whole. Rates cover the time since the sample before, or until the first since boot. */
+/** The box, as far as its limits let Porthole use it. Rates cover the time since the sample before, or until the first since boot. */
 export class HostSampler {
   /** The last ten minutes. */
   samples: HostSample[] = [];
   traffic?: Traffic;
-  #cpu = { idle: 0, total: 0 };
+  readonly #cpu = new CpuMeter();
+  readonly #diskReader = new DiskReader();
   #clock = performance.now() - uptime() * 1000;
   #disks: Disk[] = [];
   #disksDue = 0;
-  latest: HostMetrics = this.#measure();
+  latest: HostMetrics = this.#measure(readMounts());
 
   sample(): HostMetrics {
-    if (performance.now() >= this.#disksDue) void this.readDisks();
-    this.latest = this.#measure();
+    const mounts = readMounts();
+    if (performance.now() >= this.#disksDue) void this.readDisks(mounts);
+    this.latest = this.#measure(mounts);
     const { time: now, cpu_percent, load_average, memory_used_bytes, network } = this.latest;
     this.samples = this.samples.filter(({ time }) => time > now - HISTORY_MS && time < now);
     this.samples.push({ time: now, cpu_percent, load_average, memory_used_bytes, network });
     return this.latest;
   }
 
-  async readDisks(): Promise<void> {
-    // A disk that hangs must not take one thread after another.
+  async readDisks(mounts = readMounts()): Promise<void> {
     this.#disksDue = Infinity;
-    this.#disks = (await Promise.all(diskMounts().map(readDisk))).flat();
-    this.#disksDue = performance.now() + DISK_INTERVAL_MS;
+    const disks = await this.#diskReader.read(mounts);
+    this.#disks = disks.map(({ path, totalBytes, usedBytes, freeBytes }) => ({
+      path,
+      total_bytes: totalBytes,
+      used_bytes: usedBytes,
+      free_bytes: freeBytes,
+    }));
     this.latest = { ...this.latest, disks: this.#disks };
+    this.#disksDue = performance.now() + DISK_INTERVAL_MS;
   }
 
-  #measure(): HostMetrics {
-    const cores = cpus();
+  #measure(mounts: Mount[]): HostMetrics {
+    const cpu = this.#cpu.read(mounts);
+    const memory = memoryUse(mounts);
     return {
       time: Date.now(),
-      cpu_percent: this.#cpuPercent(cores),
+      cpu_percent: toTenths(100 * cpu.busy),
       load_average: loadavg().map((load) => Math.round(load * 100) / 100),
-      memory_used_bytes: totalmem() - freemem(),
+      memory_used_bytes: memory.usedBytes,
       network: this.#networkRates(),
-      cores: cores.length,
+      cores: Math.ceil(cpu.cores),
+      cpu_limit_cores: cpu.cores < cpu.machineCores ? cpu.cores : undefined,
+      machine_cores: cpu.machineCores,
       uptime_seconds: Math.round(uptime()),
-      memory_total_bytes: totalmem(),
+      memory_total_bytes: memory.totalBytes,
+      machine_memory_bytes: memory.machineBytes,
       disks: this.#disks,
     };
-  }
-
-  #cpuPercent(cores: ReturnType<typeof cpus>): number {
-    const current = { idle: 0, total: 0 };
-    for (const { times } of cores) {
-      current.idle += times.idle;
-      current.total += times.user + times.nice + times.sys + times.irq + times.idle;
-    }
-    const elapsed = current.total - this.#cpu.total;
-    const busy = elapsed > 0 ? 1 - (current.idle - this.#cpu.idle) / elapsed : 0;
-    this.#cpu = current;
-    return Math.round(Math.min(1, Math.max(0, busy)) * 1000) / 10;
   }
 
   #networkRates(): HostSample["network"] {
@@ -75,13 +78,4 @@ export class HostSampler {
       }
     );
   }
-}
-
-async function readDisk(path: string): Promise<Disk[]> {
-  const stats = await statfs(path).catch(() => undefined);
-  if (!stats?.blocks) return [];
-  const { bsize, blocks, bfree, bavail } = stats;
-  return [
-    { path, total_bytes: blocks * bsize, used_bytes: (blocks - bfree) * bsize, free_bytes: bavail * bsize },
-  ];
 }

@@ -41,11 +41,13 @@ function hostFamilies({ latest, traffic }: HostSampler): Family[] {
   ];
   const loads = ["1m", "5m", "15m"].map((window, index): Series => [latest.load_average[index], { window }]);
   return [
-    one("cpu_ratio", "The busy share of all cores.", toRatio(latest.cpu_percent)),
-    one("cores", "CPU cores.", latest.cores),
-    ["host_load", "Load average.", loads],
+    one("cpu_ratio", "The busy share of the cores that the box may use.", toRatio(latest.cpu_percent)),
+    one("cores", "Cores that the box may use.", latest.cpu_limit_cores ?? latest.cores),
+    one("machine_cores", "Cores, whatever the limits.", latest.machine_cores),
+    ["host_load", "Load average of the whole machine.", loads],
     one("memory_used_bytes", "Memory that is not available to programs.", latest.memory_used_bytes),
-    one("memory_size_bytes", "All memory.", latest.memory_total_bytes),
+    one("memory_size_bytes", "Memory that the box may use.", latest.memory_total_bytes),
+    one("machine_memory_bytes", "Memory, whatever the limits.", latest.machine_memory_bytes),
     perDisk("used_bytes", "Space in use.", "used_bytes"),
     perDisk("free_bytes", "Space that programs can still use.", "free_bytes"),
     perDisk("size_bytes", "All space.", "total_bytes"),

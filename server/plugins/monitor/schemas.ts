@@ -33,8 +33,8 @@ export const runMetrics = z.object({
 
 export const hostSample = z.object({
   time: z.int(),
-  cpu_percent: z.number().describe("Of all cores together, from 0 to 100."),
-  load_average: z.array(z.number()).describe("Over 1, 5 and 15 minutes."),
+  cpu_percent: z.number().describe("Of all the CPU that the box may use, from 0 to 100."),
+  load_average: z.array(z.number()).describe("Of the whole machine, over 1, 5 and 15 minutes."),
   memory_used_bytes: z.int(),
   network: z
     .object({ received_bytes_per_second: z.int(), sent_bytes_per_second: z.int() })
@@ -45,9 +45,12 @@ export const hostSample = z.object({
 const disk = z.object({ path: z.string(), total_bytes: z.int(), used_bytes: z.int(), free_bytes: z.int() });
 
 export const hostMetrics = hostSample.extend({
-  cores: z.int(),
+  cores: z.int().describe("Those that the box may use, rounded up."),
+  cpu_limit_cores: z.number().optional().describe("The exact number, if a quota or affinity limits it."),
+  machine_cores: z.int(),
   uptime_seconds: z.int(),
-  memory_total_bytes: z.int(),
+  memory_total_bytes: z.int().describe("The machine's, or a cgroup's limit."),
+  machine_memory_bytes: z.int(),
   disks: z.array(disk),
 });
 
