@@ -72,7 +72,9 @@ export function FilterBar({ total }: { total?: number }): ReactNode {
         />
       </div>
       {/* With several inputs, Enter submits a form only through a button. */}
-      <button type="submit" hidden />
+      <button type="submit" hidden>
+        Filter by this field
+      </button>
       <output className="ml-auto text-muted tabular-nums">
         {isCondition ? "Enter filters by this field" : total !== undefined && formatCount(total, "record")}
       </output>

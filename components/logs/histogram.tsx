@@ -23,7 +23,7 @@ export function Histogram({ counts, at, onJump }: HistogramProps): ReactNode {
   const columns = Math.max(LEAST_COLUMNS, (last - first) / step + 1);
   const totals = buckets.map((bucket) => Object.values(bucket.counts).reduce((sum, count) => sum + count, 0));
   const most = Math.max(...totals);
-  const format = new Date(first).toDateString() === new Date().toDateString() ? TIME : DAY_AND_TIME;
+  const format = new Date(first).toDateString() === new Date(last).toDateString() ? TIME : DAY_AND_TIME;
   const edge = (time: number): string => (buckets.length > 0 ? format.format(time) : "");
 
   return (

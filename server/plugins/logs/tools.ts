@@ -39,8 +39,7 @@ export const logTools = (runs: Runs, reader: BlockReader) => ({
   log_query: defineTool({
     ...reads,
     name: "log_query",
-    description:
-      "Get the latest log records of a run or a stack that match, each with its fields and stack trace.",
+    description: "Get a run's or a stack's latest log records that match, with fields and traces.",
     toolset: "process",
     secretFields: ["text", "where"],
     input: selection.extend({
@@ -64,8 +63,7 @@ export const logTools = (runs: Runs, reader: BlockReader) => ({
   log_list_errors: defineTool({
     ...reads,
     name: "log_list_errors",
-    description:
-      "List the errors of a run or a stack, grouped, latest first. Start here when something has failed.",
+    description: "List a run's or a stack's errors, grouped. Start here after a failure.",
     toolset: "process",
     input: subject.extend({
       limit: z.int().min(1).max(1000).default(10),

@@ -122,7 +122,7 @@ export const maxWaitSeconds = z
   .min(0)
   .max(3600)
   .default(50)
-  .describe("The longest that this call waits. The process runs on afterwards.");
+  .describe("After this it returns, and stops nothing.");
 
 export const outputPattern = z
   .string()
