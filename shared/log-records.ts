@@ -32,12 +32,15 @@ export function valueText(value: unknown): string {
   return typeof value === "string" ? value : JSON.stringify(value);
 }
 
-/** Each value that holds no others, under its dotted path. */
+/** Whether a value holds no others. */
+export function isLeaf(value: unknown): boolean {
+  return typeof value !== "object" || value === null || Object.keys(value).length === 0;
+}
+
+/** Each such value, under its dotted path. */
 export function leavesOf(fields: object, prefix = ""): [path: string, value: string][] {
   return Object.entries(fields).flatMap(([key, value]: [string, unknown]) =>
-    typeof value === "object" && value !== null && Object.keys(value).length > 0
-      ? leavesOf(value, `${prefix}${key}.`)
-      : [[prefix + key, valueText(value)]],
+    isLeaf(value) ? [[prefix + key, valueText(value)]] : leavesOf(value as object, `${prefix}${key}.`),
   );
 }
 

@@ -37,15 +37,13 @@ export function ErrorsView({ subject: { input, isLive, services } }: { subject: 
     <section aria-label="Errors" tabIndex={0} className="h-full overflow-y-auto">
       <p className="border-b px-4 py-1.5 text-xs text-muted">
         {formatCount(data.total_count, "error")} in {formatCount(data.total, "group")}, the latest first.
+        {data.ungrouped_count &&
+          ` ${data.ungrouped_count.toLocaleString()} are in none, since there are too many kinds.`}
         {data.total > SHOWN && ` These are the first ${SHOWN}.`}
       </p>
       <ul className="divide-y border-b">
         {data.errors.map((group) => (
-          <Group
-            key={`${group.process_id}:${group.offset}`}
-            group={group}
-            hasService={services !== undefined}
-          />
+          <Group key={keyOf(group, data.errors)} group={group} hasService={services !== undefined} />
         ))}
       </ul>
     </section>
@@ -84,4 +82,9 @@ function Group({ group, hasService }: { group: LogError; hasService: boolean }):
       </Link>
     </li>
   );
+}
+
+/** It stays the same when the error comes again, so that its row keeps the focus. */
+function keyOf(group: LogError, all: LogError[]): string {
+  return `${group.first_time}:${all.filter(({ first_time }) => first_time === group.first_time).indexOf(group)}`;
 }

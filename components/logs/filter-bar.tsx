@@ -7,8 +7,13 @@ import { formatCount } from "../ui/format";
 import { revealBidi } from "../ui/reveal";
 import { useLogPlace } from "./place";
 
-const MINUTES: Record<string, number> = { "Last 5 minutes": 5, "Last hour": 60, "Last day": 24 * 60 };
+const MINUTES: Record<string, number> = {
+  "From 5 minutes ago": 5,
+  "From an hour ago": 60,
+  "From a day ago": 24 * 60,
+};
 const FIELD_AND_VALUE = /^[\w.@*-]+=/;
+const BEFORE_A_FIELD = / +(?=[\w.@*-]+=)/;
 
 export function FilterBar({ total }: { total?: number }): ReactNode {
   const [{ level, text, where, since, until }, setPlace] = useLogPlace();
@@ -29,7 +34,11 @@ export function FilterBar({ total }: { total?: number }): ReactNode {
       className="flex shrink-0 flex-wrap items-center gap-1.5 px-3 pt-2 text-xs"
       onSubmit={(event) => {
         event.preventDefault();
-        if (isCondition) void setPlace({ where: withCondition(where, text), text: null });
+        if (isCondition)
+          void setPlace({
+            where: text.trim().split(BEFORE_A_FIELD).reduce(withCondition, where),
+            text: null,
+          });
       }}
     >
       <div className="w-36 @max-md:w-32">

@@ -1,4 +1,5 @@
 import { clsx } from "clsx";
+import { Toolbar } from "radix-ui";
 import type { ReactNode } from "react";
 import type { LogCounts } from "@/server/plugins/logs/schemas";
 import { LEVELS } from "@/shared/log-records";
@@ -29,7 +30,7 @@ export function Histogram({ counts, at, onJump }: HistogramProps): ReactNode {
   return (
     <div className="flex h-11 shrink-0 items-end gap-2 border-b px-3 pt-1.5 text-[11px] text-muted tabular-nums">
       <span className="@max-md:hidden">{edge(first)}</span>
-      <div role="group" aria-label="Records over time" className="relative h-full grow">
+      <Toolbar.Root aria-label="Records over time" className="relative h-full grow">
         {buckets.map(({ time, counts: ofLevel }) => {
           const levels = STACKED.filter((level) => ofLevel[level]);
           const parts = levels.map(
@@ -37,9 +38,8 @@ export function Histogram({ counts, at, onJump }: HistogramProps): ReactNode {
           );
           const label = `${format.format(time)}: ${parts.join(", ")}`;
           return (
-            <button
+            <Toolbar.Button
               key={time}
-              type="button"
               title={label}
               aria-label={label}
               aria-pressed={at !== null && at >= time && at < time + step}
@@ -59,10 +59,10 @@ export function Histogram({ counts, at, onJump }: HistogramProps): ReactNode {
                   )}
                 />
               ))}
-            </button>
+            </Toolbar.Button>
           );
         })}
-      </div>
+      </Toolbar.Root>
       <span className="@max-md:hidden">{edge(first + columns * step)}</span>
     </div>
   );

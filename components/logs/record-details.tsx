@@ -22,7 +22,7 @@ export function RecordDetails({ record, subject }: { record: LogRecord; subject:
   const { process_id, offset, time, stream, message, fields = {}, cut } = record;
 
   return (
-    <div className="flex flex-col gap-1.5 bg-panel py-2 pr-3 pl-5.5">
+    <div ref={bringIntoView} className="flex flex-col gap-1.5 bg-panel py-2 pr-3 pl-5.5">
       <p className={TEXT}>{message.split("\n").map(revealBidi).join("\n")}</p>
       <dl className="grid grid-cols-[fit-content(35%)_minmax(0,1fr)] items-start gap-x-3 empty:hidden">
         {leavesOf(fields).map(([path, value], index) => (
@@ -36,7 +36,12 @@ export function RecordDetails({ record, subject }: { record: LogRecord; subject:
                 <IconButton
                   icon={Funnel}
                   label={`Only records with this ${path}`}
-                  onClick={() => void setPlace({ where: withCondition(where, `${path}=${value}`), at: null })}
+                  onClick={() =>
+                    void setPlace(
+                      { where: withCondition(where, `${path}=${value}`), at: null },
+                      { history: "push" },
+                    )
+                  }
                 />
               </dd>
             )}
@@ -65,6 +70,11 @@ export function RecordDetails({ record, subject }: { record: LogRecord; subject:
       </p>
     </div>
   );
+}
+
+/** The newest record is the last in the pane, so it opens below the fold. */
+function bringIntoView(details: HTMLElement | null): void {
+  details?.parentElement?.scrollIntoView({ block: "nearest" });
 }
 
 /** A click shows every record that has the value, under any name or in its message. */

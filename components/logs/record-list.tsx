@@ -19,11 +19,12 @@ interface RecordListProps {
 /** Give it a key that changes with the selection and the moment. */
 export function RecordList({ subject, selection, version }: RecordListProps): ReactNode {
   const [{ at }, setPlace] = useLogPlace();
-  const { records, hasEarlier, error, retry, isFollowing, pause, resume, load } = useRecords(
+  const { records, hasEarlier, isShort, error, retry, isFollowing, pause, resume, load } = useRecords(
     selection,
     at,
     version,
   );
+  const hasLater = subject.isLive || isShort;
   const scroller = useRef<HTMLElement>(null);
   const lastTop = useRef(0);
   /** A row and its place in the pane, which it keeps when others are put before it or taken away. */
@@ -34,6 +35,7 @@ export function RecordList({ subject, selection, version }: RecordListProps): Re
     if (!pane) return;
     if (isFollowing) pane.scrollTop = pane.scrollHeight;
     else if (kept?.row.isConnected) pane.scrollTop += kept.row.getBoundingClientRect().top - kept.top;
+    anchor.current = undefined;
     lastTop.current = pane.scrollTop;
   }, [isFollowing, records]);
 
@@ -50,8 +52,8 @@ export function RecordList({ subject, selection, version }: RecordListProps): Re
   const onScroll = ({ currentTarget: { scrollTop, scrollHeight, clientHeight } }: UIEvent): void => {
     const movedUp = scrollTop < lastTop.current && scrollHeight - scrollTop - clientHeight > 1;
     lastTop.current = scrollTop;
-    keepPlace();
-    if (movedUp && hasEarlier && scrollTop < NEAR_PX) load("backward");
+    if (anchor.current) keepPlace();
+    if (movedUp && hasEarlier && scrollTop < NEAR_PX) loadMore("backward");
     else if (movedUp && isFollowing) pause();
   };
 
@@ -86,13 +88,15 @@ export function RecordList({ subject, selection, version }: RecordListProps): Re
               key={`${record.process_id}:${record.offset}`}
               record={record}
               subject={subject}
-              onOpen={() => (keepPlace(), pause())}
+              onOpen={pause}
             />
           ))}
         </ol>
-        {records && !isFollowing && <More label="Later records" onClick={() => loadMore("forward")} />}
+        {records && !isFollowing && hasLater && (
+          <More label="Later records" onClick={() => loadMore("forward")} />
+        )}
       </section>
-      {!isFollowing && (
+      {!isFollowing && hasLater && (
         <Button
           icon={ChevronsDown}
           onClick={() => (at === null ? resume() : void setPlace({ at: null }))}

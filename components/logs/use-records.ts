@@ -12,6 +12,8 @@ const MAX_SHOWN = 1000;
 interface Stretch {
   records: LogRecord[];
   hasEarlier: boolean;
+  /** There are later records than these. */
+  isShort: boolean;
 }
 
 export interface Records extends Partial<Stretch> {
@@ -37,7 +39,12 @@ export function useRecords(selection: Selection, at: number | null, version: num
   );
   const [held, setHeld] = useState<Stretch>();
   const shown =
-    held ?? (data && { records: data.records, hasEarlier: at !== null || Boolean(data.next_cursor) });
+    held ??
+    (data && {
+      records: data.records,
+      hasEarlier: at !== null || Boolean(data.next_cursor),
+      isShort: at !== null,
+    });
   const isFollowing = at === null && !held;
 
   const [readVersion, setReadVersion] = useState<number>();
@@ -47,7 +54,7 @@ export function useRecords(selection: Selection, at: number | null, version: num
 
   const more = useMutation({
     async mutationFn(direction: "backward" | "forward"): Promise<Stretch> {
-      const { records = [], hasEarlier = false } = shown ?? {};
+      const { records = [], hasEarlier = false, isShort = false } = shown ?? {};
       const edge = records.at(direction === "forward" ? -1 : 0);
       const beyond = edge ? { cursor: cursorAt(edge) } : direction === "forward" && { since };
       const page = await rpc.log_query.query({ ...selection, ...beyond, direction, limit: PAGE });
@@ -55,16 +62,22 @@ export function useRecords(selection: Selection, at: number | null, version: num
         return {
           records: [...page.records, ...records].slice(0, MAX_SHOWN),
           hasEarlier: Boolean(page.next_cursor),
+          isShort: isShort || page.records.length + records.length > MAX_SHOWN,
         };
       if (page.records.length === 0) toast("There are no later records yet.", { id: "later-records" });
       const all = [...records, ...page.records];
-      return { records: all.slice(-MAX_SHOWN), hasEarlier: hasEarlier || all.length > MAX_SHOWN };
+      return {
+        records: all.slice(-MAX_SHOWN),
+        hasEarlier: hasEarlier || all.length > MAX_SHOWN,
+        isShort: Boolean(page.next_cursor),
+      };
     },
     onError: ({ message }) => toast.error(message),
   });
 
   return {
     ...shown,
+    isShort: shown?.isShort || (at === null && version !== readVersion),
     error,
     retry: refetch,
     isFollowing,

@@ -1,17 +1,24 @@
-import { cursorAt, whereOf } from "../../shared/log-records";
+import { cursorAt, type RecordPlace, whereOf } from "../../shared/log-records";
 import type { LogRecord } from "../plugins/logs/schemas";
 import type { Client } from "./client";
 import type { RecordFlags } from "./record-flags";
 
 const PAGE = 1000;
 
+export interface News {
+  record: LogRecord;
+  /** For a record that has grown, its message when it was last given out. */
+  before?: string;
+}
+
 /** One run's records that match, from where the last reading left off. */
 export class RecordFeed {
   /** Read, and not yet printed. */
-  readonly waiting: LogRecord[] = [];
+  readonly waiting: News[] = [];
   hasMore = true;
   #cursor?: string;
-  #heldBack?: string;
+  /** By stream, its latest record, and the message with which that was given out. */
+  readonly #latest = new Map<string, RecordPlace & { shown?: string }>();
 
   constructor(
     private readonly client: Client,
@@ -30,20 +37,33 @@ export class RecordFeed {
     }
   }
 
-  /** While the run may print more, its last record is held back until a later reading finds it unchanged. */
+  /** While the run may print more, a record waits for the end of its line, and is read again in case it grows. */
   async read(mayGrow = false): Promise<void> {
     const { records, next_cursor } = await this.#query({
       direction: "forward",
       limit: PAGE,
       cursor: this.#cursor,
     });
-    this.hasMore = next_cursor !== undefined;
-    const newest = JSON.stringify(records.at(-1));
-    if (mayGrow && !this.hasMore && newest !== this.#heldBack) records.pop();
-    this.#heldBack = newest;
+    // In this order, a record that has one after it is read in its last state.
+    const grown = [];
+    for (const latest of this.#latest.values()) grown.push(await this.#readAgain(latest));
+
+    for (const record of [...grown.flat(), ...records]) {
+      const latest = this.#latest.get(record.stream);
+      const before = latest?.offset === record.offset ? latest.shown : undefined;
+      const isShown = !(mayGrow && record.unfinished) && record.message !== before;
+      if (isShown) this.waiting.push({ record, before });
+      this.#latest.set(record.stream, { ...record, shown: isShown ? record.message : before });
+    }
     const last = records.at(-1);
     if (last) this.#cursor = cursorAt(last);
-    this.waiting.push(...records);
+    this.hasMore = next_cursor !== undefined;
+  }
+
+  async #readAgain(place: RecordPlace): Promise<LogRecord[]> {
+    const cursor = place.offset > 0 ? cursorAt({ ...place, offset: place.offset - 1 }) : undefined;
+    const { records } = await this.#query({ direction: "forward", limit: 1, cursor });
+    return records.filter(({ offset }) => offset === place.offset);
   }
 
   #query(page: {

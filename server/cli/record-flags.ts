@@ -28,7 +28,9 @@ export function parseTime(text: string): number {
   const [, amount, unit = ""] = /^(\d{1,6})([smhd])$/i.exec(text) ?? [];
   if (amount) return Date.now() - Number(amount) * (UNITS_MS[unit.toLowerCase()] ?? 0);
   const [, date, clock = "00:00"] = /^(\d{4}-\d\d-\d\d)(?:[T ](.+))?$/.exec(text) ?? [];
-  const time = date ? Date.parse(`${date}T${clock}`) : NaN;
+  // The parser takes the 31st of any month, for a day of the next.
+  const isDay = date && new Date(date).toJSON()?.startsWith(date);
+  const time = isDay ? Date.parse(`${date}T${clock}`) : NaN;
   if (!Number.isNaN(time)) return time;
   throw new InvalidArgumentError(
     'Expected a time ago, such as 15m, 2h or 1d, or one such as "2030-01-31 14:05".',

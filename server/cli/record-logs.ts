@@ -8,7 +8,7 @@ import type { LogRecord } from "../plugins/logs/schemas";
 import type { Client } from "./client";
 import type { LogSource } from "./log-sources";
 import { asPlainText, coloured, type Tone } from "./print";
-import { RecordFeed } from "./record-feed";
+import { type News, RecordFeed } from "./record-feed";
 import type { RecordFlags } from "./record-flags";
 import type { LogsFlags, RunShower } from "./run-logs";
 
@@ -28,9 +28,13 @@ export async function showRecords(
   flags: LogsFlags & RecordFlags,
 ): Promise<RunShower> {
   const nameWidth = sources.length > 1 ? Math.max(...sources.map(({ name }) => name.length)) : 0;
-  const print = async (name: string, record: LogRecord): Promise<void> => {
+  const print = async (name: string, { record, before }: News): Promise<void> => {
     const prefix = nameWidth > 0 ? `${asPlainText(name).padEnd(nameWidth)} | ` : "";
-    const text = flags.json ? JSON.stringify(record) : prefix + describe(record);
+    const hasMoreLines = before !== undefined && record.message.startsWith(`${before}\n`);
+    const lines = hasMoreLines
+      ? plainLines(record.message.slice(before.length + 1).split("\n"))
+      : prefix + describe(record);
+    const text = flags.json ? JSON.stringify(record) : lines;
     if (!process.stdout.write(`${text}\n`)) await once(process.stdout, "drain");
   };
 
@@ -38,7 +42,7 @@ export async function showRecords(
     const step = async (): Promise<boolean> => {
       const mayGrow = isAlive(await client.call("get_process", { process_id: feed.processId }));
       await feed.read(mayGrow);
-      for (const record of feed.waiting.splice(0)) await print(feed.name, record);
+      for (const news of feed.waiting.splice(0)) await print(feed.name, news);
       return mayGrow || feed.hasMore;
     };
     for (let goesOn; (goesOn = await step().catch(unlessOutage)) !== false;)
@@ -49,7 +53,7 @@ export async function showRecords(
     processId ? new RecordFeed(client, name, processId, flags) : [],
   );
   for (const feed of feeds) if (flags.lines !== undefined) await feed.skipToLast(flags.lines);
-  for await (const { feed, record } of inOrder(feeds, flags.follow)) await print(feed.name, record);
+  for await (const { feed, news } of inOrder(feeds, flags.follow)) await print(feed.name, news);
   return {
     async showFirst({ processId }) {
       const feed = feeds.find((one) => one.processId === processId);
@@ -63,12 +67,12 @@ export async function showRecords(
 async function* inOrder(
   feeds: RecordFeed[],
   mayGrow = false,
-): AsyncGenerator<{ feed: RecordFeed; record: LogRecord }> {
+): AsyncGenerator<{ feed: RecordFeed; news: News }> {
   for (;;) {
     for (const feed of feeds) if (feed.waiting.length === 0 && feed.hasMore) await feed.read(mayGrow);
     const [next] = feeds
-      .flatMap((feed) => feed.waiting.slice(0, 1).map((record) => ({ feed, record })))
-      .toSorted((one, other) => compareRecords(one.record, other.record));
+      .flatMap((feed) => feed.waiting.slice(0, 1).map((news) => ({ feed, news })))
+      .toSorted((one, other) => compareRecords(one.news.record, other.news.record));
     if (!next) return;
     next.feed.waiting.shift();
     yield next;
@@ -88,8 +92,10 @@ function describe({ time, level, message, fields = {} }: LogRecord): string {
     value.includes("\n") ? `  ${path}: ${value}`.split("\n") : [],
   );
   const start = `${coloured(CLOCK.format(time), "dim")} ${coloured((level ?? "").toUpperCase().padEnd(5), level && TONES[level])}`;
-  return [
-    `${start} ${asPlainText(firstLine)}${coloured(asPlainText(short.join("")), "dim")}`,
-    ...[...rest, ...long].map((line) => asPlainText(line.replaceAll("\t", "    "))),
-  ].join("\n");
+  const head = `${start} ${asPlainText(firstLine)}${coloured(asPlainText(short.join("")), "dim")}`;
+  return rest.length + long.length > 0 ? `${head}\n${plainLines([...rest, ...long])}` : head;
+}
+
+function plainLines(lines: string[]): string {
+  return lines.map((line) => asPlainText(line.replaceAll("\t", "    "))).join("\n");
 }

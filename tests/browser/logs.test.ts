@@ -91,12 +91,15 @@ test("a run's records pause, page back, and jump to a moment", async ({ page, po
   await expect.poll(Date.now).toBeGreaterThan(buckets.at(-1).time + 2 * step_ms);
   await say("ERROR <b>late</b>");
   const bar = page
-    .getByRole("group", { name: "Records over time" })
+    .getByRole("toolbar", { name: "Records over time" })
     .getByRole("button", { name: /: 1 error$/ });
   await expect(bar).toBeVisible();
   await expect(rows.last()).toContainText("line 450");
   await button(page, "Paused. Follow").click();
   await expect(rows.last()).toContainText("<b>late</b>");
+
+  await rows.last().getByRole("button").click();
+  await expect(rows.last().getByRole("link", { name: "Show in the raw output" })).toBeInViewport();
 
   await bar.click();
   await expect(rows).toHaveText([/late/]);

@@ -93,6 +93,10 @@ test.each([
   "\x1b[500C",
   "\x1b[9Cx\r\n",
   "a@",
+  "a-1 | x\n",
+  "[ERROR] \n",
+  "  [cause]: x\n",
+  "  at a:1\n  [cause]: x\n",
   "a\n\t",
 ])("a megabyte of %j is read", async (piece) => {
   const body = piece.repeat(1_000_000 / piece.length);

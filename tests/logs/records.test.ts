@@ -45,6 +45,39 @@ describe("formats", () => {
     expect(records.slice(1)).toMatchObject([{ level: "error", message: sample.slice(1).join("\n") }]);
   });
 
+  test("a trace takes no record that comes before its frames", async () => {
+    const process_id = await printed(
+      "Error: full\ninfo: served\nGET /a 200\nerror: down\n    at f (/a.js:1:1)\n",
+    );
+    expect((await query({ process_id })).map(({ level }) => level)).toEqual([
+      "error",
+      "info",
+      undefined,
+      "error",
+    ]);
+  });
+
+  test("each of Docker Compose's containers has traces and groups of its own", async () => {
+    const process_id = await printed(
+      [
+        "api-1  | ERROR timeout",
+        "db-1   | ERROR timeout",
+        "api-1  | Traceback (most recent call last):",
+        "db-1   | INFO ready",
+        'api-1  |   File "a.py", line 1, in f',
+        "api-1  | KeyError: 1",
+        "web-1  | ERROR timeout",
+      ].join("\n"),
+    );
+    const { errors } = await porthole.call("log_list_errors", { process_id });
+    expect(errors.map(({ message }) => message)).toEqual([
+      "web-1: timeout",
+      "db-1: timeout",
+      "api-1: timeout: KeyError: 1",
+    ]);
+    expect(await messages({ process_id, where: { container: "db-1" } })).toEqual(["timeout", "ready"]);
+  });
+
   test("stderr alone makes no error, and does not break into a line of stdout", async () => {
     const step = (name: string) => `${untilFile(name)}; `;
     const process_id = await porthole.launch(
@@ -88,6 +121,8 @@ describe("filters", () => {
     expect(await found({ where: { "http.route": "/é", tags: "b", ok: true } })).toEqual(["two"]);
     expect(await found({ where: { took: "3s" } })).toEqual(["retrying r-1, took=3s"]);
     expect(await found({ where: { wait: 0.000015 } })).toEqual(["café"]);
+    expect(await found({ where: { "*": null }, level: "warn" })).toEqual([]);
+    expect(await found({ where: { "*": null } })).toHaveLength(3);
     expect(await found({ where: { constructor: "x" } })).toEqual([]);
     expect(await found({ where: { "*": "r-1" } })).toEqual([
       "one",
@@ -181,6 +216,15 @@ describe("errors", () => {
     ]);
   });
 
+  test("a flood of different errors hides no frequent one, and is counted", async () => {
+    const word = (number: number) => number.toString(10).replaceAll(/\d/g, (digit) => "ghijklmnop"[digit]);
+    const rare = Array.from({ length: 3000 }, (_, number) => `ERROR no ${word(number)}\n`).join("");
+    const process_id = await printed(`ERROR down user=ann\nERROR down user=bo\n${rare}`);
+    const answer = await porthole.call("log_list_errors", { process_id, limit: 1000 });
+    expect(answer).toMatchObject({ total_count: 3002, ungrouped_count: 3002 - answer.total - 1 });
+    expect(answer.errors.at(-1)).toMatchObject({ message: "down user=bo", count: 2 });
+  });
+
   test("one that the runs before did not have is new", async () => {
     await using stack = await upStack(porthole, {
       Procfile: "api: cat says; sleep 600",
@@ -213,6 +257,16 @@ describe("errors", () => {
     ["echo 'Error: port taken'; echo 'npm error Lifecycle script failed' >&2; exit 1", "Error: port taken"],
     ["echo starting; no-such-program", expect.stringMatching(/no-such-program: .*not found/)],
     ["echo 'give a name' >&2; echo bye; exit 2", "give a name"],
+    ["echo ERROR no cache; echo INFO ready; ./absent", expect.stringContaining("No such file")],
+    ["echo ERROR no cache; echo 'bind: permission denied'; exit 1", "bind: permission denied"],
+    ["printf 'Error: no db\\n    at f (a.js:1:1)\\nERROR startup failed\\n'; exit 1", "Error: no db"],
+    ["echo 'bad indent' >&2; echo 'Finished: 0 errors'; exit 1", "bad indent"],
+    [
+      "echo 'undefined reference to f'; echo 'collect2: error: ld returned 1'; exit 1",
+      "undefined reference to f",
+    ],
+    ["echo 'FAILED test_pay'; echo '1 failed in 2s'; exit 1", "FAILED test_pay"],
+    ["echo 'make: *** [all] Error 1'; exit 2", "make: *** [all] Error 1"],
     ["echo fine; exit 1", undefined],
     ["echo listening >&2; kill -9 $$", undefined],
     ["echo ERROR handled", undefined],
@@ -236,7 +290,9 @@ test("`porthole logs` with a filter gives the records of log_query, and follows 
     { level: 50, msg: "bad" },
   );
   writeFileSync(join(porthole.project, "first"), first);
-  const process_id = await porthole.launch(`cat first; ${untilFile("more")}; echo ERROR later`);
+  const process_id = await porthole.launch(
+    `cat first; ${untilFile("more")}; printf '    at f (a.js:1:1)\\nERROR half'; ${untilFile("rest")}; echo ' and half'`,
+  );
   await expect.poll(() => query({ process_id })).toHaveLength(3);
   const logs = async (...flags: string[]) =>
     (await porthole.cli(["logs", process_id, ...flags])).stdout.trimEnd().split("\n");
@@ -254,5 +310,8 @@ test("`porthole logs` with a filter gives the records of log_query, and follows 
   const closed = new Promise((resolve) => follower.once("close", resolve));
   await eventually(() => expect(shown).toContain("bad"));
   writeFileSync(join(porthole.project, "more"), "");
-  expect([await closed, shown.replaceAll(/^\S+ /gm, "")]).toEqual([0, "ERROR bad\nERROR later\n"]);
+  await eventually(() => expect(shown).toContain("at f"));
+  writeFileSync(join(porthole.project, "rest"), "");
+  expect(await closed).toBe(0);
+  expect(shown.replaceAll(/^\S+ /gm, "")).toBe("ERROR bad\n    at f (a.js:1:1)\nERROR half and half\n");
 });

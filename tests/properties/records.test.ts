@@ -11,6 +11,7 @@ import { BLOCK_BYTES } from "../../server/plugins/logs/reading/block";
 import { grammarOf } from "../../server/plugins/logs/reading/grammar";
 import { answer } from "../../server/plugins/logs/reading/jobs";
 import { split } from "../../server/plugins/logs/reading/splitter";
+import { voicesIn } from "../../server/plugins/logs/reading/voices";
 import { SAMPLES } from "../logs/samples";
 import { cutAt, ODD_CHARACTERS, scratchFiles, textOf } from "../support/properties";
 
@@ -24,6 +25,7 @@ const output = fc
     fc.oneof(
       fc.constantFrom(...whole),
       fc.constantFrom(...loose),
+      fc.constantFrom(...loose.map((line) => `db-1  | ${line}`)),
       textOf(["a", " ", "\n", "\r", "\b", "\x1b[31m", "\x1b[2A", "\x1b]", '{"', ...ODD_CHARACTERS]),
     ),
     { maxLength: 12, size: "max" },
@@ -38,15 +40,16 @@ test("records cover every byte once, and each starts on a line", () => {
   );
   fc.assert(
     fc.property(bytes, (printed) => {
-      const spans = [...split(printed, grammarOf(formats))];
-      const pieces = spans.map(({ position }, index) =>
-        printed.subarray(position, spans[index + 1]?.position),
-      );
-      expect(Buffer.concat(pieces)).toEqual(printed);
-      expect(spans.map(({ text, start, end }) => text.slice(start, end)).join("")).toBe(spans[0]?.text ?? "");
-      for (const [index, { text, start, end }] of spans.entries()) {
-        const lines = pieces[index].toString("latin1").replace(/\n?$/, "\n");
-        expect(text.slice(start, end).split("\n")).toHaveLength(lines.split("\n").length);
+      const spans = split(printed, grammarOf(formats));
+      const voices = printed.length > 0 ? voicesIn(printed, grammarOf(formats).prefixes) : [];
+      const lineStarts = Array.from(printed.keys()).filter((at) => at === 0 || printed[at - 1] === 10);
+      expect(voices.flatMap(({ positions }) => positions).toSorted((a, b) => a - b)).toEqual(lineStarts);
+      for (const { text, positions } of voices) {
+        const own = spans.filter(({ position }) => positions.includes(position));
+        expect(text.split("\n")).toHaveLength(positions.length + 1);
+        expect(own.map(({ start, end }) => text.slice(start, end)).join("")).toBe(text);
+        for (const { start, position } of own)
+          expect(position).toBe(positions[text.slice(0, start).split("\n").length - 1]);
       }
     }),
   );

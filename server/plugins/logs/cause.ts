@@ -11,19 +11,34 @@ const LAST_RECORDS = 1000;
 const RECENT_MS = 10_000;
 const MAX_LENGTH = 300;
 
-/** These only report that what they started has failed. */
-const ECHO =
-  /^\s*(?:npm (?:error|ERR!)|ELIFECYCLE|error Command failed|info Visit|make(?:\[\d+\])?: \*\*\*.* Error \d|error: (?:script .* exited|could not compile|aborting due to)|exit status \d|Node\.js v\d|\[nodemon\]|FAILURE: Build|BUILD FAILED)/;
+/** These only pass on a failure of what they started, sum it up, or give advice. */
+const ECHO = new RegExp(
+  [
+    /^\s*(?:npm (?:error|ERR!)|ELIFECYCLE|error Command failed|info Visit|\[nodemon\]|Node\.js v\d)/,
+    /^(?:make(?:\[\d+\])?: \*\*\*.* Error \d|collect2: |exit status \d|FAILURE: Build|BUILD FAILED)/,
+    /^error: (?:script .* exited|could not compile|aborting due to)/,
+    /^(?:help|note|hint): |^For more information|^Some errors have/,
+    /^.{0,80}\b\d+ (?:errors?|failed|failures?|problems?)\b/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+);
 const COMPLAINT =
-  /\b(?:errors?|fail(?:ed|ure)?|fatal|cannot|can't|could not|unable|not found|no such|missing|invalid|denied|refused|in use|killed|segmentation fault|aborted)\b/i;
+  /\b(?:errors?|fail(?:ed|ure)?|fatal|cannot|can't|could not|unable|not found|no such|missing|invalid|undefined|denied|refused|in use|killed|segmentation fault|aborted)\b/i;
+/** A compiler quotes the source below its error. */
+const QUOTATION = /^(?:\s|\d+ )/;
 
-/** The signs of a cause, from the best. */
-const SIGNS: ((record: LogRecord) => boolean)[] = [
-  ({ level, message }) => isAtLeast(level, "error") && !ECHO.test(message),
-  ({ level, message }) => !level && !ECHO.test(message) && COMPLAINT.test(message),
-  ({ level, message, stream }) => !level && stream === "stderr" && !ECHO.test(message),
-  ({ level }) => isAtLeast(level, "error"),
-];
+type Sign = (record: LogRecord) => boolean;
+
+const isError: Sign = ({ level }) => isAtLeast(level, "error");
+const isEcho: Sign = ({ message }) => ECHO.test(message);
+const isCrash: Sign = (record) =>
+  record.level === "fatal" || (isError(record) && record.message.includes("\n") && !isEcho(record));
+const isComplaint: Sign = (record) =>
+  !isEcho(record) &&
+  (record.level ? isError(record) : COMPLAINT.test(record.message) && !QUOTATION.test(record.message));
+const isOnStderr: Sign = (record) => !record.level && record.stream === "stderr" && !isEcho(record);
+const isFailingEcho: Sign = (record) => isError(record) || /\bError \d/.test(record.message);
 
 /** The record near the end of a failed run's output that best says why. */
 export async function findCause(source: Source, ask: Ask): Promise<LikelyCause | undefined> {
@@ -39,9 +54,13 @@ export async function findCause(source: Source, ask: Ask): Promise<LikelyCause |
     ask,
   );
 
-  const signs = reason === "exited" ? SIGNS : SIGNS.slice(0, 2);
   const said = records.filter(({ message }) => message.trim());
-  const cause = signs.map((isSign) => said.findLast(isSign)).find(Boolean);
+  // What came before its last ordinary record, the program has lived through.
+  const closing = said.slice(said.findLastIndex(({ level }) => level && !isAtLeast(level, "warn")) + 1);
+  const weakSigns = reason === "exited" ? [isOnStderr, isFailingEcho] : [];
+  const cause =
+    closing.findLast(isCrash) ??
+    [isComplaint, ...weakSigns].map((isSign) => said.findLast(isSign)).find(Boolean);
   if (!cause) return undefined;
   const [firstLine = ""] = cause.message.trim().split("\n", 1);
   const { summary = clipped(firstLine, MAX_LENGTH), process_id, offset } = cause;

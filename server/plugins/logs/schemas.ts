@@ -14,7 +14,11 @@ export const logRecord = z.object({
   message: z.string(),
   summary: z.string().optional(),
   fields: z.record(z.string(), z.unknown()).optional(),
-  cut: z.boolean().optional(),
+  cut: z
+    .boolean()
+    .optional()
+    .describe("It is too long, or its JSON is broken, so this is only a part of it."),
+  unfinished: z.boolean().optional().describe("Its last line has no line break yet."),
 });
 
 export const logError = z.object({

@@ -71,8 +71,12 @@ export const logTools = (runs: Runs, reader: BlockReader) => ({
     }),
     output: z.object({
       errors: z.array(logError),
-      total: z.int(),
-      total_count: z.int(),
+      total: z.int().describe("Of groups."),
+      total_count: z.int().describe("Of errors."),
+      ungrouped_count: z
+        .int()
+        .optional()
+        .describe("Errors that are in no group, since there are too many groups."),
       likely_cause: likelyCause.optional(),
     }),
     resources: namedSubject,
@@ -86,6 +90,7 @@ export const logTools = (runs: Runs, reader: BlockReader) => ({
         errors: errors.slice(offset, offset + limit),
         total: errors.length,
         total_count,
+        ungrouped_count: errors.reduce((rest, { count }) => rest - count, total_count) || undefined,
         likely_cause: run && (await findCause(run, ask)),
       };
     },

@@ -39,7 +39,7 @@ export interface PrefixFormat {
   name: string;
   /** Named groups become fields. */
   pattern: RegExp;
-  /** A character that every such prefix has. Output without it is spared the pattern. */
+  /** Text that every line with such a prefix has. Output without it is spared the pattern. */
   sign: string;
 }
 

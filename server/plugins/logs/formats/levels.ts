@@ -2,11 +2,11 @@ import { type Level, LEVELS } from "../../../../shared/log-records";
 
 const WORDS: Record<Level, string[]> = {
   trace: ["trace", "trc", "finest", "finer", "silly"],
-  debug: ["debug", "dbg", "fine", "verbose"],
+  debug: ["debug", "dbg", "debu", "fine", "verbose"],
   info: ["info", "inf", "information", "notice", "success", "http"],
   warn: ["warn", "warning", "wrn"],
-  error: ["error", "err", "severe", "exception"],
-  fatal: ["fatal", "ftl", "critical", "crit", "panic", "dpanic", "alert", "emerg", "emergency"],
+  error: ["error", "err", "erro", "severe", "exception"],
+  fatal: ["fatal", "ftl", "fata", "critical", "crit", "panic", "dpanic", "alert", "emerg", "emergency"],
 };
 
 const BY_WORD = new Map(LEVELS.flatMap((level) => WORDS[level].map((word) => [word, level] as const)));

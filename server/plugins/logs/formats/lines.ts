@@ -16,6 +16,9 @@ const DETAILS = pattern`(?:[ \t:]{1,9}${DETAIL}){0,4}`;
 const GAP = /[ \t]{1,9}(?:[-|] {1,9})?/;
 const AFTER_LEVEL = /(?=[\s:|\]])[ \t]*(?:[-|:\]](?=\s))?[ \t]*/;
 
+/** As in a dump of an object that has the key `error`. */
+const NOTHING = / *(?:null|nil|<nil>|None|none|undefined|false|0|""|''),?\n/;
+
 /** The line that names an exception, in most languages. */
 export const EXCEPTION = /(?:[\w$]{1,80}\.){0,12}[\w$]{0,80}(?:Error|Exception)(?: \[\w+\])?/;
 
@@ -74,6 +77,23 @@ const LINES: Omit<LineFormat, "kind">[] = [
     name: "name-and-level",
     pattern: pattern`(?:(?<time>${TIME}):)?(?<logger>[a-z_][\w.]{0,200})?(?: - |:|(?<=:))(?<level>${LOUD})(?: - |:) ?`,
   },
+  { name: "flask", pattern: pattern`\[(?<time>${TIME})\] (?<level>${LOUD}) in (?<module>[\w.]+): ` },
+  { name: "logrus", pattern: /(?<level>DEBU|INFO|WARN|ERRO|FATA)\[(?<time>[^\]\n]{1,40})\] / },
+  { name: "zerolog", pattern: /(?<time>\d\d?:\d\d[AP]M) (?<level>TRC|DBG|INF|WRN|ERR|FTL) / },
+  { name: "laravel", pattern: pattern`\[(?<time>${TIME})\] (?<channel>\w+)\.(?<level>${LOUD}): ` },
+  {
+    name: "php",
+    pattern: pattern`(?:\[(?<time>${TIME})\] )?(?=PHP (?<level>Fatal|Parse|Warning|Notice)(?: error)?:)`,
+    levels: { Parse: "fatal" },
+  },
+  {
+    name: "vite",
+    pattern: pattern`(?<time>${TIME}) \[vite\] (?=[^\n:]{0,40}(?<level>error|warning):)`,
+    indents: true,
+  },
+  { name: "next", pattern: / ?(?<level>[⨯⚠]) /, levels: { "⨯": "error", "⚠": "warn" } },
+  { name: "esbuild", pattern: /[✘▲X] \[(?<level>ERROR|WARNING)\] /, indents: true },
+  { name: "node-warning", pattern: /(?=\(node:\d+\) (?:\[\w+\] )?\w*(?<level>Warning): )/ },
   // After a time, a level is in capitals, or else set off by brackets, a tab or a colon.
   {
     name: "time-and-level",
@@ -83,7 +103,7 @@ const LINES: Omit<LineFormat, "kind">[] = [
     name: "time-and-marked-level",
     pattern: pattern`\[?(?<time>${TIME})\]?${DETAILS}${GAP}\[? ?(?<level>${ANY_CASE}) *[\]:\t]:? *`,
   },
-  { name: "level", pattern: pattern`(?:${DETAIL} ){0,2} ?(?<level>${LOUD})${AFTER_LEVEL}` },
+  { name: "level", pattern: pattern`(?:${DETAIL} ){0,2} ?(?!ALERT )(?<level>${LOUD})${AFTER_LEVEL}` },
   {
     name: "bracketed-level",
     pattern: pattern`(?:${DETAIL} ?){0,2}\[ ?(?<level>${ANY_CASE}) *\]:? *`,
@@ -91,9 +111,13 @@ const LINES: Omit<LineFormat, "kind">[] = [
   // Here and below the level stays in the message, which would not read well without it.
   {
     name: "compiler",
-    pattern: pattern`(?=(?:\S{1,300}[:(]\d+[:,\d]*\)?(?::| -) )?(?:fatal )?(?<level>${ANY_CASE})(?:\[\w+\]| [A-Z]+\d+)?:\s)`,
+    pattern: pattern`(?=(?:\S{1,300}[:(]\d+[:,\d]*\)?(?::| -) )?(?:fatal )?(?<level>${ANY_CASE})(?:\[\w+\]| [A-Z]+\d+)?:\s(?!${NOTHING}))`,
   },
-  { name: "exception", pattern: pattern`(?=(?:Uncaught )?${EXCEPTION}: )`, levels: { "": "error" } },
+  {
+    name: "exception",
+    pattern: pattern`(?=(?:Uncaught )?${EXCEPTION}: (?!${NOTHING}))`,
+    levels: { "": "error" },
+  },
 ];
 
 export const LINE_FORMATS = LINES.map((line): LineFormat => ({ kind: "line", ...line }));
@@ -103,7 +127,7 @@ export const PREFIX_FORMATS: PrefixFormat[] = [
     kind: "prefix",
     sign: "|",
     name: "docker-compose",
-    pattern: /(?<container>[\w.-]{1,100}-\d+) {1,100}\| ?/,
+    pattern: /(?<container>[\w.-]{1,100}[-_]\d+) {1,100}\| ?/,
   },
   {
     kind: "prefix",
@@ -111,4 +135,6 @@ export const PREFIX_FORMATS: PrefixFormat[] = [
     name: "foreman",
     pattern: /\d\d:\d\d:\d\d (?<process>[\w-]{1,100}\.\d+) {1,100}\| ?/,
   },
+  // Before anything but JSON, a name in brackets is as likely to be the program's own.
+  { kind: "prefix", sign: '] {"', name: "concurrently", pattern: /\[(?<process>[\w:.-]{1,40})\] (?=\{")/ },
 ];

@@ -1,11 +1,16 @@
 import { valueText } from "../../../../shared/log-records";
+import { pattern } from "../formats/format";
 import { levelOf } from "../formats/levels";
+import { EXCEPTION } from "../formats/lines";
 import { type Fields, parseJson, parsePairs, skimFor, unquoted, valueAt } from "./fields";
 import { type Grammar, matchAt } from "./grammar";
 import type { Span } from "./splitter";
 
 /** Of each part of a summary. */
 const MAX_PART_LENGTH = 160;
+
+/** As pino-pretty and .NET print it below a record's first line. */
+const INDENTED_EXCEPTION = pattern`\n {1,20}(${EXCEPTION}: [^\n]*)`;
 
 export interface Content {
   /** With the lines that belong to it, such as a trace. */
@@ -61,7 +66,8 @@ export function gistOf(span: Span, { message, fields, isBare }: Content, grammar
   const carried = grammar.keys.error
     .map((key) => valueAt(fields, key))
     .find((one) => typeof one === "string");
-  const { error, cause } = span.trace ?? errorIn(carried ?? "", grammar);
+  const told = errorIn(carried ?? INDENTED_EXCEPTION.exec(message)?.[1] ?? "", grammar);
+  const [error, cause] = [span.trace?.error ?? told.error, span.trace?.cause ?? told.cause];
   // A line with no message would hide its error behind its time and its pid.
   const isHeadless = error && (span.syntax === "trace" || isBare);
 

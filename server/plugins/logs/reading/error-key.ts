@@ -1,5 +1,7 @@
 const VARYING = new RegExp(
   [
+    // A field in a plain line, unless it is the error.
+    /(?<!\S)(?!err(?:or)?=)[\w.]{1,64}=(?:"[^"]*"|\S*)/,
     /[\w.+-]{1,64}@[\w.-]+/,
     /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/,
     // A word with a digit in it, after any name such as the `user_` of `user_42`.

@@ -1,5 +1,5 @@
 /** The fields of a line of JSON or logfmt. */
-import { valueText } from "../../../../shared/log-records";
+import { isLeaf, valueText } from "../../../../shared/log-records";
 import { MARGIN_BYTES } from "./block";
 
 export type Fields = Record<string, unknown>;
@@ -78,12 +78,12 @@ export function valueAt(value: unknown, path: string): unknown {
   return undefined;
 }
 
-/** Whether any value, at any depth, passes a test as text. A null is no value. */
+/** Whether any value, at any depth, passes a test as text. */
 export function someValue(fields: Fields, test: (text: string) => boolean): boolean {
-  const pending: unknown[] = [fields];
+  const pending = Object.values(fields);
   for (const value of pending) {
-    if (isContainer(value)) for (const inner of Object.values(value)) pending.push(inner);
-    else if (value !== null && test(valueText(value))) return true;
+    if (!isLeaf(value)) for (const inner of Object.values(value as Fields)) pending.push(inner);
+    else if (test(valueText(value))) return true;
   }
   return false;
 }
@@ -91,7 +91,10 @@ export function someValue(fields: Fields, test: (text: string) => boolean): bool
 /** A copy of about `room` characters at most, with an ellipsis wherever it is cut short. */
 export function shortened(fields: Fields, room: number): { fields: Fields; isCut: boolean } {
   let [left, isCut] = [room, false];
-  const cut = (start = ""): string => ((isCut = true), `${start}…`);
+  const cut = (start = ""): string => {
+    isCut = true;
+    return `${start}…`;
+  };
   const copy = (value: unknown, depth: number): unknown => {
     if (!isContainer(value)) {
       // One long value leaves room for those after it.
@@ -115,6 +118,6 @@ export function shortened(fields: Fields, room: number): { fields: Fields; isCut
   return { fields: copy(fields, 0) as Fields, isCut };
 }
 
-export function isContainer(value: unknown): value is Fields {
+function isContainer(value: unknown): value is Fields {
   return typeof value === "object" && value !== null;
 }

@@ -1,6 +1,6 @@
-import { ANYWHERE, isAtLeast, type Level, valueText } from "../../../../shared/log-records";
+import { ANYWHERE, isAtLeast, isLeaf, type Level, valueText } from "../../../../shared/log-records";
 import { contentOf } from "./content";
-import { isContainer, someValue, valueAt } from "./fields";
+import { someValue, valueAt } from "./fields";
 import type { Grammar } from "./grammar";
 import type { Span } from "./splitter";
 
@@ -37,14 +37,14 @@ export function testFor({ level, text = "", where = {} }: Filter, grammar: Gramm
 }
 
 /** A quick look that spares most records their parsing. Only an escape can hide a text from it. */
-function mayHave({ text, start, end, level }: Span, needed: string[]): boolean {
-  const written = text.slice(start, end).toLowerCase();
+function mayHave({ text, start, end, level, prefix }: Span, needed: string[]): boolean {
+  const written = (Object.values(prefix ?? {}).join() + text.slice(start, end)).toLowerCase();
   return needed.every((part) => written.includes(part) || level?.includes(part)) || written.includes("\\");
 }
 
 function isOrHolds(value: unknown, wanted: string): boolean {
-  const values: unknown[] = Array.isArray(value) ? value : [value];
-  return values.some((one) => one !== undefined && !isContainer(one) && valueText(one) === wanted);
+  const values: unknown[] = isLeaf(value) || !Array.isArray(value) ? [value] : value;
+  return values.some((one) => one !== undefined && isLeaf(one) && valueText(one) === wanted);
 }
 
 /** So that the request `req-1` is not found in `req-12`. */

@@ -36,6 +36,12 @@ export function matchAt(pattern: RegExp, text: string, position: number): RegExp
   return pattern.exec(text);
 }
 
+/** The same without the cost of a match's groups. */
+export function testAt(pattern: RegExp, text: string, position: number): boolean {
+  pattern.lastIndex = position;
+  return pattern.test(text);
+}
+
 function fitterOf<Format extends { pattern: RegExp }>(formats: Format[]): Fitter<Format> {
   const patterns = formats.map(({ pattern }) => new RegExp(pattern, "y"));
   // Trying each in turn would cost a line forty calls. One pattern for all tells in one call which fits.

@@ -15,6 +15,9 @@ import { type Span, split } from "./splitter";
 /** Of a record's message, and again of its fields. */
 const MAX_CHARACTERS = 32_000;
 
+/** Of one block. The most frequent are kept. */
+const MAX_GROUPS = 500;
+
 export interface Selection {
   directory: string;
   /** The records that start in this range, which lies within one block. */
@@ -54,7 +57,8 @@ export interface Answers {
   first: BlockRecord[];
   last: BlockRecord[];
   counts: Count[];
-  errors: ErrorGroup[];
+  /** `total` counts the errors of groups that were left out too. */
+  errors: { groups: ErrorGroup[]; total: number };
 }
 
 interface Found {
@@ -106,6 +110,7 @@ function recordOf({ span, ...place }: Found, grammar: Grammar): BlockRecord {
     summary: message.trimStart().startsWith(summary.replace(/…$/, "")) ? undefined : summary,
     fields: others.length > 0 ? fields : undefined,
     cut: isCut || content.isTorn || message !== content.message || undefined,
+    unfinished: span.isUnfinished,
   };
 }
 
@@ -121,11 +126,12 @@ function countsOf(found: Found[]): Count[] {
   );
 }
 
-function errorsOf(found: Found[], grammar: Grammar): ErrorGroup[] {
+function errorsOf(found: Found[], grammar: Grammar): Answers["errors"] {
   const groups = new Map<string, ErrorGroup>();
   for (const { span, offset, time } of found) {
     const gist = gistOf(span, contentOf(span, grammar), grammar);
-    const [key, message] = [errorKey(gist), summaryOf(gist)];
+    const voice = Object.values(span.prefix ?? {});
+    const [key, message] = [[...voice, errorKey(gist)].join(), summaryOf([...voice, ...gist])];
     const { count = 0, first_time = time } = groups.get(key) ?? {};
     groups.set(key, {
       key,
@@ -137,5 +143,8 @@ function errorsOf(found: Found[], grammar: Grammar): ErrorGroup[] {
       last_time: time,
     });
   }
-  return [...groups.values()];
+  const kept = [...groups.values()]
+    .toSorted((a, b) => b.count - a.count || b.offset - a.offset)
+    .slice(0, MAX_GROUPS);
+  return { groups: kept.toSorted((a, b) => b.offset - a.offset), total: found.length };
 }

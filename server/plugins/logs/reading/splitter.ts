@@ -4,8 +4,8 @@ import { NEWLINE } from "../../../output/boundaries";
 import type { TraceFormat } from "../formats/format";
 import { levelOf } from "../formats/levels";
 import { LOGFMT, pairSkimFor, parseJson, parsePairs, skimFor, unquoted, valueAt } from "./fields";
-import { type Grammar, matchAt } from "./grammar";
-import { plainTextOf } from "./plain-text";
+import { type Grammar, matchAt, testAt } from "./grammar";
+import { type Voice, voicesIn } from "./voices";
 
 export interface Span {
   /** Where it starts in the bytes. */
@@ -23,50 +23,59 @@ export interface Span {
   /** Present once it has a trace. */
   trace?: { error?: string; cause?: string };
   indents?: boolean;
+  /** The bytes end before its last line does. */
+  isUnfinished?: boolean;
 }
 
 type Opening = Pick<Span, "syntax" | "level" | "lead" | "indents">;
+/** Gives what the first line of a record says of it. */
+type Opener = (text: string, start: number, end: number, isJson: boolean) => Opening;
 
 const JSON_START = /\{ *"/y;
 const BLANK = /[ \t]*\n/y;
 const INDENTED = /[ \t]/y;
 
-/** The records of one stream's bytes, which they cover with no gap. A blank line is a part of the record before it. */
-export function* split(bytes: Buffer, grammar: Grammar): Generator<Span> {
-  if (bytes.length === 0) return;
-  const { text, prefixes } = plainTextOf(bytes, grammar.prefixes);
-  const open = openerFor(text, grammar);
-  const startsWith = (pattern: RegExp, at: number): boolean => ((pattern.lastIndex = at), pattern.test(text));
-  let current: Span | undefined;
+/** The records of one stream's bytes, in order. Each line is in one of them, and a blank line in the one before it. */
+export function split(bytes: Buffer, grammar: Grammar): Span[] {
+  if (bytes.length === 0) return [];
+  const open = openerFor(grammar);
+  const [first = [], ...others] = voicesIn(bytes, grammar.prefixes).map((voice) =>
+    splitVoice(voice, grammar, open),
+  );
+  const spans =
+    others.length === 0 ? first : [first, ...others].flat().toSorted((a, b) => a.position - b.position);
+  const last = spans.at(-1);
+  if (last && bytes.at(-1) !== NEWLINE) last.isUnfinished = true;
+  return spans;
+}
 
-  for (let start = 0, position = 0, line = 0; start < text.length;) {
-    const isJson = startsWith(JSON_START, start);
-    const isBlank = !isJson && startsWith(BLANK, start);
-    const trace = isJson || isBlank ? undefined : grammar.traceAt(text, start);
+function splitVoice({ text, positions, prefix }: Voice, { traceAt }: Grammar, open: Opener): Span[] {
+  const spans: Span[] = [];
+  let current: Span | undefined;
+  for (let start = 0, line = 0; start < text.length;) {
+    const isJson = testAt(JSON_START, text, start);
+    const isBlank = !isJson && testAt(BLANK, text, start);
+    const trace = isJson || isBlank ? undefined : traceAt(text, start);
     const end = trace ? start + trace.match[0].length : text.indexOf("\n", start) + 1;
-    const prefix = prefixes.get(line);
 
     const goesOn = trace
       ? current && joins(trace.format, current)
-      : isBlank || (current?.indents && startsWith(INDENTED, start));
+      : isBlank || (current?.indents && testAt(INDENTED, text, start));
     if (!current || !goesOn) {
-      if (current) yield current;
       const { syntax, level, lead, indents }: Opening = trace
         ? { syntax: "trace" }
-        : open(start, end, isJson);
-      current = { position, text, start, end, syntax, level, lead, prefix, trace: undefined, indents };
+        : open(text, start, end, isJson);
+      current = { position: positions[line] ?? 0, text, start, end, syntax, level, lead, prefix, indents };
+      spans.push(current);
     }
     current.end = end;
     if (trace) {
       current.level ??= "error";
       current.trace ??= { ...trace.match.groups };
     }
-    for (; start < end; line += 1) {
-      start = trace ? text.indexOf("\n", start) + 1 : end;
-      position = bytes.indexOf(NEWLINE, position) + 1;
-    }
+    for (; start < end; line += 1) start = trace ? text.indexOf("\n", start) + 1 : end;
   }
-  if (current) yield current;
+  return spans;
 }
 
 function joins({ joins: rule }: TraceFormat, record: Span): boolean {
@@ -78,25 +87,23 @@ function joins({ joins: rule }: TraceFormat, record: Span): boolean {
   return record.level !== undefined && rule.includes(record.level);
 }
 
-/** Gives what the first line of a record says of it. */
-function openerFor(
-  text: string,
-  { keys, lineAt }: Grammar,
-): (start: number, end: number, isJson: boolean) => Opening {
+function openerFor({ keys, lineAt }: Grammar): Opener {
   const [usualKey = ""] = keys.level;
-  const [skim, pairSkim] = [skimFor(usualKey), pairSkimFor(usualKey)];
-  // If a program logs a field of its own named `level`, the first is still the logger's.
-  const levelIn = (start: number, end: number, quick: RegExp, parse: typeof parseJson): Level | undefined => {
-    const skimmed = levelOf(unquoted(matchAt(quick, text, start)?.[1] ?? ""));
-    if (skimmed) return skimmed;
-    const fields = parse(text.slice(start, end));
-    return keys.level.map((key) => levelOf(valueAt(fields, key))).find(Boolean);
+  const syntaxes = {
+    json: { skim: skimFor(usualKey), parse: parseJson },
+    logfmt: { skim: pairSkimFor(usualKey), parse: parsePairs },
   };
 
-  return (start, end, isJson) => {
-    if (isJson) return { syntax: "json", level: levelIn(start, end, skim, parseJson) };
-    if (matchAt(LOGFMT, text, start))
-      return { syntax: "logfmt", level: levelIn(start, end, pairSkim, parsePairs) };
+  return (text, start, end, isJson) => {
+    if (isJson || testAt(LOGFMT, text, start)) {
+      const syntax = isJson ? "json" : "logfmt";
+      const { skim, parse } = syntaxes[syntax];
+      // If a program logs a field of its own named `level`, the first is still the logger's.
+      const skimmed = levelOf(unquoted(matchAt(skim, text, start)?.[1] ?? ""));
+      if (skimmed) return { syntax, level: skimmed };
+      const fields = parse(text.slice(start, end));
+      return { syntax, level: keys.level.map((key) => levelOf(valueAt(fields, key))).find(Boolean) };
+    }
     const fit = lineAt(text, start);
     if (!fit) return { syntax: "plain" };
     const word = fit.match.groups?.level ?? "";
