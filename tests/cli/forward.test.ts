@@ -1,29 +1,25 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { type AddressInfo, connect, createServer, type Server, type Socket } from "node:net";
+import { connect, createServer, type Socket } from "node:net";
 import { buffer, text } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { afterAll, expect, test } from "vitest";
 import { Porthole } from "../support/porthole";
 import { startApp } from "../support/previews";
-import { sharedPorthole } from "../support/system";
+import { freePort, sharedPorthole } from "../support/system";
 import { addPerson } from "../support/team";
 
 const porthole = sharedPorthole();
 const laptop = new Porthole();
 afterAll(() => laptop[Symbol.asyncDispose]());
 
-async function listen(server: Server) {
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  return (server.address() as AddressInfo).port;
-}
-
 const dial = (port: number) => connect({ port, host: "127.0.0.1", allowHalfOpen: true });
 
 /** An app in this process, whose sockets a test can hold. It is no run, so an admin adds its port. */
 async function startBox(onConnection: (socket: Socket) => void) {
   const app = createServer({ allowHalfOpen: true }, onConnection);
-  const port = await listen(app);
+  const port = await freePort();
+  await once(app.listen(port, "127.0.0.1"), "listening");
   const { preview_id } = await porthole.call("preview_open", { port });
   return {
     app,

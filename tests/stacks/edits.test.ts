@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { eventually, StackFolder, untilFile, upStack } from "../support/stacks";
-import { sharedPorthole } from "../support/system";
+import { freePort, sharedPorthole } from "../support/system";
 
 const porthole = sharedPorthole();
 const FILE = "process-compose.yaml";
@@ -222,21 +222,22 @@ describe.concurrent("an edit", () => {
   test("of a Procfile leaves each service its port", async () => {
     const lines = (...names: string[]) =>
       names.map((name) => `${name}: echo ${name}$PORT >> ran; sleep 300`).join("\n");
+    const port = await freePort(100, 200);
     await using stack = await upStack(
       porthole,
       { Procfile: lines("b", "c") },
-      { environment: { PORT: "5000" } },
+      { environment: { PORT: `${port}` } },
     );
-    await expectRan(stack, ["b5000", "c5100"]);
+    await expectRan(stack, [`b${port}`, `c${port + 100}`]);
     stack.write("Procfile", lines("a", "b", "c"));
     expect(await stack.changes()).toEqual({ a: "start" });
     await stack.apply();
-    await expectRan(stack, ["a5200", "b5000", "c5100"]);
+    await expectRan(stack, [`a${port + 200}`, `b${port}`, `c${port + 100}`]);
 
     stack.write("ran", "");
     stack.write("Procfile", lines("c", "a", "d"));
     await stack.control(undefined, "restart");
-    await expectRan(stack, ["a5200", "c5100", "d5000"]);
+    await expectRan(stack, [`a${port + 200}`, `c${port + 100}`, `d${port}`]);
   });
 });
 

@@ -1,10 +1,10 @@
-import { cpSync, readFileSync, symlinkSync } from "node:fs";
+import { cpSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { findFreePorts } from "../../server/plugins/stacks/ports/pool";
 import { ROOT } from "../support/porthole";
 import { eventually, StackFolder, untilFile, upStack } from "../support/stacks";
-import { isAlive, runnerPid, sharedPorthole } from "../support/system";
+import { freePort, isAlive, runnerPid, sharedPorthole } from "../support/system";
 import { strangerOn } from "../support/worktrees";
 
 const porthole = sharedPorthole();
@@ -12,11 +12,7 @@ const TELLS = "echo $PORTHOLE_PORT_WEB >> told; exec sleep 300";
 const TWO_SERVICES = `processes:\n  web: {command: "${TELLS}"}\n  other: {command: "exec sleep 300"}\n`;
 
 /** Tests run beside other programs, so none counts on port 5000. */
-const freeBase = (seed: string) => {
-  const open = readFileSync("/proc/net/tcp", "utf8");
-  const isFree = (port: number) => !open.includes(`:${port.toString(16).toUpperCase()} `);
-  return findFreePorts(porthole.home + seed, 300, isFree, { first: 20_000, last: 65_535 });
-};
+const freeBase = () => freePort(1, 100);
 const procfile = (base: number) => ({
   Procfile: "web: echo $PORT >> web; exec sleep 300\njobs: echo $PORT >> jobs; exec sleep 300",
   ".env": `PORT=${base}`,
@@ -212,7 +208,7 @@ describe.concurrent("a named port", () => {
 
 describe.concurrent("a Procfile", () => {
   test("that comes up thrice at once gets the usual ports once, and each process keeps what it got", async () => {
-    const base = freeBase("thrice");
+    const base = await freeBase();
     const stacks = [1, 2, 3].map(() => new StackFolder(porthole, procfile(base)));
     const answers = await Promise.all(stacks.map((stack) => stack.up()));
     const ports = await Promise.all(stacks.flatMap((stack) => [told(stack, "web"), told(stack, "jobs")]));
@@ -234,7 +230,7 @@ describe.concurrent("a Procfile", () => {
   });
 
   test("that moves takes $PORT along, and names the variables that keep the old number", async () => {
-    const base = freeBase("reference");
+    const base = await freeBase();
     await using _stranger = await strangerOn(base);
     await using stack = await upStack(porthole, {
       Procfile: "web: exec sleep 300\njobs: echo $API > told",
@@ -247,7 +243,7 @@ describe.concurrent("a Procfile", () => {
   });
 
   test("moves only the process whose port a stranger has, with its copies side by side", async () => {
-    const base = freeBase("stranger");
+    const base = await freeBase();
     await using _stranger = await strangerOn(base + 1);
     await using stack = await upStack(porthole, { ...procfile(base), ".foreman": "formation: all=1,web=2" });
     await told(stack, "web", 2);

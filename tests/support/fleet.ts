@@ -5,6 +5,7 @@ import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { freePort } from "./free-port";
 import { CLI, Porthole, type PortholeOptions } from "./porthole";
 import { findProgram } from "./programs";
 
@@ -45,10 +46,7 @@ export class Fleet {
   }
 
   async #choosePort() {
-    const listener = createServer().listen(0, "127.0.0.1");
-    await once(listener, "listening");
-    this.port = (listener.address() as AddressInfo).port;
-    await once(listener.close(), "close");
+    this.port = await freePort();
     this.url = `nats://127.0.0.1:${this.port}`;
   }
 

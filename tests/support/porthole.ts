@@ -4,6 +4,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { freePort } from "./free-port";
 
 export const ROOT = join(import.meta.dirname, "..", "..");
 export const CLI = join(ROOT, "bin", "porthole.js");
@@ -71,7 +72,7 @@ export class Porthole {
 
   /** Starts the server, on the same port if it has run before. */
   async start() {
-    const port = this.url ? new URL(this.url).port : "0";
+    const port = this.url ? new URL(this.url).port : String(await freePort());
     const server = this.spawnCli([
       "serve",
       "--port",
