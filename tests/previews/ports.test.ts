@@ -108,8 +108,8 @@ test("a preview that was opened ahead waits for the run's PORT", async () => {
 
 test("a port that a stranger or another run has taken over is not touched", async () => {
   const [app, later] = [
-    await startApp(porthole, { name: "taken" }),
-    await startApp(porthole, { name: "lost" }),
+    await startApp(porthole, { name: "taken", addresses: `127.0.0.1:${await freePort()}` }),
+    await startApp(porthole, { name: "lost", addresses: `127.0.0.1:${await freePort()}` }),
   ];
   for (const { url, process_id, ports } of [app, later]) {
     expect(await portAt(url)).toBe(ports[0]);
@@ -121,8 +121,11 @@ test("a port that a stranger or another run has taken over is not touched", asyn
 });
 
 test("nor is one that a run has let go of while it runs on", async () => {
-  const app = await startApp(porthole, { name: "shell", addresses: "; sleep 600" });
+  const addresses = `127.0.0.1:${await freePort()}; echo The app is gone; sleep 600`;
+  const app = await startApp(porthole, { name: "shell", addresses });
   await visit(`${app.url}crash`, withToken(porthole.token), "POST");
+  // A process that exits may close its connections before its port.
+  await porthole.call("wait_for_process", { process_id: app.process_id, pattern: "The app is gone" });
   const { knocks } = await stranger(app.ports[0]);
   expect([await portAt(app.url), knocks]).toEqual([503, []]);
 });
