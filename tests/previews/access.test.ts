@@ -1,4 +1,6 @@
-import { beforeAll, describe, expect, test } from "vitest";
+import { once } from "node:events";
+import { connect } from "node:net";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import {
   answerTo,
   AS_BROWSER,
@@ -176,6 +178,11 @@ describe("where no name leads to a preview", () => {
       `devbox:${new URL(porthole.url).port}/preview?`,
     );
 
+    // The kernel lends a port to nobody while a connection to it is open, and this one outlasts the server.
+    const held = connect({ host: "127.0.0.1", port: Number(new URL(url).port), allowHalfOpen: true });
+    onTestFinished(() => void held.destroy());
+    held.write("GET / HTTP/1.1\r\nHost: devbox\r\n\r\n");
+    await once(held, "data");
     await porthole.crash();
     await porthole.start();
     expect((await visit(`${url}any`, { cookie })).json().port).toBe(app.ports[0]);
