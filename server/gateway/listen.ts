@@ -6,6 +6,9 @@ import { messageOf, PortholeError } from "../kernel/errors";
 import { asUrlHost } from "./guard";
 import { sendError } from "./http";
 
+/** A call fails if it is sent as its idle connection is closed. With Node's 5 s, a short stall on either side does that. */
+const KEEP_ALIVE_MS = 75_000;
+
 export interface Listener {
   server: Server;
   /** An address that works from this box. */
@@ -37,7 +40,7 @@ class Request extends IncomingMessage {
 export async function listen(host: string, port: number, tls?: TlsFiles): Promise<Listener> {
   const refuse: RequestListener = (_request, response) =>
     sendError(response, new PortholeError("unavailable", "Porthole is starting. Try again in a moment."));
-  const options = { IncomingMessage: Request, ...tls };
+  const options = { IncomingMessage: Request, keepAliveTimeout: KEEP_ALIVE_MS, ...tls };
   const server = tls
     ? (await import("node:https")).createServer(options, refuse)
     : createServer(options, refuse);

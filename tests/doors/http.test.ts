@@ -28,6 +28,10 @@ test("the tool list has each tool's plugin, effect and schemas", async () => {
   });
 });
 
+test("an idle connection is kept for longer than a client or a proxy keeps it", async () => {
+  expect((await porthole.fetch("/healthz")).headers.get("keep-alive")).toBe("timeout=75");
+});
+
 test("a dot may stand for an underscore in a tool's name, and the body may be empty", async () => {
   expect(await post("/api/tools/list.processes", "")).toEqual({ status: 200 });
 });
