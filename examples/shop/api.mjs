@@ -1,10 +1,15 @@
 // Keeps the orders.
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 
 /** @type {{ id: number, shipped: boolean }[]} */
 const orders = JSON.parse(readFileSync("data/orders.json", "utf8"));
-const save = () => writeFileSync("data/orders.json", JSON.stringify(orders));
+
+/** Through a second file, so that a stop at any moment leaves the orders whole. */
+function save() {
+  writeFileSync("data/orders.new", JSON.stringify(orders));
+  renameSync("data/orders.new", "data/orders.json");
+}
 
 /** @type {Record<string, () => [status: number, body: unknown]>} */
 const routes = {
