@@ -54,7 +54,10 @@ test("a branch that is too long for its row keeps its end in view", async ({ pag
   for (const file of linked) await porthole.call("stack_up", { file, wait: true });
   await page.goto("/stacks");
   const branch = page.getByRole("listbox", { name: "Stacks" }).getByText(branches[1]);
-  const [text, frame] = [await branch.boundingBox(), await branch.locator("..").boundingBox()];
-  expect(text.x).toBeLessThan(frame.x);
-  expect(text.x + text.width).toBeCloseTo(frame.x + frame.width, 0);
+  // The page may still be settling, and move between the two measurements.
+  await expect(async () => {
+    const [text, frame] = [await branch.boundingBox(), await branch.locator("..").boundingBox()];
+    expect(text.x).toBeLessThan(frame.x);
+    expect(text.x + text.width).toBeCloseTo(frame.x + frame.width, 0);
+  }).toPass({ timeout: 15_000 });
 });

@@ -92,6 +92,7 @@ describe.each(PRODUCT_NAMES)("%s", (product) => {
   test("an editor that is not attached shows its processes, and its abandoned host is stopped", async () => {
     const server = expect.objectContaining({ role: "language_server", plugin_id: "test.parent" });
     await expect.poll(processes, SOON).toContainEqual(server);
+    await expect.poll(processes, SOON).toContainEqual(expect.objectContaining({ role: "file_watcher" }));
     const all = await processes();
     expect(all[0]).toMatchObject({
       pid,
@@ -99,7 +100,6 @@ describe.each(PRODUCT_NAMES)("%s", (product) => {
       depth: 0,
       protected: expect.stringContaining("run"),
     });
-    expect(all.map(({ role }) => role)).toContain("file_watcher");
     const [host] = await hosts();
     expect(host.abandoned).toBeUndefined();
     expect((await porthole.cli(["doctor", "--ide", String(pid)])).stdout).toMatch(/Companion.*not installed/);

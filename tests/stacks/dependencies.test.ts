@@ -8,8 +8,10 @@ const porthole = sharedPorthole();
 const compose = (processes: object) => JSON.stringify({ processes });
 const needs = (name: string, condition: string) => ({ depends_on: { [name]: { condition } } });
 const skipped = (why: string) => ({ state: "skipped", reason: expect.stringContaining(why) });
+/** A slow probe must not count as a failed one. */
+const often = { period_seconds: 0.1, failure_threshold: 999, timeout_seconds: 20 };
 const READINESS = {
-  process_healthy: { readiness_probe: { exec: { command: "true" }, period_seconds: 0.1 } },
+  process_healthy: { readiness_probe: { exec: { command: "true" }, ...often } },
   process_log_ready: { ready_log_line: "open" },
 };
 
@@ -64,10 +66,7 @@ describe.concurrent("a dependency", () => {
       const port = await freePort();
       const server = `const server = require("http").createServer((_, answer) => answer.end()).listen(${port}, "127.0.0.1")`;
       const command = `${start} ${untilFile("end")}`;
-      const db = {
-        command,
-        readiness_probe: { http_get: { port }, period_seconds: 0.1, failure_threshold: 999 },
-      };
+      const db = { command, readiness_probe: { http_get: { port }, ...often } };
       const migrate = { command: "echo migrate >> ran", ...needs("db", "process_healthy") };
       await using stack = await upStack(porthole, {
         "process-compose.yaml": compose({ db, migrate }),
