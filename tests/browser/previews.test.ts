@@ -278,6 +278,8 @@ test("the page of an app that has crashed shows why, and reloads when it is back
 }) => {
   const { url, process_id } = await startApp(porthole, { name: "web" });
   await visit(`${url}crash`, withToken(porthole.token), "POST");
+  // While it exits, its port may still take a request, which then gets another page.
+  await porthole.call("wait_for_process", { process_id });
   await page.goto(`${url}page`);
   await expect(page.getByRole("heading")).toHaveText("web has crashed");
   await expect(page.getByLabel("The end of its output")).toContainText("Out of <b>cheese</b>");
