@@ -11,7 +11,8 @@ import { Button } from "../ui/button";
 import { EmptyState, ErrorState, LoadingState } from "../ui/states";
 import { useHydrated } from "../ui/use-hydrated";
 
-const ROUNDS = { most: 3, withinMs: 10_000 };
+/** Rounds count as in a row while each follows the last within `gapMs`, so that those of a slow link add up too. */
+const ROUNDS = { most: 3, gapMs: 20_000 };
 
 /** Leads a signed-in browser on to a preview: that of `?process=` and `port=`, or the one with `?name=`. */
 export function Doorway(): ReactNode {
@@ -43,11 +44,12 @@ export function Doorway(): ReactNode {
 /** A preview sends a browser that has no cookie back here, so one that keeps none would go round for ever. */
 function isGoingRound(name: string): boolean {
   const key = `porthole.entered.${name}`;
-  const times = (JSON.parse(sessionStorage.getItem(key) ?? "[]") as number[]).filter(
-    (time) => Date.now() - time < ROUNDS.withinMs,
-  );
-  sessionStorage.setItem(key, JSON.stringify([...times, Date.now()]));
-  return times.length >= ROUNDS.most;
+  const stored = JSON.parse(sessionStorage.getItem(key) ?? "[]") as number[];
+  const times = Date.now() - (stored.at(-1) ?? 0) < ROUNDS.gapMs ? stored : [];
+  const isTooMany = times.length >= ROUNDS.most;
+  // Whoever allows cookies and tries again starts afresh.
+  sessionStorage.setItem(key, JSON.stringify(isTooMany ? [] : [...times, Date.now()]));
+  return isTooMany;
 }
 
 function Entering({ query }: { query: URLSearchParams }): ReactNode {

@@ -212,13 +212,25 @@ test("an app's service worker does not get in the way in", async ({ page, portho
   }
 });
 
-test("a browser that keeps no cookie for a preview is told so", async ({ page, porthole }) => {
+test("a browser that keeps no cookie for a preview is told so, also on a slow link", async ({
+  page,
+  porthole,
+}) => {
   const { url } = await startApp(porthole);
+  // By the page's clock, each round takes five seconds longer.
+  await page.addInitScript(() => {
+    const [now, loads] = [Date.now, Number(sessionStorage.getItem("loads")) + 1];
+    sessionStorage.setItem("loads", String(loads));
+    Date.now = () => now() + loads * 5000;
+  });
   await page.route("**/.porthole/enter?*", (route) =>
     route.fulfill({ status: 302, headers: { location: url } }),
   );
   await page.goto(url);
-  await expect(page.getByRole("alert").filter({ hasText: "does not keep it" })).toBeVisible();
+  // The rounds before it load the dashboard eight times.
+  await expect(page.getByRole("alert").filter({ hasText: "does not keep it" })).toBeVisible({
+    timeout: 45_000,
+  });
 });
 
 test("an admin adds a port that no run holds, opens it and takes it back", async ({ page }) => {
