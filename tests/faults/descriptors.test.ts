@@ -77,7 +77,9 @@ async function launchAndWatch(porthole: Porthole, count: number) {
   let next = 0;
   const work = async () => {
     while (next++ < count) {
-      const id = await porthole.launch("echo hello", { show_in_terminal: next % 2 === 0 });
+      const launch = { command: "echo hello", show_in_terminal: next % 2 === 0 };
+      // A connection that this test kept for its next call would count as a leak.
+      const { process_id: id } = await porthole.call("launch_process", launch, { connection: "close" });
       using viewer = await openStream(porthole, id, "&offset=0");
       await viewer.frame("exit");
       expect(viewer.text.trim()).toBe("hello");
