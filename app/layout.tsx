@@ -5,7 +5,10 @@ import type { Metadata, Viewport } from "next";
 import type { ReactNode } from "react";
 import { TAKE_KEY_SCRIPT } from "@/components/api/keys";
 
-export const metadata: Metadata = { title: { default: "Porthole", template: "%s · Porthole" } };
+export const metadata: Metadata = {
+  title: { default: "Porthole", template: "%s · Porthole" },
+  manifest: "/manifest.webmanifest",
+};
 
 // A phone's keyboard then shrinks the terminal instead of covering its prompt.
 export const viewport: Viewport = { interactiveWidget: "resizes-content" };

@@ -28,7 +28,7 @@ await runIfStale({
 if (!process.argv.includes("--server")) {
   await runIfStale({
     title: "Building the dashboard",
-    inputs: ["app", "components", "shared", "next.config.mjs", "postcss.config.mjs", ...PACKAGES],
+    inputs: ["app", "components", "public", "shared", "next.config.mjs", "postcss.config.mjs", ...PACKAGES],
     stamp: "dist/web/.stamp",
     work() {
       runProgram(process.execPath, ["node_modules/next/dist/bin/next", "build"]);

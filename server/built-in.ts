@@ -1,6 +1,7 @@
 import { gatewaySettings } from "./gateway/settings";
 import { acpPlugin } from "./plugins/acp/plugin";
 import { agentsPlugin } from "./plugins/agents/plugin";
+import { alertsPlugin } from "./plugins/alerts/plugin";
 import { approvalsPlugin } from "./plugins/approvals/plugin";
 import { auditPlugin } from "./plugins/audit/plugin";
 import { editorsPlugin } from "./plugins/editors/plugin";
@@ -56,6 +57,7 @@ export const BUILT_IN_PLUGINS = [
   llmPlugin,
   loaderPlugin,
   mountsPlugin,
+  alertsPlugin,
   fleetPlugin,
 ];
 

@@ -3,6 +3,7 @@ import { anyToolProcedure, eventsProcedure, router, toolProcedures } from "./gat
 import type { EventBus } from "./kernel/events";
 import type { RegistryEvent } from "./kernel/plugin";
 import type { AgentEvent, AgentTools } from "./plugins/agents/plugin";
+import type { AlertEvent, AlertTools } from "./plugins/alerts/plugin";
 import type { ApprovalEvent, ApprovalTools } from "./plugins/approvals/plugin";
 import type { AuditEvent, AuditTools } from "./plugins/audit/plugin";
 import type { EditorEvent, EditorTools } from "./plugins/editors/plugin";
@@ -30,6 +31,7 @@ type BuiltInTools = ProcessTools &
   AgentTools &
   TeamTools &
   SharingTools &
+  AlertTools &
   ApprovalTools &
   AuditTools &
   MonitorTools &
@@ -51,6 +53,7 @@ export type DashboardEvent =
   | AgentEvent
   | TeamEvent
   | ViewEvent
+  | AlertEvent
   | ApprovalEvent
   | AuditEvent
   | MonitorEvent

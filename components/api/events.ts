@@ -1,5 +1,4 @@
 import type { DashboardEvent } from "@/server/router";
-import { CrashNotifier } from "../monitor/crash-notifier";
 import type { Client } from "./client";
 import { applyIdeChange } from "./ide-cache";
 import { applyHostMetrics, applyRunReading } from "./metrics-cache";
@@ -17,7 +16,6 @@ export const CALLER = { include_tools: true };
 /** Keeps the client's cache current, until the returned function is called. */
 export function followEvents(client: Client, onConnection: (connection: Connection) => void): () => void {
   const runs = new RunCache(client);
-  const crashes = new CrashNotifier(client);
   let failures = 0;
   let retry: number | undefined;
 
@@ -29,10 +27,7 @@ export function followEvents(client: Client, onConnection: (connection: Connecti
         if (client.gate.isOpen) void refetchEverything(client);
         client.gate.open();
       },
-      onData(events) {
-        applyEvents(client, runs, events);
-        crashes.apply(events);
-      },
+      onData: (events) => applyEvents(client, runs, events),
       onConnectionStateChange({ error }) {
         if (error) onConnection("reconnecting");
       },
@@ -115,6 +110,20 @@ function applyEvents(client: Client, runs: RunCache, events: DashboardEvent[]): 
         break;
       case "fleet.changed":
         void refresh(cache, tools.host_list.pathFilter());
+        void refresh(cache, tools.host_list_approvals.pathFilter());
+        break;
+      case "fleet.approvals_changed":
+        void refresh(cache, tools.host_list_approvals.pathFilter());
+        break;
+      case "alert.added":
+        void refresh(cache, tools.alert_list.pathFilter());
+        break;
+      case "alert.receivers_changed":
+        void refresh(cache, tools.alert_list_webhooks.pathFilter());
+        void refresh(cache, tools.alert_list_devices.pathFilter());
+        break;
+      case "alert.watches_changed":
+        void refresh(cache, tools.alert_list_watched_runs.pathFilter());
         break;
       case "fleet.measured":
         if (!document.hidden) void refresh(cache, tools.host_list.queryFilter({ include_reports: true }));

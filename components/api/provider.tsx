@@ -38,6 +38,18 @@ export function AtFront({ children }: { children: ReactNode }): ReactNode {
   return <Through client={useFrontClient()}>{children}</Through>;
 }
 
+/** Its children deal with a box of the fleet, or without one with the front, whichever box is chosen. */
+export function AtHost({ host, children }: { host?: string; children: ReactNode }): ReactNode {
+  if (useClient().host === host) return children;
+  if (!host) return <AtFront>{children}</AtFront>;
+  // The front's own client notices the end of the sign-in.
+  return (
+    <ClientProvider key={host} host={host} onSignedOut={() => {}}>
+      {children}
+    </ClientProvider>
+  );
+}
+
 function Through({ client, children }: { client: Client; children: ReactNode }): ReactNode {
   return (
     <ClientContext value={client}>

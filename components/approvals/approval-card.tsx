@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { clsx } from "clsx";
-import { Bot, Timer, UserRound } from "lucide-react";
+import { Bot, Server, Timer, UserRound } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import { toast } from "sonner";
 import type { ApprovalInfo, ApprovalOption } from "@/server/plugins/approvals/schemas";
@@ -43,7 +43,7 @@ interface ApprovalCardProps {
 
 /** A request with its exact content and its options. It never takes the focus. Give it the request's id as its key. */
 export function ApprovalCard({ approval, className, isInPlace, onAnswer }: ApprovalCardProps): ReactNode {
-  const { urls } = useClient();
+  const { urls, host } = useClient();
   const { title, content, requester, about, created_time, expires_time } = approval;
   const subject = about && !isInPlace ? SUBJECTS[about.type] : undefined;
   const RequesterIcon = requester.kind === "agent" ? Bot : UserRound;
@@ -59,6 +59,12 @@ export function ApprovalCard({ approval, className, isInPlace, onAnswer }: Appro
             <RequesterIcon className="size-3 shrink-0" />
             <span className="truncate">{reveal(requester.name)}</span>
           </span>
+          {host && (
+            <span className="flex min-w-0 items-center gap-1 font-medium text-ink">
+              <Server className="size-3 shrink-0" />
+              <span className="truncate">On {host}</span>
+            </span>
+          )}
           {expires_time === undefined ? (
             <span>
               Asked <RelativeTime time={created_time} />

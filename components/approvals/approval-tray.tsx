@@ -1,12 +1,9 @@
-import { useQuery } from "@tanstack/react-query";
 import { Bell, ChevronRight, Minus, ShieldQuestionMark } from "lucide-react";
 import { useQueryState } from "nuqs";
-import { type ReactNode, useCallback, useRef, useState, useSyncExternalStore } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { createPortal, flushSync } from "react-dom";
-import type { ApprovalInfo } from "@/server/plugins/approvals/schemas";
-import { useMay } from "../api/caller";
-import { useClient } from "../api/provider";
-import { notificationsAreOn, subscribeToSetting } from "../monitor/notification-setting";
+import { useNotificationsAreOn } from "../alerts/notification-setting";
+import { AtHost } from "../api/provider";
 import { runCommand, useCommands } from "../shell/commands";
 import { Button } from "../ui/button";
 import { formatCount } from "../ui/format";
@@ -14,19 +11,12 @@ import { IconButton } from "../ui/icon-button";
 import { TimeLeft } from "../ui/time";
 import { ApprovalCard } from "./approval-card";
 import { reveal } from "../ui/reveal";
-import { useNotifications, useTitleCount } from "./use-alerts";
-
-const NONE: ApprovalInfo[] = [];
+import { useTitleCount } from "./use-title-count";
+import { useWaitingApprovals, type WaitingApproval } from "./use-waiting";
 
 /** The count in the status bar, and the panel that floats over any view while a request waits. */
 export function ApprovalTray(): ReactNode {
-  const may = useMay();
-  return may("approval_list") && <Tray />;
-}
-
-function Tray(): ReactNode {
-  const { tools } = useClient();
-  const approvals = useQuery(tools.approval_list.queryOptions({})).data?.approvals ?? NONE;
+  const approvals = useWaitingApprovals();
   const panel = useRef<HTMLElement>(null);
   const [chosenId, setChosenId] = useState<string>();
   // Hiding holds for these alone, so a new request brings the panel back.
@@ -38,13 +28,9 @@ function Tray(): ReactNode {
   );
   const current = approvals.find(({ approval_id }) => approval_id === chosenId) ?? approvals[0];
 
-  const show = useCallback((approvalId?: string) => {
-    setHiddenIds([]);
-    setChosenId(approvalId);
-  }, []);
   const hide = (): void => setHiddenIds(approvals.map(({ approval_id }) => approval_id));
   const review = (): void => {
-    flushSync(() => show(chosenId));
+    flushSync(() => setHiddenIds([]));
     panel.current?.focus();
   };
   // What has the focus is about to go. The panel is a safe place for it, since no key does anything there.
@@ -53,7 +39,6 @@ function Tray(): ReactNode {
   };
 
   useTitleCount(approvals.length);
-  useNotifications(approvals, show);
   const label = "Review waiting requests";
   useCommands(
     current
@@ -116,7 +101,9 @@ function Tray(): ReactNode {
                 setChosenId(id);
               }}
             />
-            <ApprovalCard key={current.approval_id} approval={current} onAnswer={keepFocus} />
+            <AtHost host={current.host}>
+              <ApprovalCard key={current.approval_id} approval={current} onAnswer={keepFocus} />
+            </AtHost>
           </section>,
           document.body,
         )}
@@ -128,7 +115,7 @@ function Others({
   approvals,
   onChoose,
 }: {
-  approvals: ApprovalInfo[];
+  approvals: WaitingApproval[];
   onChoose: (id: string) => void;
 }): ReactNode {
   if (approvals.length === 0) return null;
@@ -137,7 +124,7 @@ function Others({
       aria-label="Other requests"
       className="max-h-[min(7.5rem,15dvh)] shrink-0 divide-y overflow-y-auto border-b bg-panel"
     >
-      {approvals.map(({ approval_id, title, created_time, expires_time }) => (
+      {approvals.map(({ approval_id, title, host, created_time, expires_time }) => (
         <li key={approval_id}>
           <button
             type="button"
@@ -146,7 +133,10 @@ function Others({
             className="flex h-8 w-full cursor-pointer items-center gap-1.5 pr-3 pl-2.5 text-left text-xs text-muted hover:bg-hover hover:text-ink"
           >
             <ChevronRight className="size-3.5 shrink-0" />
-            <span className="grow truncate">{reveal(title)}</span>{" "}
+            <span className="grow truncate">
+              {host && `${host}: `}
+              {reveal(title)}
+            </span>{" "}
             {expires_time !== undefined && <TimeLeft start={created_time} end={expires_time} />}
           </button>
         </li>
@@ -156,7 +146,7 @@ function Others({
 }
 
 function NotifyMe(): ReactNode {
-  const on = useSyncExternalStore(subscribeToSetting, notificationsAreOn);
+  const on = useNotificationsAreOn();
   if (on || !("Notification" in window)) return null;
   return (
     <Button variant="ghost" icon={Bell} onClick={() => runCommand("notifications.toggle")}>

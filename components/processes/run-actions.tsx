@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { toast } from "sonner";
 import type { ProcessInfo } from "@/server/plugins/processes/schemas";
 import { ExplainButton } from "../agents/explain-button";
+import { WatchButton } from "../alerts/watch-button";
 import { useCaller, useMay } from "../api/caller";
 import { useClient } from "../api/provider";
 import { hasFailed, isAlive, isCurrent } from "@/shared/run-filter";
@@ -89,6 +90,7 @@ export function RunActions({ run }: { run: ProcessInfo }): ReactNode {
         </Button>
       )}
       <div className="ml-auto flex">
+        {run.status === "RUNNING" && may("alert_watch_run") && <WatchButton processId={process_id} />}
         <KeepActions run={run} />
         <DownloadOutput processId={process_id} />
         {!isGuest && <IconButton icon={Link2} label="Copy link" onClick={copyLink} />}

@@ -1,4 +1,5 @@
 import {
+  Bell,
   Braces,
   Cable,
   Globe,
@@ -13,7 +14,7 @@ import {
 import { type ToolName, useMay } from "../api/caller";
 
 export type SectionId =
-  "account" | "tokens" | "shares" | "people" | "audit" | "remote" | "scripts" | "plugins" | "mcp";
+  "account" | "alerts" | "tokens" | "shares" | "people" | "audit" | "remote" | "scripts" | "plugins" | "mcp";
 
 interface SettingsSection {
   /** Its name in the URL. */
@@ -28,6 +29,7 @@ interface SettingsSection {
 
 const SECTIONS: SettingsSection[] = [
   { id: "account", label: "Account", icon: UserRound, needs: "account_get", atFront: true },
+  { id: "alerts", label: "Alerts", icon: Bell, needs: "alert_list_devices", atFront: true },
   { id: "tokens", label: "Tokens", icon: KeyRound, needs: "token_list", atFront: true },
   { id: "shares", label: "Share links", icon: Link2, needs: "share_list" },
   { id: "people", label: "People", icon: UsersRound, needs: "user_list", atFront: true },

@@ -8,6 +8,7 @@ import { AtFront, useClient } from "../api/provider";
 import { EmptyState } from "../ui/states";
 import { ViewHeader } from "../ui/view-header";
 import { AccountSection } from "./account-section";
+import { AlertsSection } from "./alerts/alerts-section";
 import { AuditSection } from "./audit/audit-section";
 import { MountsSection } from "./mounts-section";
 import { PeopleSection } from "./people/people-section";
@@ -21,6 +22,7 @@ import { type SectionId, useSections } from "./sections";
 // Apart from the list of sections, which the palette loads in every view.
 const CONTENTS: Record<SectionId, ReactNode> = {
   account: <AccountSection />,
+  alerts: <AlertsSection />,
   tokens: <TokensSection />,
   shares: <SharesSection />,
   people: <PeopleSection />,

@@ -3,6 +3,7 @@ import { clsx } from "clsx";
 import { CircleDashed, LogOut, Unplug, UserRound, Wifi } from "lucide-react";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
+import { AlertBell } from "../alerts/alert-bell";
 import { useCaller } from "../api/caller";
 import { HOST_NOW } from "../api/metrics-cache";
 import { useClient, useConnection } from "../api/provider";
@@ -10,7 +11,6 @@ import { signOut } from "../api/session";
 import { ApprovalTray } from "../approvals/approval-tray";
 import { HostPicker } from "../hosts/host-picker";
 import { capacityOf } from "../monitor/capacity";
-import { NotificationToggle } from "../monitor/notification-toggle";
 import { formatBytes } from "../ui/format";
 import { useCommands } from "./commands";
 import { Link } from "./navigation";
@@ -43,7 +43,7 @@ export function StatusBar(): ReactNode {
       <span className="-mx-2 grow" />
       <ApprovalTray />
       {connection === "connected" && <Load />}
-      <NotificationToggle />
+      <AlertBell />
       {user && (
         <Link
           href={urls.settingsPath("account")}

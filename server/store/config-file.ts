@@ -89,6 +89,11 @@ export class ConfigFile {
     };
   }
 
+  /** Takes in an edit by hand at once, as before an edit that names a place in a list. */
+  reload(): void {
+    this.#adopt(this.#read(), undefined);
+  }
+
   /** Makes all the edits or none. Comments, other keys and line ends stay as they are. */
   edit(edits: ConfigEdit[]): void {
     const { document } = this.#read();

@@ -15,7 +15,7 @@ export class ChatQuestions {
       id: string;
       record: ChatRecord;
       turns: ChatTurns;
-      isVisibleTo(person: Caller): boolean;
+      ownerId: string;
     },
     private readonly approvals: Approvals,
     private readonly dispatcher: Dispatcher,
@@ -45,7 +45,7 @@ export class ChatQuestions {
     const rules = {
       about: chatResource(this.chat.id),
       patient: true,
-      mayDecide: (person: Caller) => this.chat.isVisibleTo(person),
+      onlyUserId: () => (this.chat.record.shared ? undefined : this.chat.ownerId),
     };
     const decision = this.approvals.ask({ ...request, ...rules }, { caller: asker, door: "chat", signal });
     this.unanswered += 1;

@@ -82,6 +82,11 @@ export class Chats {
     return [...this.#chats.values()];
   }
 
+  /** Whoever may see it. */
+  infoOf(id: string): Chat["info"] | undefined {
+    return this.#chats.get(id)?.info;
+  }
+
   /** Someone else's private chat is as if it did not exist. */
   get(id: string, caller: Caller): Chat {
     const chat = this.#chats.get(id);

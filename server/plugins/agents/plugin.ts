@@ -40,7 +40,7 @@ const agentTools = (chats: Chats, engines: Engines, context: PluginContext<Servi
 
 export type AgentTools = ReturnType<typeof agentTools>;
 
-export const agentsPlugin: Plugin<Services, Pick<Chats, "cleanUpWith">> = {
+export const agentsPlugin: Plugin<Services, Pick<Chats, "cleanUpWith" | "infoOf">> = {
   id: "porthole.agents",
   name: "Agents",
   version: VERSION,

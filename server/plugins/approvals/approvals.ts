@@ -25,8 +25,8 @@ export interface ApprovalRequest {
   about?: Resource;
   /** The requester's own options. It then also keeps track of "always" by itself. */
   options?: ApprovalOption[];
-  /** Narrows who may see and decide it. It is always a person with the operator role. */
-  mayDecide?: (person: Caller) => boolean;
+  /** The only user who may see and decide it just now. Otherwise any person with the operator role may. */
+  onlyUserId?: () => string | undefined;
   /** Waits for as long as the requester does, where a call would give up. */
   patient?: boolean;
 }
@@ -140,6 +140,11 @@ export class Approvals {
     return this.#pending.size;
   }
 
+  /** Undefined once it no longer waits. */
+  find(approvalId: string): Pick<Pending, "info" | "request"> | undefined {
+    return this.#pending.get(approvalId);
+  }
+
   /** Takes back every "always" that was given for a tool. */
   forgetAlways(tool: string): void {
     for (const key of this.#always.keys()) if (key.endsWith(alwaysKey("", tool))) this.#always.delete(key);
@@ -181,7 +186,8 @@ export class Approvals {
   }
 
   #mayDecide(person: Caller, { request }: Pending): boolean {
-    return this.context.dispatcher.can(person, DECIDERS) && (request.mayDecide?.(person) ?? true);
+    const userId = request.onlyUserId?.() ?? person.user_id;
+    return this.context.dispatcher.can(person, DECIDERS) && userId === person.user_id;
   }
 
   #announce(id: string): void {

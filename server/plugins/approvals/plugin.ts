@@ -12,7 +12,8 @@ import { approvalInfo } from "./schemas";
 import { approvalSettings } from "./settings";
 
 export type { ApprovalRequest, Approvals, Decision } from "./approvals";
-export type { ApprovalContent, ApprovalEvent } from "./schemas";
+export { type ApprovalContent, type ApprovalEvent, approvalInfo } from "./schemas";
+export { DECIDERS };
 
 const approvalTools = (approvals: Approvals) => ({
   approval_list: defineTool({

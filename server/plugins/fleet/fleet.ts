@@ -38,6 +38,7 @@ export class Fleet {
     const hub = new (await import("./hub/hub")).Hub(context, settings.name, nats);
     this.hub = hub;
     hub.hosts.on("change", () => this.#announce("fleet.changed"));
+    hub.hosts.on("approvals", () => this.#announce("fleet.approvals_changed"));
     const timer = setInterval(() => this.#announce("fleet.measured"), BEAT_MS);
     context.onRelease(() => clearInterval(timer));
     await hub.start();

@@ -1,6 +1,7 @@
 import { forwardersPoint } from "../../access/passages";
 import type { Plugin } from "../../kernel/plugin";
 import { VERSION } from "../../store/installation";
+import { alertsPlugin } from "../alerts/plugin";
 import { approvalsPlugin } from "../approvals/plugin";
 import { monitorPlugin } from "../monitor/plugin";
 import { previewsPlugin } from "../previews/plugin";
@@ -27,6 +28,7 @@ export const fleetPlugin: Plugin<Services> = {
     approvalsPlugin.id,
     teamPlugin.id,
     previewsPlugin.id,
+    alertsPlugin.id,
   ],
   async activate(context) {
     const fleet = new Fleet(context);

@@ -46,6 +46,8 @@ export const beat = beatHead.extend({
   credential_ids: z.array(id).max(MAX_CREDENTIALS).optional(),
   /** Asks for a `confirm`. */
   question: z.int().optional(),
+  /** Its oldest alert that the hub has not stored. The alerts plugin reads the rest, which a later release may add to. */
+  alert: z.looseObject({ id }).optional(),
 });
 
 const opening = z.object({
@@ -84,10 +86,13 @@ export const hubMessage = z.discriminatedUnion("type", [
     revision: z.string(),
     users: z.array(hubUser),
     confirms: z.boolean().default(false),
+    /** Where people reach the hub, for the links of the box's alerts. */
+    url: z.url().optional().catch(undefined),
   }),
   /** It follows any roster and revocation that the box lacks, and names all the channels that are still wanted. */
   z.object({ type: z.literal("confirm"), question: z.int(), roster: z.string(), channels: z.array(id) }),
   z.object({ type: z.literal("revoke"), credential_ids: z.array(id) }),
+  z.object({ type: z.literal("alert_stored"), id }),
   z.object({ type: z.literal("refuse"), reason: z.string() }),
 ]);
 

@@ -1,7 +1,7 @@
 import type { Role } from "../../kernel/caller";
 import type { PluginContext } from "../../kernel/plugin";
 import { VERSION } from "../../store/installation";
-import { approvalsPlugin } from "../approvals/plugin";
+import { type ApprovalEvent, approvalsPlugin } from "../approvals/plugin";
 import { monitorPlugin } from "../monitor/plugin";
 import { type ProcessEvent, processesPlugin } from "../processes/plugin";
 import type { Services } from "../services";
@@ -11,6 +11,7 @@ import { type HostReport, MAX_FAILING_SERVICES, MAX_TEXT_LENGTH } from "./schema
 /** Sums this box up. Every viewer of the hub is shown the result. */
 export class Reporter {
   #runsChangedTime = Date.now();
+  #approvalsChangedTime = Date.now();
 
   constructor(
     private readonly context: PluginContext<Services>,
@@ -18,6 +19,10 @@ export class Reporter {
   ) {
     for (const topic of ["process.changed", "process.removed"] as const)
       context.subscribe<ProcessEvent>(topic, () => void (this.#runsChangedTime = Date.now()));
+    context.subscribe<ApprovalEvent>("approval.changed", () => {
+      // The hub tells a change by it, so it never stays the same.
+      this.#approvalsChangedTime = Math.max(Date.now(), this.#approvalsChangedTime + 1);
+    });
   }
 
   async report(): Promise<HostReport> {
@@ -36,6 +41,7 @@ export class Reporter {
       running_count: this.context.use(processesPlugin).alive().length,
       runs_changed_time: this.#runsChangedTime,
       waiting_approvals: this.context.use(approvalsPlugin).waitingCount,
+      approvals_changed_time: this.#approvalsChangedTime,
       failing_count: failing.length,
       failing_services: failing.slice(0, MAX_FAILING_SERVICES).map(({ stack_id, stack, service }) => ({
         stack_id,

@@ -24,6 +24,7 @@ export const hostReport = z.object({
   running_count: z.int(),
   runs_changed_time: z.int().describe("When a run last began, ended or changed."),
   waiting_approvals: z.int(),
+  approvals_changed_time: z.int().optional().describe("When a request last began or ceased to wait."),
   failing_count: z.int(),
   failing_services: z
     .array(z.object({ stack_id: text, stack: text, service: text }))
@@ -43,5 +44,5 @@ export const hostInfo = z.object({
 export type HostReport = z.infer<typeof hostReport>;
 export type HostInfo = z.infer<typeof hostInfo>;
 
-/** A box came, went or has a problem; or there are new figures. */
-export type FleetEvent = BusEvent<"fleet.changed" | "fleet.measured", null>;
+/** A box came, went or has a problem; there are new figures; or other requests wait on a box. */
+export type FleetEvent = BusEvent<"fleet.changed" | "fleet.measured" | "fleet.approvals_changed", null>;

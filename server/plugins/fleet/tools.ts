@@ -2,6 +2,7 @@ import { z } from "zod";
 import { toPortholeError } from "../../kernel/errors";
 import type { PluginContext } from "../../kernel/plugin";
 import { type CallContext, defineTool } from "../../kernel/tool";
+import { approvalInfo, DECIDERS } from "../approvals/plugin";
 import { processInfo } from "../processes/plugin";
 import type { Services } from "../services";
 import type { Fleet } from "./fleet";
@@ -9,13 +10,34 @@ import { unknownHost } from "./hub/hosts";
 import { hostInfo, hostName } from "./schemas";
 
 const processPage = z.object({ processes: z.array(processInfo), next_cursor: z.string().optional() });
+const approvalPage = z.object({ approvals: z.array(approvalInfo) });
+const unreachableHosts = z.array(z.object({ host: z.string(), message: z.string() }));
 
 export function fleetTools(fleet: Fleet, { dispatcher, services }: PluginContext<Services>) {
-  const listOn = (host: string, input: object, context: CallContext): Promise<unknown> => {
+  const callOn = (host: string, tool: string, input: object, context: CallContext): Promise<unknown> => {
     const identity = services.credentials.find(context.caller.credential_id);
-    if (host === fleet.settings.name) return dispatcher.call("list_processes", input, context);
+    if (host === fleet.settings.name) return dispatcher.call(tool, input, context);
     if (!fleet.hub || !identity) return Promise.reject(unknownHost(host));
-    return fleet.hub.call(host, identity, "list_processes", input);
+    return fleet.hub.call(host, identity, tool, input);
+  };
+
+  /** Asks each host at once, as the caller. */
+  const gather = async <Page extends object>(
+    hosts: string[],
+    ask: (host: string) => Promise<Page>,
+  ): Promise<{ pages: (Page & { host: string })[]; unreachable: z.infer<typeof unreachableHosts> }> => {
+    const unreachable: z.infer<typeof unreachableHosts> = [];
+    const answers = await Promise.all(
+      [...new Set(hosts)].map(async (host) => {
+        try {
+          return [{ ...(await ask(host)), host }];
+        } catch (error) {
+          unreachable.push({ host, message: toPortholeError(error).message });
+          return [];
+        }
+      }),
+    );
+    return { pages: answers.flat(), unreachable };
   };
 
   return {
@@ -55,26 +77,45 @@ export function fleetTools(fleet: Fleet, { dispatcher, services }: PluginContext
       output: z.object({
         processes: z.array(processInfo.extend({ host: z.string() })),
         has_more: z.boolean(),
-        unreachable: z.array(z.object({ host: z.string(), message: z.string() })),
+        unreachable: unreachableHosts,
       }),
       async run({ hosts, ...input }, context) {
         const names =
           hosts ?? (await fleet.list(false)).filter(({ online }) => online).map(({ name }) => name);
-        const unreachable: { host: string; message: string }[] = [];
-        const pages = await Promise.all(
-          [...new Set(names)].map(async (host) => {
-            try {
-              return { host, ...processPage.parse(await listOn(host, input, context)) };
-            } catch (error) {
-              unreachable.push({ host, message: toPortholeError(error).message });
-              return { host, processes: [], next_cursor: undefined };
-            }
-          }),
+        const { pages, unreachable } = await gather(names, async (host) =>
+          processPage.parse(await callOn(host, "list_processes", input, context)),
         );
         const all = pages.flatMap(({ host, processes }) => processes.map((run) => ({ ...run, host })));
         return {
           processes: all.toSorted((a, b) => b.start_time - a.start_time).slice(0, input.max_results),
           has_more: all.length > input.max_results || pages.some((page) => page.next_cursor !== undefined),
+          unreachable,
+        };
+      },
+    }),
+
+    host_list_approvals: defineTool({
+      ...DECIDERS,
+      name: "host_list_approvals",
+      description:
+        "On a hub, list the requests that wait for the caller's approval on its boxes. Answer one with " +
+        "approval_decide on its host.",
+      toolset: "team",
+      effect: "read",
+      input: z.strictObject({}),
+      output: z.object({
+        approvals: z.array(approvalInfo.extend({ host: z.string() })),
+        unreachable: unreachableHosts,
+      }),
+      async run(_input, context) {
+        const names = (fleet.hub?.hosts.all() ?? [])
+          .filter(({ online, report }) => online && report?.waiting_approvals && report.max_role !== "viewer")
+          .map(({ name }) => name);
+        const { pages, unreachable } = await gather(names, async (host) =>
+          approvalPage.parse(await callOn(host, "approval_list", {}, context)),
+        );
+        return {
+          approvals: pages.flatMap(({ host, approvals }) => approvals.map((one) => ({ ...one, host }))),
           unreachable,
         };
       },

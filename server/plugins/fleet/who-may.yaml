@@ -2,5 +2,7 @@
 reads_of_the_box:
   - host_list
   - host_list_processes
+delegation:
+  - host_list_approvals
 administration:
   - host_forget

@@ -14,7 +14,7 @@ export type { Member } from "./process-tree";
 export { notAttached } from "./running-ides";
 export { IDE_TOOL, type IdeHealth, ideId, type IdeThread } from "./schemas";
 
-export type Ides = Pick<RunningIdes, "admit" | "isAdmitted">;
+export type Ides = Pick<RunningIdes, "admit" | "isAdmitted" | "attached">;
 export type IdeTools = ReturnType<typeof ideTools> & ReturnType<typeof usageTools>;
 
 export const idesPlugin: Plugin<Services, Ides> = {

@@ -26,6 +26,7 @@ import { shutdownServer } from "./tools/shutdown-server";
 import { waitForProcess } from "./tools/wait-for-process";
 import { writeProcessInput } from "./tools/write-process-input";
 
+export type { FailureMark } from "./failures";
 export { folderField, folderFilter } from "./folder-filter";
 export type { Census, HeldPort, Look, OwnedProcess } from "./census";
 export { AMBIENT_ENVIRONMENT, environmentFor, overInherited } from "./environment";

@@ -5,6 +5,7 @@ import type { ScreenCapture, ScreenFormat } from "../../output/screen";
 import { RunnerRefusal } from "../../runner/client";
 import { DEFAULT_GRACE_MS } from "../../runner/protocol";
 import type { Census } from "./census";
+import type { FailureMark, Failures } from "./failures";
 import type { Launcher, Management } from "./launcher";
 import { type RunManager, supervisorAmong } from "./managers";
 import type { LaunchRequest, Origin, StopManner } from "./requests";
@@ -57,6 +58,11 @@ export class Processes {
   /** The runs that may have output on disk, newest first, a batch at a time. */
   idsWithOutput(range: RunRange, batchSize: number): AsyncGenerator<string[]> {
     return this.listing.idsWithOutput(range, batchSize);
+  }
+
+  /** Gives each failed run once to a reader that keeps the mark. */
+  failuresSince(mark: FailureMark | undefined): Promise<Failures> {
+    return this.listing.failuresSince(mark);
   }
 
   /** A run that is not yet settled, without a wait. */

@@ -2,6 +2,7 @@ import { hasWords } from "../../../shared/run-filter";
 import type { Caller } from "../../kernel/caller";
 import { PortholeError } from "../../kernel/errors";
 import { type Database, Prisma, type RunRow } from "../../store/database";
+import { type FailureMark, type Failures, failuresSince } from "./failures";
 import { conditionFor, FILTERED_COLUMNS, type RunCriteria } from "./run-conditions";
 import { fromColumns, infoFor, type RunState, toColumns, toInfo } from "./run-state";
 import type { ProcessInfo, Supervision } from "./schemas";
@@ -67,6 +68,10 @@ export class RunListing {
       }
     }
     return { processes };
+  }
+
+  failuresSince(mark: FailureMark | undefined): Promise<Failures> {
+    return failuresSince(this.database, mark);
   }
 
   /** Of the later runs that have the same manager and part, the first and the last. */

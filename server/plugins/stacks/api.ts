@@ -1,7 +1,10 @@
 import { stackTitle } from "../../../shared/project-label";
 import { isMoving, isUp } from "../../../shared/service-states";
 import { type HeldPort, type ManagedBy, servesContainers } from "../processes/plugin";
+import type { PlainRunSupervisor } from "./plain-runs/supervisor";
+import { MANAGER_TYPE } from "./schemas";
 import type { Stacks } from "./stacks";
+import { type ServiceStanding, standingOf } from "./standing";
 
 /** What dependent plugins may know of stacks. */
 export interface StacksApi {
@@ -11,12 +14,31 @@ export interface StacksApi {
   serviceOf(managedBy: ManagedBy | undefined): { stackName: string; isComing: boolean } | undefined;
   /** By service, the id of its latest run. It throws if there is no such stack. */
   latestRunsOf(stackId: string): Map<string, string | undefined>;
+  /** Of a service or a supervised plain run. Undefined once it has been removed, or has ended for good. */
+  standingOf(managedBy: ManagedBy): ServiceStanding | undefined;
+  /** Those whose latest run has failed its liveness probe. */
+  unhealthyServices(): ServiceStanding[];
   /** The run for which Docker or a daemon holds a socket, while its service is up. */
   runIdBehind(socket: HeldPort): string | undefined;
 }
 
-export function stacksApi(stacks: Stacks): StacksApi {
+export function stacksApi(stacks: Stacks, plainRuns: PlainRunSupervisor): StacksApi {
+  const standing = (managedBy: ManagedBy): ServiceStanding | undefined => {
+    const stack = stacks.all().find(({ id }) => id === managedBy.id);
+    const service = stack ? stack.services.get(managedBy.part) : plainRuns.serviceOf(managedBy);
+    const title = stack && stackTitle({ ...stack.record.project, name: stack.record.name });
+    return service && standingOf(service, managedBy, title);
+  };
   return {
+    standingOf: standing,
+    unhealthyServices: () =>
+      stacks
+        .all()
+        .flatMap(({ id, services }) =>
+          [...services]
+            .filter(([, { record }]) => record.unhealthy)
+            .flatMap(([part]) => standing({ type: MANAGER_TYPE, id, part }) ?? []),
+        ),
     failingServices: () => failingIn(stacks),
     serviceOf(managedBy) {
       const stack = stacks.all().find(({ id }) => id === managedBy?.id);

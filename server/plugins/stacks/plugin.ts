@@ -26,6 +26,7 @@ import { fileTools } from "./tools/files";
 
 export type { StacksApi };
 export { serviceName, type StackEvent, stackId, stackResource } from "./schemas";
+export type { ServiceStanding } from "./standing";
 
 const stackTools = (stacks: Stacks, processes: Processes, can: Can) => ({
   ...fileTools(stacks),
@@ -86,6 +87,6 @@ export const stacksPlugin: Plugin<Services, StacksApi> = {
     context.contribute(runManagersPoint, stackRunManager(stacks, processes, home));
     context.contribute(socketRoutesPoint, stackLogRoute(stacks, processes, context.dispatcher));
     context.contributeTools(stackTools(stacks, processes, context.dispatcher.can));
-    return stacksApi(stacks);
+    return stacksApi(stacks, plainRuns);
   },
 };

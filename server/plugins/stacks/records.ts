@@ -58,6 +58,8 @@ export interface ServiceRecord {
   restarts: number;
   /** How many runs in a row have ended soon after their start. */
   quickEnds: number;
+  /** Its latest run has failed its liveness probe as often as it may, and has not passed since. */
+  unhealthy?: boolean;
   /** When its schedule next runs it, or it is next restarted. It is moved on in the write that orders that run. */
   nextTime?: number;
   /** It waits for the first time of its schedule. */

@@ -5,6 +5,8 @@ import { PortholeError } from "../../../kernel/errors";
 import { newId } from "../../../kernel/ids";
 import type { PluginContext } from "../../../kernel/plugin";
 import { callPoliciesPoint } from "../../../kernel/points";
+import { alertsPlugin } from "../../alerts/plugin";
+import type { ApprovalEvent } from "../../approvals/plugin";
 import { previewsPlugin } from "../../previews/plugin";
 import type { Services } from "../../services";
 import type { TeamEvent } from "../../team/plugin";
@@ -23,6 +25,7 @@ import {
 import type { Reporter } from "../reporter";
 import type { HostReport } from "../schemas";
 import type { FleetSettings } from "../settings";
+import { AlertOutbox } from "./alert-outbox";
 import type { Respond } from "./channel";
 import { Channels } from "./channels";
 import { BoxClock } from "./clock";
@@ -38,6 +41,7 @@ export class Box {
   readonly #visitors: Visitors;
   readonly #channels: Channels;
   readonly #confirmations: Confirmations;
+  readonly #outbox: AlertOutbox;
   readonly #clock = new BoxClock();
   /** Whether a hub takes this box, refuses it, or is away. */
   readonly #verdicts = new EventEmitter<{ verdict: [] }>();
@@ -56,6 +60,7 @@ export class Box {
     this.#visitors = new Visitors(context.services, settings.maxRole);
     this.#channels = new Channels(settings.name, this.#visitors, new Repeats(context), context.log);
     this.#confirmations = new Confirmations(this.#visitors, () => this.#beat());
+    this.#outbox = new AlertOutbox(context, settings.maxRole, () => this.#beat());
   }
 
   /** Fails only if the hub refuses the box straight away. */
@@ -71,6 +76,8 @@ export class Box {
     context.subscribe<TeamEvent>("user.changed", ({ resource }) =>
       this.#visitors.forgetIfRemoved(resource.id),
     );
+    // A request has little time, so the hub hears of it before the next beat.
+    context.subscribe<ApprovalEvent>("approval.changed", () => this.#measure().then(() => this.#beat()));
     // It comes after the approvals' policy, since this plugin starts after theirs.
     context.contribute(callPoliciesPoint, this.#confirmations);
     context.contribute(entrancesPoint, this.#channels);
@@ -105,6 +112,7 @@ export class Box {
       clock: this.#clock.now(),
       credential_ids: this.#visitors.credentialIds,
       question: hasWork ? this.#confirmations.asked : undefined,
+      alert: this.#outbox.offered,
       ...extra,
     };
     // A hub never replies. NATS itself does, with an empty message, if no hub is listening.
@@ -143,6 +151,8 @@ export class Box {
           () => respond({}),
           (error: unknown) => this.context.log.error({ err: error }, "A hub's credential could not be ended"),
         );
+      case "alert_stored":
+        return this.#outbox.onStored(message.id);
       case "refuse":
         // For good: a box that took the name later would be sent calls that were meant for the other.
         this.#refusal = message.reason;
@@ -164,6 +174,8 @@ export class Box {
     this.#confirmations.areOffered = roster.confirms;
     this.#heardRevision = roster.revision;
     this.#verdicts.emit("verdict");
+    if (roster.url)
+      this.context.use(alertsPlugin).links.setHub({ url: roster.url, host: this.settings.name });
     try {
       await this.#visitors.follow(roster);
       this.#rosterRevision = roster.revision;

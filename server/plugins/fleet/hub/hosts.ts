@@ -23,7 +23,7 @@ export interface Host {
 }
 
 /** The boxes that have joined, and which of them are there now. They are remembered across restarts. */
-export class Hosts extends EventEmitter<{ change: [] }> {
+export class Hosts extends EventEmitter<{ change: []; approvals: [] }> {
   readonly #hosts = new Map<string, Host>();
   readonly #unsaved = new Set<Host>();
   readonly #writes = new WriteQueue(() => this.#write());
@@ -83,12 +83,16 @@ export class Hosts extends EventEmitter<{ change: [] }> {
     const { name } = line;
     const host = this.find(name) ?? { name, online: false, lastSeenTime: 0, heardAt: 0, savedAt: -Infinity };
     const isNew = !host.online || host.line !== line;
+    const hasOtherRequests =
+      host.report?.waiting_approvals !== report.waiting_approvals ||
+      host.report.approvals_changed_time !== report.approvals_changed_time;
     if (host.line !== line) host.line?.cut("has restarted");
     Object.assign(host, { line, report, online: true, lastSeenTime: Date.now(), heardAt: performance.now() });
     this.#hosts.set(name, host);
     if (isNew) host.problem = undefined;
     if (isNew) this.#changed(host);
     else if (host.heardAt - host.savedAt > SAVE_MS) this.#unsaved.add(host);
+    if (hasOtherRequests) this.emit("approvals");
   }
 
   setProblem(name: string, problem: string): void {

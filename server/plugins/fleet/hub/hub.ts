@@ -4,6 +4,7 @@ import type { Role } from "../../../kernel/caller";
 import { PortholeError } from "../../../kernel/errors";
 import { newId } from "../../../kernel/ids";
 import type { PluginContext } from "../../../kernel/plugin";
+import { alertsPlugin } from "../../alerts/plugin";
 import { previewSettings, type Visitor } from "../../previews/plugin";
 import type { Services } from "../../services";
 import type { TeamEvent } from "../../team/plugin";
@@ -15,6 +16,7 @@ import { callOver } from "./call";
 import { HubChannel } from "./channel";
 import { Hosts, unknownHost } from "./hosts";
 import type { Line } from "./line";
+import { alertOfOfflineHosts } from "./offline-alerts";
 
 const TICK_MS = 1000;
 /** For this long after the hub connects, a box may not have reported yet. */
@@ -42,6 +44,7 @@ export class Hub {
     const { context, hosts, nats } = this;
     await Promise.all([hosts.load(), this.#readUsers()]);
     context.subscribe<TeamEvent>("user.changed", () => this.#readUsers());
+    alertOfOfflineHosts(hosts, context);
     const timer = setInterval(() => this.#tick(), TICK_MS);
     context.onRelease(async () => {
       clearInterval(timer);
@@ -117,15 +120,27 @@ export class Hub {
     line.revoke([...line.credentialIds].filter((id) => !this.context.services.credentials.find(id)));
     if (beat.question !== undefined) line.confirm(beat.question, revision);
     line.ping();
+    if (!beat.alert) return;
+    try {
+      await this.context.use(alertsPlugin).accept(name, beat.alert);
+      line.tell({ type: "alert_stored", id: beat.alert.id });
+    } catch {
+      // The database has refused it, and the box offers it again with its next beat.
+    }
   }
 
   async #readUsers(): Promise<void> {
     const users = (await this.context.services.users.list()).map(toHubUser);
     const hub_id = this.context.services.credentials.ownerId;
-    const revision = hashOf(JSON.stringify([hub_id, users])).slice(0, 16);
+    const { network } = this.context.services;
+    const url = network.public_url ?? network.url;
+    const revision = hashOf(JSON.stringify([hub_id, users, url])).slice(0, 16);
     if (revision === this.#roster.revision) return;
     this.#users = new Map(users.map((user) => [user.id, user]));
-    this.#roster = { revision, message: encode({ type: "roster", hub_id, revision, users, confirms: true }) };
+    this.#roster = {
+      revision,
+      message: encode({ type: "roster", hub_id, revision, users, confirms: true, url }),
+    };
     for (const line of this.#lines()) line.tell(this.#roster.message);
   }
 

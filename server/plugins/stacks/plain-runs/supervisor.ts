@@ -16,6 +16,7 @@ import {
 import type { ServiceRecord } from "../records";
 import { launchedRunId } from "../supervision/launched-run";
 import { idleRecord } from "../supervision/record-states";
+import type { Service } from "../supervision/service";
 import { definitionOf } from "./definition";
 import { PlainLauncher } from "./launcher";
 import { PlainRun, type PlainRunEnvironment } from "./plain-run";
@@ -76,6 +77,10 @@ export class PlainRunSupervisor implements RunSupervisor {
     supervised.resume();
     await supervised.triggers.watching();
     return run;
+  }
+
+  serviceOf({ id }: ManagedBy): Service | undefined {
+    return this.#byId.get(id)?.service;
   }
 
   latestRun({ id }: ManagedBy): Promise<TrackedRun | undefined> {

@@ -320,6 +320,7 @@ export class Service {
       ...(isAutomaticRestart && { changedFile: undefined }),
       envFilesDigest: digestFor(definition),
       outsideSockets: undefined,
+      unhealthy: undefined,
       startsAnew: undefined,
       progress: "none",
       reason: undefined,

@@ -161,8 +161,10 @@ async function watchLiveness(watch: Watch, probe: Probe): Promise<Ending> {
   for (;;) {
     const { failure, failures } = await check();
     const reason = failure && `The liveness probe ${failure}.`;
-    if (reason && watch.record().definition.daemon && failures >= probe.failureThreshold)
-      return { kind: "failed", reason };
+    const hasFailed = reason !== undefined && failures >= probe.failureThreshold;
+    if (!reason) watch.update({ unhealthy: undefined });
+    else if (hasFailed && !watch.run.state.stopping) watch.update({ unhealthy: true });
+    if (hasFailed && watch.record().definition.daemon) return { kind: "failed", reason };
     if (reason !== undefined || watch.record().reason === shown) watch.update({ reason });
     shown = reason;
   }

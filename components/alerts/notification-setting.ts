@@ -1,29 +1,31 @@
+import { useSyncExternalStore } from "react";
 import { toast } from "sonner";
+import { readSetting, subscribeToSettings, writeSetting } from "./browser-settings";
 
 const STORAGE_KEY = "porthole.notify";
-const listeners = new Set<() => void>();
 
 /** It takes both the browser's permission and a yes here, which holds for all this browser's tabs. */
-export function notificationsAreOn(): boolean {
+function notificationsAreOn(): boolean {
   return (
-    "Notification" in window &&
-    Notification.permission === "granted" &&
-    localStorage.getItem(STORAGE_KEY) === "on"
+    "Notification" in window && Notification.permission === "granted" && readSetting(STORAGE_KEY) === "on"
   );
 }
 
-export interface Notice {
+export function useNotificationsAreOn(): boolean {
+  return useSyncExternalStore(subscribeToSettings, notificationsAreOn);
+}
+
+interface Notice {
   /** A notification replaces the last with its tag, so several tabs make only one. */
   tag: string;
   title: string;
-  body?: string;
 }
 
 /** Raises a browser notification, if they are on. A click on it brings this tab forward. */
-export function notify({ tag, title, body }: Notice, onClick: () => unknown): Notification | undefined {
+export function notify({ tag, title }: Notice, onClick: () => unknown): Notification | undefined {
   if (!notificationsAreOn()) return undefined;
   try {
-    const notification = new Notification(title, { body, tag });
+    const notification = new Notification(title, { tag });
     notification.addEventListener("click", () => {
       focus();
       onClick();
@@ -31,27 +33,17 @@ export function notify({ tag, title, body }: Notice, onClick: () => unknown): No
     return notification;
   } catch {
     // Phones allow notifications only from a service worker.
-    toast.error(title, { id: tag, description: body });
+    toast(title, { id: tag });
     return undefined;
   }
 }
 
-export function subscribeToSetting(listener: () => void): () => void {
-  listeners.add(listener);
-  addEventListener("storage", listener);
-  return () => {
-    listeners.delete(listener);
-    removeEventListener("storage", listener);
-  };
-}
-
 export async function setNotifications(on: boolean): Promise<void> {
   if (on) await obtainPermission();
-  localStorage.setItem(STORAGE_KEY, on ? "on" : "off");
-  for (const listener of listeners) listener();
+  writeSetting(STORAGE_KEY, on ? "on" : "off");
 }
 
-async function obtainPermission(): Promise<void> {
+export async function obtainPermission(): Promise<void> {
   if (!isSecureContext) throw new Error("Browsers allow notifications only over HTTPS or on localhost.");
   if (!("Notification" in window)) throw new Error("This browser has no notifications.");
   if ((await Notification.requestPermission()) === "granted") return;

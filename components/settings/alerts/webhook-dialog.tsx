@@ -1,0 +1,89 @@
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, type SubmitEvent, useState } from "react";
+import { ALERT_TYPES } from "../../alerts/looks";
+import type { ToolOutputs } from "../../api/client";
+import { useClient } from "../../api/provider";
+import { Button } from "../../ui/button";
+import { Dialog, DialogFooter } from "../../ui/dialog";
+import { Field, FormError, Input, Select } from "../../ui/field";
+import { EventChoice, unlessUsual } from "./event-choice";
+
+export type Webhook = ToolOutputs["alert_list_webhooks"]["webhooks"][number];
+
+export const FORMATS: Record<Webhook["format"], { label: string; example: string }> = {
+  json: { label: "JSON", example: "https://example.com/porthole" },
+  slack: { label: "Slack", example: "https://hooks.slack.com/services/…" },
+  discord: { label: "Discord", example: "https://discord.com/api/webhooks/…" },
+  ntfy: { label: "ntfy", example: "https://ntfy.sh/your-topic" },
+};
+
+const USUAL_EVENTS = ALERT_TYPES.filter((type) => type !== "turn_ended");
+
+export function WebhookDialog({ editing, onClose }: { editing?: Webhook; onClose: () => void }): ReactNode {
+  const { tools } = useClient();
+  const [url, setUrl] = useState("");
+  const [format, setFormat] = useState(editing?.format ?? "json");
+  const [events, setEvents] = useState(editing?.events ?? USUAL_EVENTS);
+  const save = useMutation(tools.alert_save_webhook.mutationOptions({ onSuccess: onClose }));
+  const submit = (event: SubmitEvent): void => {
+    event.preventDefault();
+    const { webhook_id } = editing ?? {};
+    save.mutate({
+      webhook_id,
+      url: url.trim() || undefined,
+      format,
+      events: unlessUsual(events, USUAL_EVENTS),
+    });
+  };
+
+  return (
+    <Dialog title={editing ? "Edit the webhook" : "Add a webhook"} onClose={onClose}>
+      <form onSubmit={submit}>
+        <div className="flex flex-col gap-3 p-4">
+          <Field label="Format">
+            {(control) => (
+              <Select
+                {...control}
+                value={format}
+                onChange={({ target }) => setFormat(target.value as Webhook["format"])}
+              >
+                {Object.entries(FORMATS).map(([value, { label }]) => (
+                  <option key={value} value={value}>
+                    {label}
+                  </option>
+                ))}
+              </Select>
+            )}
+          </Field>
+          <Field
+            label="URL"
+            hint={
+              editing
+                ? "Leave it empty to keep the one that is stored."
+                : "It is a secret, and is not shown again."
+            }
+          >
+            {(control) => (
+              <Input
+                {...control}
+                type="url"
+                required={!editing}
+                placeholder={editing ? `${editing.origin}/…` : FORMATS[format].example}
+                value={url}
+                onChange={({ target }) => setUrl(target.value)}
+              />
+            )}
+          </Field>
+          <EventChoice chosen={events} onChange={setEvents} />
+          {save.error && <FormError>{save.error.message}</FormError>}
+        </div>
+        <DialogFooter>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" variant="primary" disabled={save.isPending || events.length === 0}>
+            Save
+          </Button>
+        </DialogFooter>
+      </form>
+    </Dialog>
+  );
+}
