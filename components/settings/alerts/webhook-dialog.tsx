@@ -1,12 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, type SubmitEvent, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { ALERT_TYPES } from "../../alerts/looks";
 import type { ToolOutputs } from "../../api/client";
 import { useClient } from "../../api/provider";
-import { Button } from "../../ui/button";
-import { Dialog, DialogFooter } from "../../ui/dialog";
-import { Field, FormError, Input, Select } from "../../ui/field";
-import { EventChoice, unlessUsual } from "./event-choice";
+import { Field, Input, Select } from "../../ui/field";
+import { ReceiverDialog } from "./receiver-dialog";
 
 export type Webhook = ToolOutputs["alert_list_webhooks"]["webhooks"][number];
 
@@ -23,67 +21,53 @@ export function WebhookDialog({ editing, onClose }: { editing?: Webhook; onClose
   const { tools } = useClient();
   const [url, setUrl] = useState("");
   const [format, setFormat] = useState(editing?.format ?? "json");
-  const [events, setEvents] = useState(editing?.events ?? USUAL_EVENTS);
   const save = useMutation(tools.alert_save_webhook.mutationOptions({ onSuccess: onClose }));
-  const submit = (event: SubmitEvent): void => {
-    event.preventDefault();
-    const { webhook_id } = editing ?? {};
-    save.mutate({
-      webhook_id,
-      url: url.trim() || undefined,
-      format,
-      events: unlessUsual(events, USUAL_EVENTS),
-    });
-  };
 
   return (
-    <Dialog title={editing ? "Edit the webhook" : "Add a webhook"} onClose={onClose}>
-      <form onSubmit={submit}>
-        <div className="flex flex-col gap-3 p-4">
-          <Field label="Format">
-            {(control) => (
-              <Select
-                {...control}
-                value={format}
-                onChange={({ target }) => setFormat(target.value as Webhook["format"])}
-              >
-                {Object.entries(FORMATS).map(([value, { label }]) => (
-                  <option key={value} value={value}>
-                    {label}
-                  </option>
-                ))}
-              </Select>
-            )}
-          </Field>
-          <Field
-            label="URL"
-            hint={
-              editing
-                ? "Leave it empty to keep the one that is stored."
-                : "It is a secret, and is not shown again."
-            }
+    <ReceiverDialog
+      title={editing ? "Edit the webhook" : "Add a webhook"}
+      usualEvents={USUAL_EVENTS}
+      storedEvents={editing?.events}
+      mutation={save}
+      onSave={(events) =>
+        save.mutate({ webhook_id: editing?.webhook_id, url: url.trim() || undefined, format, events })
+      }
+      onClose={onClose}
+    >
+      <Field label="Format">
+        {(control) => (
+          <Select
+            {...control}
+            value={format}
+            onChange={({ target }) => setFormat(target.value as Webhook["format"])}
           >
-            {(control) => (
-              <Input
-                {...control}
-                type="url"
-                required={!editing}
-                placeholder={editing ? `${editing.origin}/…` : FORMATS[format].example}
-                value={url}
-                onChange={({ target }) => setUrl(target.value)}
-              />
-            )}
-          </Field>
-          <EventChoice chosen={events} onChange={setEvents} />
-          {save.error && <FormError>{save.error.message}</FormError>}
-        </div>
-        <DialogFooter>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" disabled={save.isPending || events.length === 0}>
-            Save
-          </Button>
-        </DialogFooter>
-      </form>
-    </Dialog>
+            {Object.entries(FORMATS).map(([value, { label }]) => (
+              <option key={value} value={value}>
+                {label}
+              </option>
+            ))}
+          </Select>
+        )}
+      </Field>
+      <Field
+        label="URL"
+        hint={
+          editing
+            ? "Leave it empty to keep the one that is stored."
+            : "It is a secret, and is not shown again."
+        }
+      >
+        {(control) => (
+          <Input
+            {...control}
+            type="url"
+            required={!editing}
+            placeholder={editing ? `${editing.origin}/…` : FORMATS[format].example}
+            value={url}
+            onChange={({ target }) => setUrl(target.value)}
+          />
+        )}
+      </Field>
+    </ReceiverDialog>
   );
 }

@@ -4,7 +4,7 @@ import type { Services } from "../services";
 
 /** Looks at intervals, and whenever the function that it returns is called, but never twice at once. */
 export function lookRepeatedly(
-  { log, onRelease }: PluginContext<Services>,
+  context: PluginContext<Services>,
   intervalMs: number,
   look: () => void | Promise<void>,
 ): () => void {
@@ -12,10 +12,10 @@ export function lookRepeatedly(
   let isReleased = false;
   const lookSoon = (): void => {
     if (isReleased || inTurn.pendingCount > 0) return;
-    inTurn(look).catch((error: unknown) => log.warn({ err: error }, "A look for alerts failed"));
+    inTurn(look).catch((error: unknown) => context.log.warn({ err: error }, "A look for alerts failed"));
   };
   const timer = setInterval(lookSoon, intervalMs);
-  onRelease(() => {
+  context.onRelease(() => {
     isReleased = true;
     clearInterval(timer);
     return inTurn(() => {});

@@ -33,14 +33,14 @@ export class Devices {
 
   constructor(
     private readonly alerts: Alerts,
-    { services, onRelease }: PluginContext<Services>,
+    context: PluginContext<Services>,
   ) {
-    this.#services = services;
+    this.#services = context.services;
     this.#devices = alerts.notes("device");
     this.#keys = alerts.notes("push_keys");
     this.#couriers = new Couriers(alerts, alerts.notes("device_place"));
     this.#follow();
-    onRelease(() => this.#couriers.stop());
+    context.onRelease(() => this.#couriers.stop());
   }
 
   /** Made at first use. */

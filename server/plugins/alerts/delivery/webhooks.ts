@@ -28,13 +28,13 @@ export class Webhooks {
 
   constructor(
     private readonly alerts: Alerts,
-    { services, onRelease }: PluginContext<Services>,
+    context: PluginContext<Services>,
   ) {
-    this.#config = services.config;
+    this.#config = context.services.config;
     this.#couriers = new Couriers(alerts, alerts.notes("webhook_place"));
     this.#follow();
-    onRelease(() => this.#couriers.stop());
-    onRelease(this.#config.onChange(() => this.#follow()));
+    context.onRelease(() => this.#couriers.stop());
+    context.onRelease(this.#config.onChange(() => this.#follow()));
   }
 
   list(): (Webhook & { courier: Courier })[] {
