@@ -4,7 +4,7 @@ import { defineConfig, type TestUserConfig } from "vitest/config";
 const SLOW = [
   "tests/{packaging,faults,upgrade,jvm}/**/*.test.ts",
   "tests/{cli/environment,cli/forward,explorer/corpus,logs/bounds,previews/memory,processes/retention,stacks/probes}.test.ts",
-  "tests/{browser,fleet}/!(main-job).test.ts",
+  "tests/{alerts,browser,fleet}/!(main-job).test.ts",
 ];
 
 export const COMMON = {

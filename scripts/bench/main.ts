@@ -10,6 +10,7 @@ import type { Finding, Workload } from "./workload";
 import { authorisation } from "./workloads/authorisation";
 import { capture } from "./workloads/capture";
 import { chat } from "./workloads/chat";
+import { crashAlert } from "./workloads/crash-alert";
 import { busyDashboard, openRun } from "./workloads/dashboard";
 import { dependentStart } from "./workloads/dependent-start";
 import { explorer } from "./workloads/explorer";
@@ -55,6 +56,7 @@ const WORKLOADS = [
   watchRestart,
   watchTree,
   monitoring,
+  crashAlert,
   search,
   logs,
   chat,

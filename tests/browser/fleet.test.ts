@@ -45,7 +45,9 @@ test("a person picks a box, and types into a terminal on it across a restart of 
   await expect(screen(page)).toContainText("42x");
 });
 
-test("every view stays on the chosen box, and asks the hub only for hosts and accounts", async ({ page }) => {
+test("every view stays on the chosen box, and asks the hub only for hosts, accounts, alerts and approvals", async ({
+  page,
+}) => {
   const askedOfHub = new Set<string>();
   const failed: string[] = [];
   page.on("response", (response) => {
@@ -68,7 +70,10 @@ test("every view stays on the chosen box, and asks the hub only for hosts and ac
   await expect(page.getByRole("list", { name: "People" }).getByRole("listitem")).toHaveCount(1);
   expect([...askedOfHub].toSorted()).toEqual([
     "account_get",
+    "alert_list",
+    "approval_list",
     "host_list",
+    "host_list_approvals",
     "token_list",
     "user_list",
     "whoami",

@@ -8,7 +8,6 @@ import {
   selectedId,
   testOnSharedServer as test,
 } from "../support/browser";
-import { StackFolder } from "../support/stacks";
 import { freePort } from "../support/system";
 import { holdMemory, listenOn } from "../support/workloads";
 
@@ -69,61 +68,4 @@ test("Hosts shows the box, and a port that opens leads to its run", async ({ pag
   await expectPresentable(page);
   await link.click();
   await expect.poll(() => selectedId(page)).toBe(id);
-});
-
-test("crashes notify only those who ask, and a crash loop notifies once", async ({ page, porthole }) => {
-  // A headless browser shows no notifications, so this stands in for the desktop.
-  await page.addInitScript(() => {
-    window.shown = [];
-    window.Notification = class extends EventTarget {
-      static permission = "granted";
-      static requestPermission = async () => "granted";
-      constructor(title, { body }) {
-        super();
-        window.shown.push(Object.assign(this, { text: `${title}: ${body}` }));
-      }
-    };
-  });
-  const shown = () => page.evaluate(() => window.shown.map(({ text }) => text));
-  await page.goto("/processes");
-  await expect(page.getByText("Connected", { exact: true })).toBeVisible();
-  await porthole.run("exit 1", { name: "unheard" });
-  await expect(runRows(page).filter({ hasText: "unheard" })).toContainText("Exit 1");
-
-  await button(page, "Notifications").click();
-  await expect(button(page, "Notifications")).toHaveAttribute("aria-pressed", "true");
-  const { token } = await porthole.call("token_create", { label: "agent", agent: true });
-  await porthole.call(
-    "launch_process",
-    { command: "false", wait_for_completion: true },
-    { authorization: `Bearer ${token}` },
-  );
-  await porthole.run("true");
-  await porthole.call("kill_process", { process_id: await porthole.launch("sleep 300") });
-  const { process_id } = await porthole.run("exit 3", { name: "api" });
-  await expect.poll(shown).toEqual(["api crashed: It exited with code 3."]);
-
-  const stack = new StackFolder(
-    porthole,
-    "processes:\n  flaky:\n    command: exit 7\n    availability: {restart: always}\n",
-  );
-  await stack.up();
-  await expect.poll(async () => (await stack.services()).flaky.restarts).toBeGreaterThan(4);
-  await stack.down();
-  const texts = await shown();
-  expect(texts.filter((text) => text.includes("is in a crash loop:"))).toEqual([texts.at(-1)]);
-
-  const plain = await porthole.launch("exit 8", { name: "solo", restart: "always" });
-  await expect
-    .poll(
-      async () =>
-        (await porthole.call("list_processes", { query: "solo" })).processes[0]?.supervision?.restarts,
-    )
-    .toBeGreaterThan(4);
-  await porthole.call("kill_process", { process_id: plain });
-  const later = await shown();
-  expect(later.filter((text) => text.includes("solo is in a crash loop:"))).toEqual([later.at(-1)]);
-
-  await page.evaluate(() => window.shown[0].dispatchEvent(new Event("click")));
-  await expect.poll(() => selectedId(page)).toBe(process_id);
 });

@@ -71,7 +71,7 @@ test("a person is invited, joins, changes their password and signs in with it", 
   await submit(page, { "Repeat it": "the first password" });
 
   await page.getByRole("link", { name: "newcomer · operator" }).click();
-  await expect(page.getByRole("tab")).toHaveText(["Account", "Tokens", "Share links"]);
+  await expect(page.getByRole("tab")).toHaveText(["Account", "Alerts", "Tokens", "Share links"]);
   await submit(page, { "Current password": "wrong", "New password": PASSWORD, "Repeat it": PASSWORD });
   await expect(page.getByText("The current password is wrong.")).toBeVisible();
   await submit(page, { "Current password": "the first password" });
@@ -170,10 +170,10 @@ test("requests show in every view, leave the keys alone, and take only a deliber
     window.Notification = class extends EventTarget {
       static permission = "granted";
       static requestPermission = async () => "granted";
-      constructor(_title, { body }) {
+      constructor(title) {
         super();
-        window.shown.add(body);
-        this.close = () => window.shown.delete(body);
+        window.shown.add(title);
+        this.close = () => window.shown.delete(title);
       }
     };
   });
@@ -199,12 +199,13 @@ test("requests show in every view, leave the keys alone, and take only a deliber
   await expectLines(page, ["ready", "y"]);
   expect(await notifications()).toEqual([]);
 
+  await expect(page.getByRole("button", { name: /^Alerts, \d+ new/ })).toBeVisible();
   await button(tray, "Notify me").click();
   await button(tray, "Hide until the next request").click();
   await expect(tray).toBeHidden();
   const stopWorker = agent.statusOf("kill_process", { process_id: worker });
   await expect(rows(page, "Other requests")).toHaveText([/stop worker/]);
-  await expect.poll(notifications).toEqual(["fixer wants to stop worker, started by colleague"]);
+  await expect.poll(notifications).toEqual(["fixer is waiting for approval"]);
   await visit(page, "Connect");
   await expect(page).toHaveTitle("(2) Connect · Porthole");
   await card.getByRole("link", { name: "Open the run" }).click();
@@ -321,7 +322,7 @@ test("a viewer is offered and refused nothing, and an open tab follows their rol
   await tab(page, "Audit").click();
   await expect(rows(page, "Audit trail").first()).toBeVisible();
   await porthole.call("user_update", { user_id, role: "viewer" });
-  await expect(page.getByRole("tab")).toHaveText(["Account", "Tokens"]);
+  await expect(page.getByRole("tab")).toHaveText(["Account", "Alerts", "Tokens"]);
   await visit(page, "Explorer");
   await expect(page.getByRole("treeitem").first()).toBeVisible();
   await expect(button(page, "Refresh")).toBeHidden();

@@ -34,6 +34,9 @@ export async function questionsAbout(porthole: Porthole, secrets: Secrets): Prom
     "exec_get_settings",
     "mount_list",
     "agent_get_config",
+    "alert_list",
+    "alert_list_devices",
+    "alert_list_webhooks",
   ])
     await note(tool);
 

@@ -4,13 +4,22 @@ import { setTimeout } from "node:timers/promises";
 import { TestChat } from "../../support/chats";
 import type { Secrets } from "../../support/homes";
 import { type Porthole, ROOT } from "../../support/porthole";
+import { PushDevice } from "../../support/push";
+import { Receiver } from "../../support/receiver";
 import { openStream } from "../../support/stream";
 import { addAgent, addLink, addPerson } from "../../support/team";
+
+const NOWHERE = "https://alerts.invalid";
 
 export const CONFIG = `# Nothing here may age out.
 retention:
   days: 0
   audit_days: 0
+alerts:
+  disk_percent: 100
+  push_services: [${NOWHERE}]
+  webhooks:
+    - { url: ${NOWHERE}/topic, format: ntfy, events: [host_offline] }
 exec:
   deny: [mkfs]
 mcpServers:
@@ -67,6 +76,7 @@ export async function useEverything(porthole: Porthole): Promise<Secrets> {
   const link = await addLink(porthole, { view_id });
 
   await makeChat(porthole);
+  await addDevice(porthole);
   return { ...(await makeTeam(porthole)), share: link.token };
 }
 
@@ -98,6 +108,13 @@ async function makeChat(porthole: Porthole): Promise<void> {
   await chat.send("chunks", { count: 2, ask: true });
   await chat.decide("allow_once");
   await chat.until("idle");
+}
+
+/** Nothing is ever sent to it, since a home that is no hub has no box to go offline. */
+async function addDevice(porthole: Porthole): Promise<void> {
+  const { subscription } = new PushDevice(Object.assign(new Receiver(), { url: NOWHERE }));
+  await porthole.call("alert_prepare_push");
+  await porthole.call("alert_save_device", { ...subscription, label: "Phone", events: ["host_offline"] });
 }
 
 async function makeTeam(porthole: Porthole): Promise<Omit<Secrets, "share">> {
