@@ -32,6 +32,8 @@ export class BoundedThread<Job, Result> {
   constructor(
     private readonly path: string,
     private readonly limit: TimeLimit,
+    /** Gives the thread's `workerData`, at each of its starts. */
+    private readonly setUp?: () => unknown,
   ) {}
 
   run(job: Job, signal: AbortSignal): Promise<Result> {
@@ -63,7 +65,7 @@ export class BoundedThread<Job, Result> {
 
   async #start(): Promise<Worker> {
     // A job that has been given up may still fail before the thread ends.
-    const worker = new Worker(this.path, { execArgv: [] }).on("error", () => {});
+    const worker = new Worker(this.path, { execArgv: [], workerData: this.setUp?.() }).on("error", () => {});
     await once(worker, "message");
     worker.unref();
     return worker;

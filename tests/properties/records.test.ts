@@ -15,7 +15,7 @@ import { voicesIn } from "../../server/plugins/logs/reading/voices";
 import { SAMPLES } from "../logs/samples";
 import { cutAt, ODD_CHARACTERS, scratchFiles, textOf } from "../support/properties";
 
-const formats = [...KEYS_FORMATS, ...LINE_FORMATS, ...TRACE_FORMATS, ...PREFIX_FORMATS];
+const grammar = grammarOf([...KEYS_FORMATS, ...LINE_FORMATS, ...TRACE_FORMATS, ...PREFIX_FORMATS]);
 const scratch = dirname(scratchFiles()("nothing", ""));
 
 const whole = SAMPLES.map(({ text }) => text);
@@ -40,8 +40,8 @@ test("records cover every byte once, and each starts on a line", () => {
   );
   fc.assert(
     fc.property(bytes, (printed) => {
-      const spans = split(printed, grammarOf(formats));
-      const voices = printed.length > 0 ? voicesIn(printed, grammarOf(formats).prefixes) : [];
+      const spans = [...split(printed, grammar)];
+      const voices = voicesIn(printed, grammar.prefixes);
       const lineStarts = Array.from(printed.keys()).filter((at) => at === 0 || printed[at - 1] === 10);
       expect(voices.flatMap(({ positions }) => positions).toSorted((a, b) => a - b)).toEqual(lineStarts);
       for (const { text, positions } of voices) {
@@ -64,7 +64,7 @@ function recordsOf(writes: [stream: string, bytes: Buffer][], start = 0) {
   writer.close();
   return [0, BLOCK_BYTES]
     .flatMap((from) =>
-      answer({ directory, from, to: from + BLOCK_BYTES, filter: {}, ask: "first", limit: 1000, formats }),
+      answer({ directory, from, to: from + BLOCK_BYTES, filter: {}, ask: "first", limit: 1000 }, grammar),
     )
     .map(({ offset: _offset, time: _time, ...record }) => record);
 }

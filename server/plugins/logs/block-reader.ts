@@ -27,18 +27,19 @@ export type Ask = <Asked extends Question>(
  * remembered, so a view that follows a log pays only for what is new.
  */
 export class BlockReader {
-  readonly #thread = new BoundedThread<Job, Answers[keyof Answers]>(bundlePath("logs-worker"), LIMIT);
+  readonly #thread: BoundedThread<Job, Answers[keyof Answers]>;
   readonly #answers = new LRUCache<string, Answers[keyof Answers]>({
     maxSize: CACHE_CHARACTERS,
     maxEntrySize: CACHE_CHARACTERS / 8,
     sizeCalculation: (answer, key) => key.length + JSON.stringify(answer).length,
   });
 
-  constructor(private readonly formats: () => LogFormat[]) {}
+  constructor(formats: () => LogFormat[]) {
+    this.#thread = new BoundedThread(bundlePath("logs-worker"), LIMIT, formats);
+  }
 
   /** For one call. */
   asker(signal: AbortSignal): Ask {
-    const formats = this.formats();
     return async <Asked extends Question>(
       { directory, log }: Source,
       range: Range,
@@ -50,9 +51,9 @@ export class BlockReader {
         Math.min(log.end, range.to + 2 * BLOCK_BYTES),
       ];
       const job = { directory, ...range, ...question };
-      const key = JSON.stringify([job, seen, formats.length]);
+      const key = JSON.stringify([job, seen]);
       let answer = this.#answers.get(key);
-      if (!answer) this.#answers.set(key, (answer = await this.#thread.run({ ...job, formats }, signal)));
+      if (!answer) this.#answers.set(key, (answer = await this.#thread.run(job, signal)));
       return answer as Answers[Asked["ask"]];
     };
   }

@@ -16,9 +16,18 @@ export const LEVEL_WORDS = [...BY_WORD.keys()]
   .filter((word) => !["http", "exception"].includes(word))
   .join("|");
 
+/** As most loggers write them, which spares a scan all that `levelOf` does otherwise. */
+const AS_WRITTEN = new Map([
+  ...BY_WORD,
+  ...Array.from(BY_WORD, ([word, level]) => [word.toUpperCase(), level] as const),
+  ...LEVELS.map((level, index) => [`${index + 1}0`, level] as const),
+]);
+
 /** Takes a word in any case, slog's `ERROR+4`, and the numbers of pino and bunyan. */
 export function levelOf(value: unknown): Level | undefined {
   if (typeof value !== "string" && typeof value !== "number") return undefined;
+  const usual = AS_WRITTEN.get(String(value));
+  if (usual) return usual;
   const number = Number(value);
   if (number >= 10 && number < 70) return LEVELS[Math.floor(number / 10) - 1];
   const word = String(value).toLowerCase();

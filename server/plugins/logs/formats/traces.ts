@@ -106,7 +106,7 @@ const RUST: Trace[] = [
   },
 ];
 
-const RUBY_PLACE = /(?:<internal:)?[^\s:][^\n:]{0,300}:\d+:in [`'][^'\n]*'/;
+const RUBY_PLACE = /(?:<internal:)?[^\s:]{1,300}(?: [^\s:]{1,100}){0,2}:\d+:in [`'][^'\n]*'/;
 const RUBY_FRAMES = pattern`${MORE}(?:\t(?:from |[ .]+\d+ levels)${REST})+`;
 
 const RUBY: Trace[] = [

@@ -3,6 +3,7 @@
  * to the block in which it starts. Each block is read with a margin on both sides, which shows whether its first
  * lines go on from an earlier record, and how its last record ends.
  */
+import { NEWLINE } from "../../../output/boundaries";
 import type { StreamName } from "../../../output/format";
 import { bytesOf, type Chunk, type LogReader } from "../../../output/log-reader";
 
@@ -22,15 +23,17 @@ export class StreamBlock {
     const own = log.readByTime({ from: start, to: end, streams, maxBytes: BLOCK_BYTES });
     // A margin stays within the next block, so that two blocks agree on what each sees of the other.
     const margin = { streams, maxBytes: MARGIN_BYTES };
-    this.#chunks =
-      own.length === 0
-        ? []
-        : [
-            ...log.readLast({ ...margin, from: Math.max(0, start - BLOCK_BYTES), to: start }),
-            ...own,
-            ...log.read({ ...margin, from: end, to: end + BLOCK_BYTES }),
-          ];
-    this.bytes = bytesOf(this.#chunks);
+    const isRead = own.length > 0;
+    const before = isRead
+      ? log.readLast({ ...margin, from: Math.max(0, start - BLOCK_BYTES), to: start })
+      : [];
+    const after = isRead ? log.read({ ...margin, from: end, to: end + BLOCK_BYTES }) : [];
+    this.#chunks = [...before, ...own, ...after];
+    const bytes = bytesOf(this.#chunks);
+    // Where the margin itself cuts a line, that line is of no use.
+    const wholeLines = bytes.lastIndexOf(NEWLINE) + 1;
+    const isCut = after.reduce((sum, chunk) => sum + chunk.bytes.length, 0) === MARGIN_BYTES;
+    this.bytes = isCut && wholeLines > bytes.length - MARGIN_BYTES ? bytes.subarray(0, wholeLines) : bytes;
   }
 
   /** Where in the log a position of `bytes` is. Ask in rising order. */

@@ -49,7 +49,7 @@ function fitterOf<Format extends { pattern: RegExp }>(formats: Format[]): Fitter
   const any = new RegExp(unnamed.join("|"), "y");
   return (text, position) => {
     const groups = matchAt(any, text, position);
-    const index = groups ? groups.findLastIndex((group) => group !== undefined) - 1 : -1;
+    const index = groups ? groups.indexOf(groups[0], 1) - 1 : -1;
     const [format, pattern] = [formats[index], patterns[index]];
     const match = pattern && matchAt(pattern, text, position);
     return format && match ? { format, match } : undefined;

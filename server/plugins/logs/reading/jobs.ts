@@ -2,14 +2,13 @@
 import type { Level } from "../../../../shared/log-records";
 import { type StreamName, STREAMS } from "../../../output/format";
 import { LogReader } from "../../../output/log-reader";
-import type { LogFormat } from "../formats/format";
 import type { LogRecord } from "../schemas";
 import { BLOCK_BYTES, StreamBlock } from "./block";
 import { clipped, contentOf, gistOf, summaryOf } from "./content";
 import { errorKey } from "./error-key";
 import { shortened } from "./fields";
 import { type Filter, testFor } from "./filter";
-import { type Grammar, grammarOf } from "./grammar";
+import type { Grammar } from "./grammar";
 import { type Span, split } from "./splitter";
 
 /** Of a record's message, and again of its fields. */
@@ -31,7 +30,7 @@ export type Question =
   | { ask: "counts"; limit?: undefined }
   | { ask: "errors"; limit?: undefined };
 
-export type Job = Selection & Question & { formats: LogFormat[] };
+export type Job = Selection & Question;
 
 export interface Count {
   /** The start of a second. */
@@ -68,13 +67,7 @@ interface Found {
   stream: StreamName;
 }
 
-/** Compiling the formats takes as long as reading a block. */
-let compiled: { names: string; grammar: Grammar } | undefined;
-
-export function answer(job: Job): Answers[keyof Answers] {
-  const names = job.formats.map(({ name }) => name).join();
-  if (compiled?.names !== names) compiled = { names, grammar: grammarOf(job.formats) };
-  const { grammar } = compiled;
+export function answer(job: Job, grammar: Grammar): Answers[keyof Answers] {
   const found = select(job, grammar);
   if (job.ask === "counts") return countsOf(found);
   if (job.ask === "errors") return errorsOf(found, grammar);

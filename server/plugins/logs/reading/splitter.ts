@@ -1,6 +1,5 @@
 /** Finds where each record starts, and its level. All else is left to `content.ts`, since a scan needs it of few records. */
 import { isAtLeast, type Level } from "../../../../shared/log-records";
-import { NEWLINE } from "../../../output/boundaries";
 import type { TraceFormat } from "../formats/format";
 import { levelOf } from "../formats/levels";
 import { LOGFMT, pairSkimFor, parseJson, parsePairs, skimFor, unquoted, valueAt } from "./fields";
@@ -36,21 +35,18 @@ const BLANK = /[ \t]*\n/y;
 const INDENTED = /[ \t]/y;
 
 /** The records of one stream's bytes, in order. Each line is in one of them, and a blank line in the one before it. */
-export function split(bytes: Buffer, grammar: Grammar): Span[] {
-  if (bytes.length === 0) return [];
+export function split(bytes: Buffer, grammar: Grammar): Iterable<Span> {
   const open = openerFor(grammar);
   const [first = [], ...others] = voicesIn(bytes, grammar.prefixes).map((voice) =>
     splitVoice(voice, grammar, open),
   );
-  const spans =
-    others.length === 0 ? first : [first, ...others].flat().toSorted((a, b) => a.position - b.position);
-  const last = spans.at(-1);
-  if (last && bytes.at(-1) !== NEWLINE) last.isUnfinished = true;
-  return spans;
+  // Given one at a time, most are gone before the garbage collector has to copy them.
+  if (others.length === 0) return first;
+  return [first, ...others].flatMap((spans) => [...spans]).toSorted((a, b) => a.position - b.position);
 }
 
-function splitVoice({ text, positions, prefix }: Voice, { traceAt }: Grammar, open: Opener): Span[] {
-  const spans: Span[] = [];
+function* splitVoice(voice: Voice, { traceAt }: Grammar, open: Opener): Generator<Span> {
+  const { text, positions, prefix, isUnfinished } = voice;
   let current: Span | undefined;
   for (let start = 0, line = 0; start < text.length;) {
     const isJson = testAt(JSON_START, text, start);
@@ -62,11 +58,11 @@ function splitVoice({ text, positions, prefix }: Voice, { traceAt }: Grammar, op
       ? current && joins(trace.format, current)
       : isBlank || (current?.indents && testAt(INDENTED, text, start));
     if (!current || !goesOn) {
+      if (current) yield current;
       const { syntax, level, lead, indents }: Opening = trace
         ? { syntax: "trace" }
         : open(text, start, end, isJson);
       current = { position: positions[line] ?? 0, text, start, end, syntax, level, lead, prefix, indents };
-      spans.push(current);
     }
     current.end = end;
     if (trace) {
@@ -75,7 +71,7 @@ function splitVoice({ text, positions, prefix }: Voice, { traceAt }: Grammar, op
     }
     for (; start < end; line += 1) start = trace ? text.indexOf("\n", start) + 1 : end;
   }
-  return spans;
+  if (current) yield { ...current, isUnfinished };
 }
 
 function joins({ joins: rule }: TraceFormat, record: Span): boolean {

@@ -16,13 +16,17 @@ export interface Voice {
   positions: number[];
   /** What the prefix that was taken off each line said. */
   prefix?: Record<string, string>;
+  /** The bytes end before its last line does. */
+  isUnfinished?: true;
 }
 
 /** A stream has one voice, unless a program such as Docker Compose has merged several and put a prefix on each line. */
 export function voicesIn(bytes: Buffer, formats: PrefixFormat[]): Voice[] {
+  if (bytes.length === 0) return [];
+  const isUnfinished = bytes.at(-1) !== NEWLINE || undefined;
   const [text, positions] = [plainTextOf(bytes), lineStarts(bytes)];
   const used = formats.filter(({ sign, pattern }) => text.includes(sign) && pattern.test(text));
-  if (used.length === 0) return [{ text, positions }];
+  if (used.length === 0) return [{ text, positions, isUnfinished }];
 
   const voices = new Map<string, Voice>();
   const lines = text.split("\n");
@@ -37,6 +41,7 @@ export function voicesIn(bytes: Buffer, formats: PrefixFormat[]): Voice[] {
     };
     voice.text += `${line.slice(match?.[0].length)}\n`;
     voice.positions.push(position);
+    if (number === positions.length - 1) voice.isUnfinished = isUnfinished;
     voices.set(name, voice);
   }
   return [...voices.values()];
@@ -45,7 +50,8 @@ export function voicesIn(bytes: Buffer, formats: PrefixFormat[]): Voice[] {
 function plainTextOf(bytes: Buffer): string {
   let text = bytes.toString();
   if (!text.endsWith("\n")) text += "\n";
-  if (!isPlain(text)) text = text.replaceAll(INVISIBLE, "");
+  if (isPlain(text)) return text;
+  text = text.replaceAll(INVISIBLE, "");
   if (isPlain(text)) return text;
   return text
     .split("\n")
