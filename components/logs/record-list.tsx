@@ -28,14 +28,14 @@ export function RecordList({ subject, selection, version }: RecordListProps): Re
   const scroller = useRef<HTMLElement>(null);
   const lastTop = useRef(0);
   /** A row and its place in the pane, which it keeps when others are put before it or taken away. */
-  const anchor = useRef<{ row: Element; top: number }>(undefined);
+  const anchor = useRef<{ row: Element; top: number; records: unknown }>(undefined);
 
   useLayoutEffect(() => {
     const [pane, kept] = [scroller.current, anchor.current];
     if (!pane) return;
     if (isFollowing) pane.scrollTop = pane.scrollHeight;
     else if (kept?.row.isConnected) pane.scrollTop += kept.row.getBoundingClientRect().top - kept.top;
-    anchor.current = undefined;
+    if (records !== kept?.records) anchor.current = undefined;
     lastTop.current = pane.scrollTop;
   }, [isFollowing, records]);
 
@@ -43,7 +43,7 @@ export function RecordList({ subject, selection, version }: RecordListProps): Re
     const top = scroller.current?.getBoundingClientRect().top ?? 0;
     const rows = Array.from(scroller.current?.querySelectorAll("li") ?? []);
     const row = rows.find((one) => one.getBoundingClientRect().bottom > top);
-    anchor.current = row && { row, top: row.getBoundingClientRect().top };
+    anchor.current = row && { row, top: row.getBoundingClientRect().top, records };
   };
   const loadMore = (direction: "backward" | "forward"): void => {
     keepPlace();

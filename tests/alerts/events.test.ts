@@ -188,3 +188,60 @@ test.concurrent(
     ]);
   },
 );
+
+test.concurrent("a chat's commands, Ctrl-C and leaving a shell are no crashes", async ({ expect }) => {
+  await using receiver = await startReceiver();
+  const config = receiver.config(["crash", "crash_loop"], { acpAgents: { scripted: scriptedAgent() } });
+  await using porthole = await startPorthole({ config });
+  await (await newChat(porthole, "acp:scripted")).ask("terminal", { command: "grep nothing /dev/null" });
+  for (const [command, pattern, input_data] of [
+    ["echo up; exec cat", "up", "\x03"],
+    ["/bin/sh -i", "[$#] ", "false; exit\n"],
+  ]) {
+    const process_id = await porthole.launch(command, { show_in_terminal: true, wait_for_pattern: pattern });
+    await porthole.call("write_process_input", { process_id, input_data });
+    await porthole.call("wait_for_process", { process_id });
+  }
+  expect((await porthole.call("list_processes", { only: "failed" })).processes).toHaveLength(3);
+  expect(await toldSoFar(porthole, receiver)).toEqual([]);
+});
+
+test.concurrent(
+  "a service that someone mends recovers, and those that are not yet well do not",
+  async ({ expect }) => {
+    await using receiver = await startReceiver();
+    await using porthole = await startPorthole({ config: receiver.config() });
+    const command = "test -e fixed && exec sleep 300; exit 1";
+    const liveness_probe = { exec: { command: "false" }, initial_delay_seconds: 300 };
+    const schedule = { interval: "1h", run_on_start: true };
+    const stack = await upStack(
+      porthole,
+      stackOf({ job: { command, schedule }, sick: { command, liveness_probe }, api: { command } }),
+    );
+    await receiver.until(() => receiver.alerts.length === 3);
+    stack.write("fixed", "");
+    for (const name of ["job", "sick"]) {
+      await stack.control(name, "restart");
+      await stack.until({ [name]: "running" });
+    }
+    await stack.control("api", "restart");
+    await receiver.alert("api in shop has recovered");
+    expect((await toldSoFar(porthole, receiver)).slice(3)).toEqual(["recovered: api in shop has recovered"]);
+  },
+);
+
+test.concurrent("a run that fails at each save is one loop", async ({ expect }) => {
+  await using receiver = await startReceiver();
+  await using porthole = await startPorthole({ config: receiver.config() });
+  const save = () => writeFileSync(join(porthole.project, "source"), String(Math.random()));
+  const failures = async () => (await porthole.call("list_processes", { only: "failed" })).processes.length;
+  save();
+  await porthole.launch("test -e fixed", { name: "tests", watch: ["source"] });
+  for (let count = 1; count <= 4; count += 1) {
+    await eventually(async () => expect(await failures()).toBeGreaterThanOrEqual(count));
+    if (count === 4) writeFileSync(join(porthole.project, "fixed"), "");
+    save();
+  }
+  await receiver.alert("recovered");
+  expect(receiver.alerts.map(({ type }) => type)).toEqual(["crash", "crash_loop", "recovered"]);
+});

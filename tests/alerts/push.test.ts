@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { isPushService } from "../../server/plugins/alerts/delivery/push-services";
+import { openDatabase } from "../support/database";
 import { type Porthole, startPorthole } from "../support/porthole";
 import { PushDevice } from "../support/push";
 import { type Receiver, startReceiver } from "../support/receiver";
@@ -137,4 +138,19 @@ test.for([
   ["https://notpush.apple.com/a", false],
 ] as const)("whether %s is a browser's push service: %s", ([endpoint, isOne]) => {
   expect(isPushService(endpoint, [])).toBe(isOne);
+});
+
+test("a device is told before its sign-in expires", async () => {
+  await using service = await startReceiver();
+  await using porthole = await startPorthole(trusting(service));
+  const ann = await addPerson(porthole, "ann", "viewer");
+  const phone = await addDevice(ann, service);
+  await porthole.stop();
+  {
+    using database = openDatabase(porthole);
+    const tomorrow = new Date(Date.now() + 24 * 3600 * 1000).toISOString();
+    database.prepare("UPDATE Credential SET expiresAt = ? WHERE userId = ?").run(tomorrow, ann.user_id);
+  }
+  await porthole.start();
+  expect(await phone.message("end soon")).toMatchObject({ type: "sign_in_ending" });
 });

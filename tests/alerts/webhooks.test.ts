@@ -134,7 +134,10 @@ test("a flood is summed up, and the log keeps the latest thousand", async () => 
     ...Array.from({ length: 10 }, () => expect.stringMatching(/^job\d+ crashed/)),
     expect.stringMatching(/^4 more crashes\. The latest: job\d+ crashed/),
   ]);
-  expect((await listed(porthole)).filter((title) => title === "old")).toHaveLength(989);
+  const titles = await listed(porthole);
+  // A full disk may have added alerts of its own.
+  const others = titles.filter((title) => title.startsWith("The disk")).length;
+  expect(titles.filter((title) => title === "old")).toHaveLength(989 - others);
   using database = openDatabase(porthole);
   expect(database.prepare("SELECT count(*) FROM Alert").pluck().all()).toEqual([1000]);
 });
@@ -215,7 +218,7 @@ test("the tools edit config.yaml, and a webhook's URL is nowhere else", async ()
     .read("config.yaml")
     .replace("    - url", `    - url: ${receiver.url}/other\n    - url`);
   writeFileSync(join(porthole.home, "config.yaml"), byHand);
-  const second = await porthole.call("alert_save_webhook", { ...first, format: "ntfy" });
+  const second = await porthole.call("alert_save_webhook", { ...first, events: null, format: "ntfy" });
   const [other, edited] = await webhooksOf(porthole);
   expect(edited).toEqual({ ...second, origin: receiver.url, format: "ntfy", waiting: 0 });
   await porthole.call("alert_remove_webhook", { webhook_id: other.webhook_id });
@@ -230,4 +233,21 @@ test("the tools edit config.yaml, and a webhook's URL is nowhere else", async ()
   const records = [answers, porthole.read("logs/server.log")];
   for (const record of records) expect(record).toContain("alert_save_webhook");
   for (const record of [...records, porthole.read("porthole.db")]) expect(record).not.toContain("s3cret");
+});
+
+test("a mended webhook gets what waited for it, and keeps the settings that were left out", async () => {
+  await using wrong = await startReceiver();
+  await using right = await startReceiver();
+  await using porthole = await startPorthole();
+  const { webhook_id } = await porthole.call("alert_save_webhook", {
+    url: wrong.url,
+    format: "slack",
+    events,
+  });
+  wrong.status = 404;
+  await crash(porthole, "early");
+  await wrong.until(() => wrong.requests[0]);
+  await porthole.call("alert_save_webhook", { webhook_id, url: right.url });
+  expect(String((await right.until(() => right.requests[0])).body)).toContain("early crashed");
+  expect(await webhooksOf(porthole)).toMatchObject([{ format: "slack", events }]);
 });

@@ -33,7 +33,9 @@ test("a box's alerts reach the hub's webhooks and devices once, also those from 
   await box.run("exit 2", { name: "worker" });
   await own.alert("worker");
   await box.crash();
-  await Promise.all([hub.start(), box.start()]);
+  // The box first, or the hub might miss it for long enough to call it offline.
+  await box.start();
+  await hub.start();
   await team.alert("worker");
 
   await box.crash();

@@ -46,7 +46,7 @@ export function DevicesSection(): ReactNode {
           <EmptyState
             icon={Smartphone}
             title="No devices yet"
-            description="A device gets pushes until you sign out on it."
+            description="A device gets pushes for as long as it is signed in."
           />
         </div>
       ) : (

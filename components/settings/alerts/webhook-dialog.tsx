@@ -30,7 +30,12 @@ export function WebhookDialog({ editing, onClose }: { editing?: Webhook; onClose
       storedEvents={editing?.events}
       mutation={save}
       onSave={(events) =>
-        save.mutate({ webhook_id: editing?.webhook_id, url: url.trim() || undefined, format, events })
+        save.mutate({
+          webhook_id: editing?.webhook_id,
+          url: url.trim() || undefined,
+          format,
+          events: events ?? null,
+        })
       }
       onClose={onClose}
     >

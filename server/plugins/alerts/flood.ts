@@ -40,7 +40,9 @@ export class Flood {
     const key = JSON.stringify([draft.type, draft.host, draft.role, draft.userIds]);
     const { startTime, count, held } = this.windows.get(key) ?? { startTime: now, count: 0 };
     const limit = draft.host ? MAX_SEPARATE_FROM_BOX : MAX_SEPARATE;
-    const dueTime = held?.dueTime ?? (count === limit ? now + FIRST_SUMMARY_MS : Infinity);
+    // A request would time out before the window ends.
+    const isUrgent = count === limit || draft.type === "approval";
+    const dueTime = held?.dueTime ?? (isUrgent ? now + FIRST_SUMMARY_MS : Infinity);
     const holding = {
       count: (held?.count ?? 0) + 1,
       latest: draft,

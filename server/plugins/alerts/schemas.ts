@@ -67,7 +67,7 @@ export type AlertDraft = Omit<Alert, "id" | "time" | "role"> & Partial<Pick<Aler
 
 /** What a channel is given: an alert, or the message of a test. */
 export type Message = Pick<Alert, "id" | "time" | "title" | "path" | "processId" | "host"> & {
-  type: AlertType | "test";
+  type: AlertType | "test" | "sign_in_ending";
 };
 
 /** They carry nothing, since not everyone may see every alert. */

@@ -58,7 +58,7 @@ export interface ServiceRecord {
   restarts: number;
   /** How many runs in a row have ended soon after their start. */
   quickEnds: number;
-  /** Its latest run has failed its liveness probe as often as it may, and has not passed since. */
+  /** Its latest run has failed its liveness probe as often as it may. False once that has passed, and absent before either. */
   unhealthy?: boolean;
   /** When its schedule next runs it, or it is next restarted. It is moved on in the write that orders that run. */
   nextTime?: number;

@@ -8,7 +8,7 @@ export interface ServiceStanding {
   name: string;
   /** The title of its stack, if it has one. */
   stack?: string;
-  /** `coming` is not yet well, or between two runs. After `failed`, only a person or a changed file starts it. */
+  /** `coming` is not yet well, or between two runs. After `failed`, only a person starts it. */
   phase: "up" | "coming" | "completed" | "failed" | "stopped";
   runId?: string;
   successCodes: number[];
@@ -20,11 +20,13 @@ export function standingOf(service: Service, managedBy: ManagedBy, stack?: strin
   return { managedBy, name, stack, phase: phaseOf(service), runId, successCodes };
 }
 
-function phaseOf({ record, isUp, isActive }: Service): ServiceStanding["phase"] {
-  const { state, progress, unhealthy } = record;
+function phaseOf({ record, isUp, isActive, triggers }: Service): ServiceStanding["phase"] {
+  const { state, progress, unhealthy, definition } = record;
   if (state === "completed") return state;
-  if (isFinal(state) && !isActive) return state === "failed" ? state : "stopped";
+  if (isFinal(state) && !isActive && !triggers.areArmed) return state === "failed" ? state : "stopped";
   // One that was ready, and is now only running, is failing its readiness probe.
   const isWell = state === "ready" || (state === "running" && progress !== "ready");
-  return isUp && isWell && !unhealthy ? "up" : "coming";
+  const isAlive = !definition.liveness || unhealthy === false;
+  // A scheduled job is well only once it has completed.
+  return isUp && isWell && isAlive && !definition.schedule ? "up" : "coming";
 }

@@ -43,15 +43,14 @@ export class Courier {
     return { ...this.#status, waiting: this.#ahead().filter((alert) => this.#isDue(alert)).length };
   }
 
-  /** One attempt, ahead of whatever waits. */
-  async test(): Promise<TestOutcome> {
-    const failure = await this.#attempt({
-      id: newId(),
-      type: "test",
-      time: Date.now(),
-      title: "This is a test of Porthole's alerts",
-      path: pagePath("/settings", { section: "alerts" }),
-    });
+  test(): Promise<TestOutcome> {
+    return this.tellNow("test", "This is a test of Porthole's alerts");
+  }
+
+  /** Says something about the receiver itself, in one attempt, ahead of whatever waits. */
+  async tellNow(type: Message["type"], title: string): Promise<TestOutcome> {
+    const path = pagePath("/settings", { section: "alerts" });
+    const failure = await this.#attempt({ id: newId(), type, time: Date.now(), title, path });
     return { success: !failure, error_message: failure?.message };
   }
 

@@ -25,6 +25,11 @@ export class Couriers {
     this.alerts.announce("alert.receivers_changed");
   }
 
+  /** Call it before `serve`. The alerts that wait for one receiver go to the one that takes its place. */
+  handOver(fromId: string, toId: string): void {
+    this.places.set(toId, this.places.get(fromId));
+  }
+
   of(id: string): Courier {
     const courier = this.#byId.get(id);
     if (!courier) throw new Error("The receiver is not being served.");

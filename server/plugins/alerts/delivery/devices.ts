@@ -5,6 +5,7 @@ import type { PluginContext } from "../../../kernel/plugin";
 import type { Services } from "../../services";
 import type { Alerts } from "../alerts";
 import type { Notes } from "../notes";
+import { lookRepeatedly } from "../repeat";
 import type { Alert, AlertType, Message } from "../schemas";
 import { alertSettings } from "../settings";
 import type { Courier } from "./courier";
@@ -14,6 +15,8 @@ import { newServerKeys, pushMessage, type PushTarget, type ServerKeys } from "./
 import { isPushService } from "./push-services";
 
 const MAX_DEVICES_EACH = 10;
+const WARNING_MS = 3 * 24 * 3600 * 1000;
+const EXPIRY_LOOK_MS = 3600 * 1000;
 /** How a push service says that a subscription has ended. */
 const GONE_STATUSES = [404, 410];
 
@@ -22,6 +25,8 @@ export interface Device extends PushTarget {
   events?: AlertType[];
   /** The sign-in that it was added with. It has that one's rights, and ends with it. */
   credentialId: string;
+  /** It has been told that this sign-in is about to expire. */
+  isWarned?: boolean;
 }
 
 /** The browsers that people get pushes on. */
@@ -41,6 +46,7 @@ export class Devices {
     this.#couriers = new Couriers(alerts, alerts.notes("device_place"));
     this.#follow();
     context.onRelease(() => this.#couriers.stop());
+    lookRepeatedly(context, EXPIRY_LOOK_MS, () => void this.#warnOfExpiry())();
   }
 
   /** Made at first use. */
@@ -83,6 +89,18 @@ export class Devices {
     // At once, so that a device is stored with its place in the log, and again in case it is taken back.
     this.#follow();
     await stored.finally(() => this.#follow());
+  }
+
+  /** Or its pushes would stop, and the silence would pass for good news. */
+  async #warnOfExpiry(): Promise<void> {
+    for (const [id, device] of this.#devices.entries()) {
+      const expiry =
+        this.#services.credentials.find(device.credentialId)?.row.expiresAt?.getTime() ?? Infinity;
+      if (device.isWarned || expiry - Date.now() > WARNING_MS || this.#devices.get(id) !== device) continue;
+      const title = "Alerts to this device end soon, with its sign-in. Sign out, sign in, and add it again";
+      const { success } = await this.#couriers.of(id).tellNow("sign_in_ending", title);
+      if (success && this.#devices.get(id) === device) this.#devices.set(id, { ...device, isWarned: true });
+    }
   }
 
   #requireOwn(id: string, person: Caller): void {

@@ -54,10 +54,10 @@ export class Webhooks {
   }
 
   /** Returns its id, which is another if its address or format has changed. */
-  update(id: string, { url, ...rest }: Omit<WebhookSettings, "url"> & { url?: string }): string {
+  update(id: string, changes: Partial<WebhookSettings>): string {
     this.#config.reload();
     const { index, settings } = this.#get(id);
-    this.#config.edit(changedKeys([...PATH, index], settings, { url: url ?? settings.url, ...rest }));
+    this.#config.edit(changedKeys([...PATH, index], settings, { ...settings, ...changes }));
     return this.#idAt(index);
   }
 
@@ -81,7 +81,14 @@ export class Webhooks {
 
   #follow(): void {
     const { webhooks } = this.#config.of(alertSettings).alerts;
+    const before = this.#all;
     this.#all = webhooks.map((settings, index) => ({ id: idOf(webhooks, index), index, settings }));
+    // One that has another address or format in the same place has been mended.
+    const isIn = (all: Webhook[], { id }: Webhook): boolean => all.some((one) => one.id === id);
+    for (const webhook of this.#all) {
+      const old = before.length === webhooks.length ? before[webhook.index] : undefined;
+      if (old && !isIn(this.#all, old) && !isIn(before, webhook)) this.#couriers.handOver(old.id, webhook.id);
+    }
     this.#couriers.serve(this.#all.map((webhook) => this.#receiverFor(webhook)));
   }
 

@@ -19,6 +19,8 @@ import { Incidents } from "./incidents";
 const LOOK_MS = 1000;
 /** A run whose end the database refused at first is stored later, with no event. */
 const LOOKS_BETWEEN_READS = 10;
+const INTERRUPTED_CODE = 130;
+const SHELL = /^\s*(?:exec )?'?(?:\S*\/)?(?:(?:a|ba|c|da|fi|k|tc|z)?sh|nu)'?(?: -[-\w]+)*\s*$/;
 
 /** Reads failures from a stored mark, so each is told once, whether or not the server was up for it. */
 export async function watchFailedRuns(alerts: Alerts, context: PluginContext<Services>): Promise<void> {
@@ -31,10 +33,11 @@ export async function watchFailedRuns(alerts: Alerts, context: PluginContext<Ser
   let looksUntilRead = 0;
 
   const judge = (run: ProcessInfo): void => {
-    const { managed_by: managedBy, exit_code: code } = run;
+    const { exit_code: code } = run;
+    const managedBy = run.managed_by?.type === "chat" ? undefined : run.managed_by;
     const service = managedBy && stacks.standingOf(managedBy);
     const isSuccess = run.end_reason === "exited" && service?.successCodes.some((one) => one === code);
-    if (isSuccess || isAgentsErrand(run)) return;
+    if (isSuccess || isAgentsErrand(run) || isEndedByHand(run)) return;
     const name = service?.stack ? nameWithin(service.name, service.stack) : nameOfRun(run);
     const [type, words] = failureOf(run);
     const alert = { type, title: `${name} ${words}`, time: run.end_time, ...aboutRun(run.process_id) };
@@ -75,7 +78,17 @@ export async function watchFailedRuns(alerts: Alerts, context: PluginContext<Ser
 /** An agent runs tests and searches all day, and reads their exit codes itself. */
 function isAgentsErrand({ started_by, name, managed_by, end_reason }: ProcessInfo): boolean {
   const isEverydayEnd = end_reason === "exited" || end_reason === "timed_out";
-  return started_by.kind === "agent" && name === undefined && !managed_by && isEverydayEnd;
+  const isErrand = managed_by
+    ? managed_by.type === "chat"
+    : started_by.kind === "agent" && name === undefined;
+  return isErrand && isEverydayEnd;
+}
+
+/** Someone at its terminal pressed Ctrl-C, or left a shell, which exits with the code of its last command. */
+function isEndedByHand({ show_in_terminal, command, end_reason, exit_code, signal }: ProcessInfo): boolean {
+  if (!show_in_terminal) return false;
+  if (end_reason === "signaled") return signal === "SIGINT";
+  return end_reason === "exited" && (exit_code === INTERRUPTED_CODE || SHELL.test(command));
 }
 
 /** A stop's cause may quote what a probe printed, so it only chooses among fixed words. */

@@ -10,6 +10,9 @@ import { nameWithin } from "../wording";
 const LOOP_FAILURES = 3;
 /** How long a service must be up to have recovered. */
 const STEADY_MS = 10_000;
+/** One that failed sooner than this is likely to fail at the same point again, so it must get well past that. */
+const SHORT_RUN_MS = 60_000;
+const OUTLAST = 1.25;
 /** A failure this soon after a recovery shows that the recovery was none. */
 const RELAPSE_MS = 10 * 60_000;
 
@@ -18,6 +21,10 @@ interface Incident {
   name: string;
   failures: number;
   steadyMs: number;
+  /** How long its latest failed run lasted. */
+  lastedMs?: number;
+  /** Nothing starts it again but a person. It is kept so that its recovery is told. */
+  isDown?: boolean;
   /** It is over, and is kept only to know a relapse. */
   recoveredTime?: number;
 }
@@ -41,7 +48,7 @@ export class Incidents {
     const key = keyOf(managedBy);
     const open = this.#open(key) ?? this.#begin(managedBy, name, lastedMs);
     const failures = open.failures + 1;
-    this.#incidents.set(key, { ...open, failures });
+    this.#incidents.set(key, { ...open, failures, lastedMs });
     if (failures === 1) this.alerts.raise(alert);
     if (failures === LOOP_FAILURES)
       this.alerts.raise({ ...alert, type: "crash_loop", title: `${name} is in a crash loop` });
@@ -78,7 +85,7 @@ export class Incidents {
 
   #open(key: string): Incident | undefined {
     const incident = this.#incidents.get(key);
-    return incident?.recoveredTime === undefined ? incident : undefined;
+    return incident?.recoveredTime === undefined && !incident?.isDown ? incident : undefined;
   }
 
   /** After a relapse it must last twice as long as it did, or one that fails each minute would alert each minute. */
@@ -90,19 +97,22 @@ export class Incidents {
   }
 
   #review(key: string, incident: Incident, standing: ServiceStanding | undefined): void {
-    const { name, failures, steadyMs, recoveredTime } = incident;
+    const { name, failures, steadyMs, lastedMs = 0, isDown, recoveredTime } = incident;
     const upMs = this.#upFor(key, recoveredTime === undefined ? standing : undefined);
     if (recoveredTime !== undefined) {
       if (Math.abs(Date.now() - recoveredTime) > RELAPSE_MS) this.#incidents.set(key, undefined);
       return;
     }
     const { phase = "stopped", runId } = standing ?? {};
+    const neededMs = Math.max(steadyMs, lastedMs < SHORT_RUN_MS ? lastedMs * OUTLAST : 0);
     const link = runId ? aboutRun(runId) : { path: "/stacks" };
-    if (phase === "completed" || upMs >= steadyMs) {
+    if (phase === "completed" || upMs >= neededMs) {
       this.#incidents.set(key, { ...incident, recoveredTime: Date.now() });
       this.alerts.raise({ type: "recovered", title: `${name} has recovered`, ...link });
-    } else if (phase === "failed" || phase === "stopped") {
+    } else if (!standing) {
       this.#incidents.set(key, undefined);
+    } else if (!isDown && (phase === "failed" || phase === "stopped")) {
+      this.#incidents.set(key, { ...incident, isDown: true });
       if (phase === "failed" && failures > 1)
         this.alerts.raise({
           type: "crash",

@@ -47,16 +47,21 @@ export const webhookTools = (webhooks: Webhooks, config: ConfigFile) => ({
     effect: "write",
     secretFields: ["url"],
     input: z.strictObject({
-      webhook_id: webhookId.optional().describe("The one to change."),
-      url: httpUrl.optional().describe("A webhook that is changed keeps its own by default."),
-      format: webhookFormat.default("json"),
-      events,
+      webhook_id: webhookId.optional().describe("The one to change. It keeps what is left out."),
+      url: httpUrl.optional(),
+      format: webhookFormat.optional().describe("For a new one, json by default."),
+      events: chosenEvents.nullish().describe("Null, as for a new one by default, means all but turn_ended."),
     }),
     output: z.object({ webhook_id: z.string() }),
-    run({ webhook_id, url, ...rest }) {
-      if (webhook_id) return { webhook_id: webhooks.update(webhook_id, { url, ...rest }) };
+    run({ webhook_id, url, format, events: chosen }) {
+      const given = {
+        ...(url && { url }),
+        ...(format && { format }),
+        ...(chosen !== undefined && { events: chosen ?? undefined }),
+      };
+      if (webhook_id) return { webhook_id: webhooks.update(webhook_id, given) };
       if (!url) throw new PortholeError("invalid_input", "A new webhook needs a url.");
-      return { webhook_id: webhooks.add({ url, ...rest }) };
+      return { webhook_id: webhooks.add({ url, format: "json", ...given }) };
     },
   }),
 

@@ -162,7 +162,7 @@ async function watchLiveness(watch: Watch, probe: Probe): Promise<Ending> {
     const { failure, failures } = await check();
     const reason = failure && `The liveness probe ${failure}.`;
     const hasFailed = reason !== undefined && failures >= probe.failureThreshold;
-    if (!reason) watch.update({ unhealthy: undefined });
+    if (!reason) watch.update({ unhealthy: false });
     else if (hasFailed && !watch.run.state.stopping) watch.update({ unhealthy: true });
     if (hasFailed && watch.record().definition.daemon) return { kind: "failed", reason };
     if (reason !== undefined || watch.record().reason === shown) watch.update({ reason });
