@@ -27,7 +27,9 @@ export function RecordDetails({ record, subject }: { record: LogRecord; subject:
       <dl className="grid grid-cols-[fit-content(35%)_minmax(0,1fr)] items-start gap-x-3 empty:hidden">
         {leavesOf(fields).map(([path, value], index) => (
           <div key={index} className="contents">
-            <dt className="leading-7 wrap-anywhere text-muted">{revealBidi(path)}</dt>
+            <dt className="leading-7 wrap-anywhere text-muted pointer-coarse:leading-9">
+              {revealBidi(path)}
+            </dt>
             {value.length > MAX_SOUGHT_LENGTH || value.includes("\n") ? (
               <dd className={`py-1 ${TEXT}`}>{value.split("\n").map(revealBidi).join("\n")}</dd>
             ) : (
