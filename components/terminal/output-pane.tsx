@@ -34,7 +34,7 @@ import { Watchers } from "./watchers";
 
 const OTHER_TABS = ["logs", "errors", "metrics", "requests"] as const;
 const TAB =
-  "h-full cursor-pointer border-y-2 border-transparent px-2 text-xs font-medium text-muted hover:text-ink focus-visible:rounded-lg focus-visible:-outline-offset-4 aria-selected:border-b-accent aria-selected:text-ink";
+  "h-full cursor-pointer border-y-2 border-transparent px-2 max-sm:px-1 text-xs font-medium text-muted hover:text-ink focus-visible:rounded-lg focus-visible:-outline-offset-4 aria-selected:border-b-accent aria-selected:text-ink";
 
 /** A run's live output, its history, its records, its metrics and its requests. Give it the run's id as its key. */
 export function OutputPane({ run }: { run: ProcessInfo }): ReactNode {
