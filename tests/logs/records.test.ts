@@ -167,7 +167,7 @@ describe("filters", () => {
 
     const { buckets, total } = await porthole.call("log_count", { stack_id, max_buckets: 1 });
     expect([total, buckets.map(({ counts }) => counts)]).toEqual([6, [{ info: 3, error: 3 }]]);
-    const { api, web } = await stack.services();
+    const { api, web } = await stack.until({ api: "running", web: "running" });
     const latest = await porthole.call("log_count", { stack_id, level: "error", latest_runs: true });
     expect(latest.by_run).toEqual({ [api.process_id]: 1, [web.process_id]: 1 });
   });
@@ -245,7 +245,7 @@ describe("errors", () => {
       ["gone", 1, undefined],
     ]);
     expect(ofStack[1].first_time).toBeLessThan(ofStack[1].last_time);
-    const { process_id } = await stack.runOf("api");
+    const { process_id } = (await stack.until({ api: "running" })).api;
     expect(brief(await errors({ process_id }))).toEqual([
       ["fresh", 1, true],
       ["old 2", 1, undefined],
@@ -257,7 +257,7 @@ describe("errors", () => {
     ["echo 'Error: port taken'; echo 'npm error Lifecycle script failed' >&2; exit 1", "Error: port taken"],
     ["echo starting; no-such-program", expect.stringMatching(/no-such-program: .*not found/)],
     ["echo 'give a name' >&2; echo bye; exit 2", "give a name"],
-    ["echo ERROR no cache; echo INFO ready; ./absent", expect.stringContaining("No such file")],
+    ["echo ERROR no cache; echo INFO ready; ./absent 2>&1", expect.stringContaining("No such file")],
     ["echo ERROR no cache; echo 'bind: permission denied'; exit 1", "bind: permission denied"],
     ["printf 'Error: no db\\n    at f (a.js:1:1)\\nERROR startup failed\\n'; exit 1", "Error: no db"],
     ["echo 'bad indent' >&2; echo 'Finished: 0 errors'; exit 1", "bad indent"],
@@ -267,6 +267,7 @@ describe("errors", () => {
     ],
     ["echo 'FAILED test_pay'; echo '1 failed in 2s'; exit 1", "FAILED test_pay"],
     ["echo 'make: *** [all] Error 1'; exit 2", "make: *** [all] Error 1"],
+    ["echo 'cache is missing'; echo 'job 2 failed'; exit 1", "job 2 failed"],
     ["echo fine; exit 1", undefined],
     ["echo listening >&2; kill -9 $$", undefined],
     ["echo ERROR handled", undefined],

@@ -11,18 +11,19 @@ const LAST_RECORDS = 1000;
 const RECENT_MS = 10_000;
 const MAX_LENGTH = 300;
 
-/** These only pass on a failure of what they started, sum it up, or give advice. */
+/** These only pass on a failure of what they started, or give advice. */
 const ECHO = new RegExp(
   [
     /^\s*(?:npm (?:error|ERR!)|ELIFECYCLE|error Command failed|info Visit|\[nodemon\]|Node\.js v\d)/,
     /^(?:make(?:\[\d+\])?: \*\*\*.* Error \d|collect2: |exit status \d|FAILURE: Build|BUILD FAILED)/,
     /^error: (?:script .* exited|could not compile|aborting due to)/,
     /^(?:help|note|hint): |^For more information|^Some errors have/,
-    /^.{0,80}\b\d+ (?:errors?|failed|failures?|problems?)\b/,
   ]
     .map(({ source }) => source)
     .join("|"),
 );
+/** As in "Tests: 2 failed", and not as in "job 2 failed". */
+const TALLY = /^(?:\W*|Found |.{0,80}(?:[:,] | {2}))\d+ (?:errors?|failed|failures?|problems?)\b/;
 const COMPLAINT =
   /\b(?:errors?|fail(?:ed|ure)?|fatal|cannot|can't|could not|unable|not found|no such|missing|invalid|undefined|denied|refused|in use|killed|segmentation fault|aborted)\b/i;
 /** A compiler quotes the source below its error. */
@@ -31,7 +32,7 @@ const QUOTATION = /^(?:\s|\d+ )/;
 type Sign = (record: LogRecord) => boolean;
 
 const isError: Sign = ({ level }) => isAtLeast(level, "error");
-const isEcho: Sign = ({ message }) => ECHO.test(message);
+const isEcho: Sign = ({ level, message }) => ECHO.test(message) || (!level && TALLY.test(message));
 const isCrash: Sign = (record) =>
   record.level === "fatal" || (isError(record) && record.message.includes("\n") && !isEcho(record));
 const isComplaint: Sign = (record) =>
