@@ -1,8 +1,8 @@
+import { clipped } from "../../../shared/clipped";
 import { isAtLeast } from "../../../shared/log-records";
 import { hasFailed } from "../../../shared/run-filter";
 import type { Ask } from "./block-reader";
 import { findRecords } from "./query";
-import { clipped } from "./reading/content";
 import type { LikelyCause, LogRecord } from "./schemas";
 import type { Source } from "./source";
 

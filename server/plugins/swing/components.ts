@@ -1,5 +1,6 @@
 /** What the probe says of components, and what the tools make of it. */
 import { z } from "zod";
+import { clipped } from "../../../shared/clipped";
 import { bounds, type ComponentInfo, property } from "../inspector/plugin";
 
 const BRIEF_LENGTH = 200;
@@ -51,8 +52,7 @@ function simpleNameOf(binaryName: string): string {
 }
 
 export function infoOf({ action_id, ...component }: Component, maxLength = BRIEF_LENGTH): ComponentInfo {
-  const brief = (text: string): string =>
-    text.length > maxLength ? `${text.slice(0, maxLength).replace(/[\ud800-\udbff]$/, "")}…` : text;
+  const brief = (text: string): string => clipped(text, maxLength);
   const { name, accessible_name, text, tool_tip_text, properties } = component;
   const all = action_id ? [{ name: "action_id", value: action_id }, ...properties] : properties;
   return {

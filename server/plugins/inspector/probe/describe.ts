@@ -1,3 +1,4 @@
+import { clipped } from "../../../../shared/clipped";
 import type { ComponentInfo, Property } from "../schemas";
 import type { Detail } from "../target";
 import { boundsOf, isVisible } from "./dom";
@@ -14,7 +15,7 @@ export function describe(
   { includeProperties, maxLength }: Detail,
 ): ComponentInfo {
   const brief = (text: string | null | undefined): string | undefined =>
-    text ? shorten(text, maxLength) : undefined;
+    text ? clipped(text, maxLength) : undefined;
   return {
     id: registry.idOf(element),
     class: element.localName,
@@ -37,12 +38,8 @@ export function attributesOf(element: Element, maxLength: number): Property[] {
   return element.getAttributeNames().map((name) => {
     const value = element.getAttribute(name) ?? "";
     const isSecret = name === "value" && value !== "" && isPassword(element);
-    return { name: `attribute.${name}`, value: isSecret ? HIDDEN : shorten(value, maxLength) };
+    return { name: `attribute.${name}`, value: isSecret ? HIDDEN : clipped(value, maxLength) };
   });
-}
-
-export function shorten(text: string, maxLength: number): string {
-  return text.length > maxLength ? `${text.slice(0, maxLength).replace(/[\ud800-\udbff]$/, "")}…` : text;
 }
 
 export function interfacesOf(element: Element): string[] {

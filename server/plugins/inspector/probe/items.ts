@@ -1,7 +1,7 @@
 /** The web's trees, lists, tables, tabs and combo boxes: HTML's own, and those that ARIA roles declare. */
+import { clipped } from "../../../../shared/clipped";
 import type { Item, Point, WidgetType } from "../schemas";
 import type { Items, Paging } from "../target";
-import { shorten } from "./describe";
 import { boundsOf, childrenOf, drawnNodes, is, isElement, isRendered, isText, lineageOf } from "./dom";
 import { accessibleNameOf, isEnabled, roleOf, shownText } from "./facts";
 
@@ -166,5 +166,5 @@ function itemTextOf(element: Element): string {
   const texts = (cells.length > 0 ? cells : [element]).map(
     (part) => shownText(part, isGroup) || (accessibleNameOf(part) ?? ""),
   );
-  return shorten(texts.join(" | "), MAX_TEXT_LENGTH);
+  return clipped(texts.join(" | "), MAX_TEXT_LENGTH);
 }

@@ -1,7 +1,8 @@
 import { computeAccessibleDescription } from "dom-accessibility-api";
+import { clipped } from "../../../../shared/clipped";
 import type { Property } from "../schemas";
 import type { PropertyQuery } from "../target";
-import { attributesOf, interfacesOf, shorten } from "./describe";
+import { attributesOf, interfacesOf } from "./describe";
 import { focusedElement, is, isVisible } from "./dom";
 import { accessibleNameOf, isEnabled, nameOf, roleOf, textOf, toolTipOf } from "./facts";
 import { withoutPasswords } from "./passwords";
@@ -67,6 +68,6 @@ function stylesOf(element: Element): Values {
 
 function listed(prefix: string, values: Values): Property[] {
   return Object.entries(values)
-    .map(([name, value]) => ({ name: prefix + name, value: shorten(String(value ?? ""), MAX_LENGTH) }))
+    .map(([name, value]) => ({ name: prefix + name, value: clipped(String(value ?? ""), MAX_LENGTH) }))
     .filter(({ value }) => value !== "");
 }

@@ -1,3 +1,4 @@
+import { clipped } from "../../../../shared/clipped";
 import { valueText } from "../../../../shared/log-records";
 import { pattern } from "../formats/format";
 import { levelOf } from "../formats/levels";
@@ -88,8 +89,4 @@ export function summaryOf(gist: string[]): string {
 function errorIn(text: string, { traceAt }: Grammar): { error?: string; cause?: string } {
   const groups = text.includes("\n") ? traceAt(`${text}\n`, 0)?.match.groups : undefined;
   return groups?.error ? groups : { error: text.split("\n", 1)[0] };
-}
-
-export function clipped(text: string, length: number): string {
-  return text.length > length ? `${text.slice(0, length).replace(/[\ud800-\udbff]$/, "")}…` : text;
 }

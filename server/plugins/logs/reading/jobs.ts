@@ -1,10 +1,11 @@
 /** What the reading thread can be asked about one block. */
+import { clipped } from "../../../../shared/clipped";
 import type { Level } from "../../../../shared/log-records";
 import { type StreamName, STREAMS } from "../../../output/format";
 import { LogReader } from "../../../output/log-reader";
 import type { LogRecord } from "../schemas";
 import { BLOCK_BYTES, StreamBlock } from "./block";
-import { clipped, contentOf, gistOf, summaryOf } from "./content";
+import { contentOf, gistOf, summaryOf } from "./content";
 import { errorKey } from "./error-key";
 import { shortened } from "./fields";
 import { type Filter, testFor } from "./filter";
@@ -25,10 +26,7 @@ export interface Selection {
   filter: Filter;
 }
 
-export type Question =
-  | { ask: "first" | "last"; limit: number }
-  | { ask: "counts"; limit?: undefined }
-  | { ask: "errors"; limit?: undefined };
+export type Question = { ask: "first" | "last"; limit: number } | { ask: "counts" } | { ask: "errors" };
 
 export type Job = Selection & Question;
 
@@ -41,9 +39,8 @@ export interface Count {
 
 export interface ErrorGroup {
   key: string;
-  /** Its message, level and offset are those of the latest. */
+  /** Its message and offset are those of the latest. */
   message: string;
-  level?: Level;
   offset: number;
   count: number;
   first_time: number;
@@ -129,7 +126,6 @@ function errorsOf(found: Found[], grammar: Grammar): Answers["errors"] {
     groups.set(key, {
       key,
       message,
-      level: span.level,
       offset,
       count: count + 1,
       first_time,
