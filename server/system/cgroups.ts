@@ -1,7 +1,8 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { readKernelFile } from "./kernel-files";
-import { isReachable, isWithin, type Mount } from "./mounts";
+import { isReachable, type Mount } from "./mounts";
+import { isWithin } from "./paths";
 
 export class Cgroup {
   constructor(

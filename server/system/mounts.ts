@@ -1,4 +1,5 @@
 import { readKernelFile } from "./kernel-files";
+import { isWithin } from "./paths";
 
 export interface Mount {
   id: string;
@@ -37,10 +38,6 @@ export function isReachable(mount: Mount, mounts: Mount[]): boolean {
     reached = nearest;
   }
   return reached === mount;
-}
-
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || folder === "/" || path.startsWith(`${folder}/`);
 }
 
 function unescaped(field: string): string {
