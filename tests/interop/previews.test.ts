@@ -150,6 +150,17 @@ async function openPreview(way: Way, run: "vite" | "next") {
   return { page, url, errors, [Symbol.asyncDispose]: () => context.close() };
 }
 
+/** Turbopack takes an edit from before a page has subscribed for the first state, and tells nobody when it has. */
+async function untilEditsArrive(page: Page, server: DevServer) {
+  const mark = `Edit ${randomBytes(4).toString("hex")} warming up`;
+  let saves = 0;
+  await expectOnPage(async () => {
+    const heading = `${mark} ${(saves += 1)}`;
+    server.setHeading(heading);
+    await expectOnPage(page.getByRole("heading")).toHaveText(heading, { timeout: 10_000 });
+  }).toPass({ timeout: PATIENCE_MS });
+}
+
 /** A full reload would set the count back. */
 async function expectHotReload(page: Page, server: DevServer) {
   const counter = page.getByRole("button", { name: "Clicks" });
@@ -174,6 +185,7 @@ describe.each(Object.keys(WAYS))("%s", (name) => {
     const way = WAYS[name]();
     await using preview = await openPreview(way, "next");
     const { page, url } = preview;
+    await untilEditsArrive(page, way.box.next);
     await expectHotReload(page, way.box.next);
 
     await page.getByLabel("Item").fill("tea");
