@@ -6,12 +6,12 @@ import {
   type ServerContext,
   type Tool as McpTool,
 } from "@modelcontextprotocol/server";
+import { briefInput, briefOutput } from "../kernel/brief-schemas";
 import { PortholeError, toPortholeError } from "../kernel/errors";
 import { isGuestToolName, type ToolDescription } from "../kernel/tool";
 import { defaultNames, type Toolset } from "../kernel/toolsets";
 import { VERSION } from "../store/installation";
 import { toMcpOutputSchema, toMcpResult } from "./mcp-content";
-import { briefInput, briefOutput } from "./mcp-schemas";
 
 function instructionsFor(toolsets: Toolset[]): string {
   const basics =

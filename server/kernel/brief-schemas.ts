@@ -1,5 +1,5 @@
-/** A tool list is paid for in every turn of a model, so MCP gets brief schemas. GET /api/tools has the whole ones. */
-import type { JsonSchema } from "../kernel/tool";
+/** A tool list is paid for in every turn of a model, so models get brief schemas. GET /api/tools has the whole ones. */
+import type { JsonSchema } from "./tool";
 
 /** Without the limits that ordinary input never meets, which a refusal states, and the defaults that go without saying. */
 export function briefInput(schema: JsonSchema): JsonSchema {
