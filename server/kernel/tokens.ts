@@ -1,0 +1,25 @@
+/**
+ * How much of a model's context a text takes. Each model counts differently, and cl100k_base is among the more costly.
+ * Its vocabulary takes 200 ms to load, so reach this file through a dynamic import.
+ */
+import { countTokens } from "gpt-tokenizer/encoding/cl100k_base";
+import { ANSWER_TOKENS } from "./answer-budget";
+
+// The tokenizer's time grows with the square of a word's length, so it is given short pieces.
+const PIECE_LENGTH = 2000;
+// Text such as <|endoftext|> is only text here.
+const AS_TEXT = { disallowedSpecial: new Set<string>() };
+
+/** Past `limit` it stops counting, and takes the rest of the text to be as dense as its start. */
+export function estimateTokens(text: string, limit = 2 * ANSWER_TOKENS): number {
+  let tokens = 0;
+  for (let end = PIECE_LENGTH; ; end += PIECE_LENGTH) {
+    tokens += countTokens(text.slice(end - PIECE_LENGTH, end), AS_TEXT);
+    if (end >= text.length) return tokens;
+    if (tokens > limit) return Math.ceil((tokens * text.length) / end);
+  }
+}
+
+export function fitsModel(text: string): boolean {
+  return estimateTokens(text, ANSWER_TOKENS) <= ANSWER_TOKENS;
+}
