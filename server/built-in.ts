@@ -2,6 +2,7 @@ import { gatewaySettings } from "./gateway/settings";
 import { acpPlugin } from "./plugins/acp/plugin";
 import { agentsPlugin } from "./plugins/agents/plugin";
 import { alertsPlugin } from "./plugins/alerts/plugin";
+import { answersPlugin } from "./plugins/answers/plugin";
 import { approvalsPlugin } from "./plugins/approvals/plugin";
 import { auditPlugin } from "./plugins/audit/plugin";
 import { editorsPlugin } from "./plugins/editors/plugin";
@@ -31,6 +32,7 @@ import { vscodePlugin } from "./plugins/vscode/plugin";
 
 export const BUILT_IN_PLUGINS = [
   auditPlugin,
+  answersPlugin,
   processesPlugin,
   stacksPlugin,
   searchPlugin,

@@ -4,6 +4,7 @@ import type { EventBus } from "./kernel/events";
 import type { RegistryEvent } from "./kernel/plugin";
 import type { AgentEvent, AgentTools } from "./plugins/agents/plugin";
 import type { AlertEvent, AlertTools } from "./plugins/alerts/plugin";
+import type { AnswerTools } from "./plugins/answers/plugin";
 import type { ApprovalEvent, ApprovalTools } from "./plugins/approvals/plugin";
 import type { AuditEvent, AuditTools } from "./plugins/audit/plugin";
 import type { EditorEvent, EditorTools } from "./plugins/editors/plugin";
@@ -32,6 +33,7 @@ type BuiltInTools = ProcessTools &
   TeamTools &
   SharingTools &
   AlertTools &
+  AnswerTools &
   ApprovalTools &
   AuditTools &
   MonitorTools &

@@ -7,6 +7,7 @@ import { Argument, Command, InvalidArgumentError } from "commander";
 import { messageOf } from "../../server/kernel/errors";
 import { watchStolenTime } from "./system";
 import type { Finding, Workload } from "./workload";
+import { agentTokens } from "./workloads/agent-tokens";
 import { authorisation } from "./workloads/authorisation";
 import { capture } from "./workloads/capture";
 import { chat } from "./workloads/chat";
@@ -59,6 +60,7 @@ const WORKLOADS = [
   crashAlert,
   search,
   logs,
+  agentTokens,
   chat,
   script,
   kotlin,

@@ -13,6 +13,8 @@ export interface ClientOptions {
   /** A box of the fleet, if the server is a hub. */
   host?: string;
   metadata?: Record<string, string>;
+  /** Its answers go to a model. */
+  forModel?: boolean;
 }
 
 /** The HTTP API of a home's server, or of the one at a URL. A home's address is looked up at each call, since a restart may change it. */
@@ -58,6 +60,7 @@ export class Client extends Api {
       sessionId = "",
       host = "",
       metadata = {},
+      forModel,
     } = this.options;
     return {
       authorization: `Bearer ${token}`,
@@ -65,6 +68,7 @@ export class Client extends Api {
       "x-porthole-project": Buffer.from(project).toString("latin1"),
       "x-porthole-session": sessionId,
       "x-porthole-metadata": JSON.stringify(metadata),
+      ...(forModel && { "x-porthole-reader": "model" }),
       "x-porthole-host": encodeURIComponent(host),
     };
   }

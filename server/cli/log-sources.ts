@@ -1,11 +1,12 @@
 /** What the words after `porthole logs` mean. */
 import { isCurrent } from "../../shared/run-filter";
 import { unlessNotFound } from "../kernel/errors";
+import { ofProjectAt } from "../plugins/processes/run-names";
 import type { ProcessInfo } from "../plugins/processes/schemas";
 import type { ServiceInfo, StackInfo } from "../plugins/stacks/schemas";
 import { RUN_TAG } from "../system/marks";
 import type { Client } from "./client";
-import { findRun, findRunAnywhere, ofProjectAt } from "./find-run";
+import { findRun, findRunAnywhere } from "./find-run";
 import { findStacks, servicesNamed, stackWith } from "./find-stack";
 import { placeOf } from "./place";
 import { shortId } from "./print";

@@ -45,7 +45,7 @@ export async function bridgeStdio(base: Client, toolsets: string | undefined): P
       token = undefined;
       throw error;
     });
-    const client = base.fromHere().with({ token: await token, sessionId, metadata });
+    const client = base.fromHere().with({ token: await token, sessionId, metadata, forModel: true });
     watching ??= watchTools(client, () => void server.sendToolListChanged().catch(() => {}));
     await watching;
     return client;

@@ -1,19 +1,10 @@
 import { unlessNotFound } from "../kernel/errors";
 import { realAsFarAsItExists } from "../system/paths";
-import { areOfOneProject } from "../system/project";
+import { type Place, placeAt } from "../system/project";
 import type { Client } from "./client";
 
-/** The directory on the box in which a command looks for runs and stacks. */
-export interface Place {
-  directory: string;
-  isOfProject(folder: string): boolean;
-}
-
 export async function placeOf(client: Client): Promise<Place> {
-  if (!client.isRemote) {
-    const directory = realAsFarAsItExists(client.options.project ?? process.cwd());
-    return { directory, isOfProject: (folder) => areOfOneProject(realAsFarAsItExists(folder), directory) };
-  }
+  if (!client.isRemote) return placeAt(client.options.project ?? process.cwd());
   const given = client.options.project ?? (await client.call("whoami", {})).project;
   const directory = await realOnBox(client, given);
   // Only the box's files could tell a subfolder from another checkout, and a wrong guess stops the wrong run.

@@ -50,6 +50,7 @@ export function contextFor(
     request_id: header("x-request-id", MAX_ID_BYTES) ?? newId(),
     session_id: header("x-porthole-session", MAX_ID_BYTES),
     metadata,
+    forModel: header("x-porthole-reader")?.toLowerCase() === "model",
     signal: lifetime.signal,
   };
 }

@@ -26,7 +26,7 @@ export async function serveMcp(
   if (messages.length > MAX_BATCH)
     throw new PortholeError("too_large", `A batch may have at most ${MAX_BATCH} messages.`);
 
-  const context = { ...given, caller: asAgent(given.caller), door: "mcp" } as const;
+  const context = { ...given, caller: asAgent(given.caller), door: "mcp", forModel: true } as const;
   // Clients that share a token number their requests alike. The id only tells them apart, and is never checked.
   if (messages.some((message) => message?.method === "initialize"))
     response.setHeader(SESSION_HEADER, newId());

@@ -17,7 +17,8 @@ function instructionsFor(toolsets: Toolset[]): string {
   const basics =
     "Porthole runs processes on this dev box, where people can watch them and they outlive your session. " +
     "Prefer it to your own shell for servers, watchers and long or interactive commands. " +
-    "Give a server a name, so that a second launch reuses it. Wait with wait_for_process instead of polling.";
+    "Give a server a name, so that a second launch reuses it. Wait with wait_for_process instead of polling. " +
+    "A process_id or stack_id may be a name. A long answer is cut, and its `more` has the calls for the rest.";
   if (toolsets.length === 0) return basics;
   const others = toolsets.flatMap(({ name, on_request }) => (on_request ? `${name} (${on_request})` : []));
   return (

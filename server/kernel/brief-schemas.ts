@@ -19,7 +19,7 @@ export function briefInput(schema: JsonSchema): JsonSchema {
 /** The fields and their types. A result shows what is inside them. */
 export function briefOutput(schema: JsonSchema): JsonSchema {
   const properties = mapProperties(schema, ({ type }) => ({ type }));
-  return { type: schema.type, properties, required: schema.required };
+  return { type: schema.type, properties };
 }
 
 function mapProperties(schema: JsonSchema, change: (field: JsonSchema) => JsonSchema): JsonSchema {

@@ -3,8 +3,16 @@ import type { Action, Caller, Can, Resource } from "./caller";
 import { nothingChanged, PortholeError, toPortholeError, troubleIn } from "./errors";
 import type { ExtensionRegistry } from "./extensions";
 import type { Logger } from "./logger";
-import { auditorsPoint, callPoliciesPoint, toolsPoint } from "./points";
-import { type CallContext, describeTool, type Tool, type ToolDescription } from "./tool";
+import { auditorsPoint, callPoliciesPoint, modelAdaptersPoint, toolsPoint } from "./points";
+import { explained, subjectKindsPoint, withIds } from "./subjects";
+import {
+  type CallContext,
+  describeTool,
+  type Fields,
+  isGuestToolName,
+  type Tool,
+  type ToolDescription,
+} from "./tool";
 import { inToolsets, type Toolset, toolsetsPoint } from "./toolsets";
 import { validate } from "./validate";
 
@@ -19,14 +27,31 @@ export class Dispatcher {
     private readonly log: Logger,
   ) {}
 
-  async call(name: string, rawInput: unknown, context: CallContext): Promise<unknown> {
+  async call(
+    name: string,
+    rawInput: unknown,
+    { forModel = false, ...context }: CallContext,
+  ): Promise<unknown> {
     const tool = this.find(name);
+    const asked = rawInput ?? {};
+    const call = (input: unknown): Promise<Call> => this.#call(tool, input, context, forModel);
+    const [adapter] = forModel && !isGuestToolName(tool.name) ? this.extensions.list(modelAdaptersPoint) : [];
+    if (!adapter || typeof asked !== "object" || Array.isArray(asked)) return (await call(asked)).output;
+    return adapter.value.call({ tool, asked: asked as Fields, caller: context.caller, call });
+  }
+
+  async #call(tool: Tool, asked: unknown, context: CallContext, forModel: boolean): Promise<Call> {
     const call: Call = { tool, context };
+    // Another author's fields may have our names, and mean something else.
+    const kinds = isGuestToolName(tool.name)
+      ? []
+      : this.extensions.list(subjectKindsPoint).map(({ value }) => value);
     const startedAt = performance.now();
     let hasBegun = false;
     try {
       this.authorise(context.caller, generalAction(tool));
-      call.input = validate(tool.input, rawInput ?? {}, `input for ${tool.name}`);
+      call.input = validate(tool.input, asked, `input for ${tool.name}`);
+      call.input = await withIds(call.input, kinds, call);
       await this.admit(tool, call.input, context);
       call.subject = await tool.subject?.(call.input);
       if (tool.effect === "write") {
@@ -45,7 +70,7 @@ export class Dispatcher {
     if (isAudited) for (const auditor of this.#auditors()) auditor.end(call);
     if (call.error) throw call.error;
     if (tool.effect === "write") await this.sync();
-    return call.output;
+    return { ...call, output: await explained(call, kinds, asked as Fields, forModel) };
   }
 
   /** Authorises a call and runs the call policies. A stream that stands in for a tool is admitted as it. */

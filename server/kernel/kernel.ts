@@ -6,14 +6,24 @@ import { type ExtensionPoint, ExtensionRegistry } from "./extensions";
 import { Guests } from "./guests";
 import type { Logger } from "./logger";
 import type { Plugin, PluginContext, PluginStatus, Registry, RegistryEvent } from "./plugin";
-import { auditorsPoint, callPoliciesPoint, httpRoutesPoint, socketRoutesPoint, toolsPoint } from "./points";
+import {
+  auditorsPoint,
+  callPoliciesPoint,
+  httpRoutesPoint,
+  modelAdaptersPoint,
+  socketRoutesPoint,
+  toolsPoint,
+} from "./points";
 import { Activation, type Slot, statusOf } from "./slot";
+import { subjectKindsPoint } from "./subjects";
 import { toolsetsPoint } from "./toolsets";
 
 const GUEST_PATIENCE_MS = 10_000;
 const OWN_POINTS = [
   toolsPoint,
   toolsetsPoint,
+  subjectKindsPoint,
+  modelAdaptersPoint,
   callPoliciesPoint,
   auditorsPoint,
   httpRoutesPoint,

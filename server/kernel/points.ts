@@ -1,8 +1,9 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { WebSocket } from "ws";
-import type { Auditor } from "./activity";
+import type { Auditor, Call } from "./activity";
+import type { Caller } from "./caller";
 import type { ExtensionPoint } from "./extensions";
-import type { CallContext, Tool } from "./tool";
+import type { CallContext, Fields, Tool } from "./tool";
 
 export const toolsPoint: ExtensionPoint<Tool> = {
   id: "porthole.tools",
@@ -20,6 +21,25 @@ export const callPoliciesPoint: ExtensionPoint<CallPolicy> = {
   id: "porthole.callPolicies",
   description: "Checks that may hold back or refuse an authorised call.",
   nameOf: (policy) => policy.name,
+};
+
+export interface ModelRequest {
+  tool: Tool;
+  asked: Fields;
+  caller: Caller;
+  /** Makes the call as for anyone, with this input. */
+  call(input: Fields): Promise<Call>;
+}
+
+export interface ModelAdapter {
+  name: string;
+  call(request: ModelRequest): Promise<unknown>;
+}
+
+export const modelAdaptersPoint: ExtensionPoint<ModelAdapter> = {
+  id: "porthole.modelAdapters",
+  description: "What makes a model's calls to built-in tools, and fits their answers to it.",
+  nameOf: (adapter) => adapter.name,
 };
 
 export const auditorsPoint: ExtensionPoint<Auditor> = {

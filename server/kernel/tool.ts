@@ -19,6 +19,8 @@ export interface CallContext {
   metadata: Record<string, string>;
   /** Aborts when the caller leaves or its credential ends. */
   signal: AbortSignal;
+  /** A model reads the answer. Handlers never see this, so the calls that they make get whole answers. */
+  forModel?: boolean;
 }
 
 /** A link that leads back to this box by the way that the caller came. */
@@ -38,6 +40,15 @@ export interface Interruption {
   about: Resource;
   /** Such as "restart the stack shop". */
   action: string;
+}
+
+export type Fields = Record<string, unknown>;
+
+/** The call for what an answer left out. */
+export interface More {
+  note: string;
+  tool: string;
+  input: Fields;
 }
 
 type Subject = Record<string, string | undefined>;
@@ -66,6 +77,12 @@ export interface Tool<
   output: Output;
   /** For a tool that came with JSON Schemas, which are published as they are. */
   published?: { input: JsonSchema; output: JsonSchema };
+  /** Only for a tool that the answers plugin cannot page by the names of its fields. */
+  forModels?: {
+    /** In place of the usual defaults. */
+    defaults?(asked: Fields): Partial<z.input<Input>>;
+    more?(input: z.output<Input>, output: z.output<Output>, asked: Fields): More | undefined;
+  };
   /** The resources that an input names. The caller must be allowed each of them. */
   resources?(input: z.output<Input>): Resource[];
   /** What it does to those, in the words of someone who is asked to allow it, such as "stop". */

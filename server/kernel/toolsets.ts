@@ -9,6 +9,8 @@ export interface Toolset {
   on_request?: string;
   /** Porthole's own chats get it unasked, since their users cannot change what is listed. */
   in_chats?: boolean;
+  /** It is listed beside whichever are chosen, since their answers may point to it. */
+  always?: boolean;
 }
 
 export const toolsetsPoint: ExtensionPoint<Toolset> = {
@@ -36,9 +38,10 @@ export function inToolsets(
     .map((name) => name.trim().toLowerCase())
     .flatMap((name) => (name === "default" ? defaultNames(toolsets) : name));
   if (names.includes("all")) return tools;
-  const chosen = tools.filter(({ toolset }) => names.includes(toolset));
   const known = toolsets.map(({ name }) => name);
-  if (chosen.length > 0 || names.some((name) => known.includes(name))) return chosen;
+  const listed = [...names, ...toolsets.filter(({ always }) => always).map(({ name }) => name)];
+  if (names.some((name) => known.includes(name) || tools.some(({ toolset }) => toolset === name)))
+    return tools.filter(({ toolset }) => listed.includes(toolset));
   throw new PortholeError(
     "invalid_input",
     `There is no such toolset. Choose among default, all, ${known.join(", ")}.`,

@@ -15,6 +15,8 @@ export interface Page {
   has_more: boolean;
   next_offset: number;
   dropped_bytes?: number;
+  /** A tail has fewer lines than were asked for, since no more fitted. */
+  truncated?: boolean;
 }
 
 /** The start of a selection, and whether more of it follows. */
@@ -64,6 +66,10 @@ export function readTail(log: LogReader, request: PageRequest, lines: number): P
     streams.includes(stream) && budget > 0
       ? lastChunks(log, { from: offset, streams: [stream], maxBytes: budget }).chunks
       : [];
+  const isCut = (stream: StreamName, [first]: Chunk[], text: string): boolean =>
+    streams.includes(stream) &&
+    countLines(text) < lines &&
+    log.readLast({ from: offset, to: first?.offset, streams: [stream], maxBytes: 1 }).length > 0;
 
   // A noisy stream may not crowd out the other: each is sure of half, and takes what the other leaves.
   const stdoutShare = bytesOf(tailOf("stdout", Math.ceil(maxBytes / 2))).length;
@@ -74,12 +80,18 @@ export function readTail(log: LogReader, request: PageRequest, lines: number): P
     stderr: lastLines(decode(log, stderr, format), lines),
   };
   const dropped = isShortOf(lines, texts) ? log.droppedBetween(offset, log.end) : 0;
-  return { ...texts, has_more: false, next_offset: log.end, dropped_bytes: dropped || undefined };
+  const truncated =
+    isCut("stdout", stdout, texts.stdout) || isCut("stderr", stderr, texts.stderr) || undefined;
+  return { ...texts, has_more: false, next_offset: log.end, dropped_bytes: dropped || undefined, truncated };
 }
 
 /** Whether neither stream has as many lines as were asked for. */
 export function isShortOf(lines: number, { stdout, stderr }: Pick<Page, "stdout" | "stderr">): boolean {
-  return [stdout, stderr].every((text) => text === "" || text.replace(/\n$/, "").split("\n").length < lines);
+  return [stdout, stderr].every((text) => countLines(text) < lines);
+}
+
+function countLines(text: string): number {
+  return text === "" ? 0 : text.replace(/\n$/, "").split("\n").length;
 }
 
 function lastLines(text: string, count: number): string {

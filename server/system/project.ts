@@ -42,6 +42,23 @@ export function areOfOneProject(one: string, other: string): boolean {
   return outerRoot !== undefined || innerRoot === undefined;
 }
 
+/** The directory on the box from which a caller looks for runs and stacks by name. */
+export interface Place {
+  directory: string;
+  isOfProject(folder: string): boolean;
+}
+
+export function placeAt(path: string): Place {
+  const directory = realAsFarAsItExists(path);
+  return { directory, isOfProject: (folder) => areOfOneProject(realAsFarAsItExists(folder), directory) };
+}
+
+/** Whether `directory` is of no project itself, as a home is, and has `folder` somewhere in it. */
+export function isAmongProjectsOf(directory: string, folder: string): boolean {
+  const real = realAsFarAsItExists(directory);
+  return isWithin(realAsFarAsItExists(folder), real) && nearestWith(PROJECT_MARKS, real) === undefined;
+}
+
 /** Tells whether a folder is of the checkout that `directory` is in or, outside git, of its project. */
 export function ofCheckoutAt(directory: string): (folder: string) => boolean {
   const real = realAsFarAsItExists(directory);

@@ -6,6 +6,7 @@ import { describe, expect, test } from "vitest";
 import { connectOverHttp, connectOverStdio } from "../support/mcp";
 import { Porthole, ROOT } from "../support/porthole";
 import { isAlive, sharedPorthole } from "../support/system";
+import { addAgent } from "../support/team";
 
 const porthole = sharedPorthole();
 
@@ -106,7 +107,7 @@ test("toolsets choose what is listed, and an unlisted tool can still be called",
 test("the instructions name every toolset, and the way that they give to get one works", async () => {
   await using usual = await connectOverHttp(porthole);
   const instructions = usual.getInstructions();
-  const { tools } = await usual.call("tool_list");
+  const { tools } = await (await addAgent(porthole, "lister")).call("tool_list");
   const listed = await usual.toolNames();
   for (const { toolset } of tools.filter(({ name }) => !listed.includes(name)))
     expect(instructions).toContain(` ${toolset} (`);
@@ -124,7 +125,6 @@ test("each common mistake is answered with what to do next", async () => {
     ["launch_process", { command: "ls", cwd: "." }, "the fields are command, working_directory"],
     ["launch_process", { command: "ls", name: "web" }, "stop it first, or choose another name"],
     ["launch_process", { command: "ls", wait_for_pattern: "ready (" }, "put a backslash before it"],
-    ["kill_process", { process_id: "web" }, `${process_id}. Use that id.`],
     ["kill_process", { process_id: String(pid) }, `${process_id}. Use that id.`],
     ["get_process", { process_id: "gone" }, "list_processes with include_terminated"],
     ["read_process_output", { process_id, offset: 99 }, "Use a next_offset"],

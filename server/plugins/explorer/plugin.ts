@@ -1,7 +1,9 @@
 import type { Plugin } from "../../kernel/plugin";
+import { subjectKindsPoint } from "../../kernel/subjects";
 import { VERSION } from "../../store/installation";
 import type { Services } from "../services";
 import { Catalogue } from "./catalogue";
+import { ideSubjects } from "./ide-subjects";
 import { portholeSource } from "./porthole-source";
 import { explorerSettings } from "./settings";
 import { ideSourcesPoint } from "./source";
@@ -49,6 +51,8 @@ export const explorerPlugin: Plugin<Services> = {
     context.contribute(ideSourcesPoint, portholeSource(context));
     const stopping = new AbortController();
     context.onRelease(() => stopping.abort());
-    context.contributeTools(explorerTools(new Catalogue(context), new Topics(stopping.signal)));
+    const catalogue = new Catalogue(context);
+    context.contribute(subjectKindsPoint, ideSubjects(catalogue));
+    context.contributeTools(explorerTools(catalogue, new Topics(stopping.signal)));
   },
 };

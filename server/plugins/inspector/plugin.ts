@@ -1,11 +1,13 @@
 import type { Plugin, PluginContext } from "../../kernel/plugin";
 import { httpRoutesPoint } from "../../kernel/points";
+import { subjectKindsPoint } from "../../kernel/subjects";
 import type { CallContext } from "../../kernel/tool";
 import { VERSION } from "../../store/installation";
 import { type Processes, processesPlugin } from "../processes/plugin";
 import type { Services } from "../services";
 import { Chromium } from "./chromium";
 import { Opener } from "./opener";
+import { pageSubjects } from "./page-subjects";
 import { Pages } from "./pages";
 import { Screenshots } from "./screenshots";
 import { inspectorSettings } from "./settings";
@@ -80,6 +82,7 @@ export const inspectorPlugin: Plugin<Services, Inspector> = {
     context.contributeTools(
       inspectorTools(targets, pages, opener, screenshots, context.use(processesPlugin), services),
     );
+    context.contribute(subjectKindsPoint, pageSubjects(targets));
     context.contribute(httpRoutesPoint, screenshots.route(dispatcher));
     return {
       async evaluate(pageId, source, argument, call) {

@@ -47,6 +47,7 @@ export const componentInfo = z.object({
   bounds: bounds.describe("In a web page's viewport, also inside a frame, or on a JVM's screen."),
   visible: z.boolean(),
   enabled: z.boolean(),
+  states: z.array(z.string()).optional().describe("In a web page, such as checked, selected or expanded."),
   text: z.string().optional(),
   tool_tip_text: z.string().optional(),
   properties: z.array(property),

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { cursorAt, type RecordPlace } from "../../../shared/log-records";
+import { looksLikePattern } from "../../../shared/pattern-signs";
+import { hasFailed } from "../../../shared/run-filter";
 import { defineTool } from "../../kernel/tool";
 import { namedProcess, processId } from "../processes/plugin";
 import type { BlockReader } from "./block-reader";
@@ -11,6 +13,8 @@ import { namedSubject, type Runs, subject } from "./runs";
 import { level, likelyCause, logCounts, logError, logRecord } from "./schemas";
 
 const MAX_CONDITIONS = 20;
+const TEXT_IS_PLAIN =
+  "text is taken as it is. For a regular expression, use search_process_output with regex.";
 
 const reads = { effect: "read", role: "viewer" } as const;
 const sought = z.string().max(1000);
@@ -47,7 +51,11 @@ export const logTools = (runs: Runs, reader: BlockReader) => ({
       limit: z.int().min(1).max(1000).default(100),
       cursor: cursor.optional(),
     }),
-    output: z.object({ records: z.array(logRecord), next_cursor: z.string().optional() }),
+    output: z.object({
+      records: z.array(logRecord),
+      next_cursor: z.string().optional(),
+      hint: z.string().optional().describe("With no record: what may be why."),
+    }),
     resources: namedSubject,
     async run(input, { signal }) {
       const { level: least, text, where, direction, limit } = input;
@@ -56,7 +64,8 @@ export const logTools = (runs: Runs, reader: BlockReader) => ({
       const query = { filter: { level: least, text, where }, direction, limit };
       const { records, hasMore } = await findRecords(sources, query, reader.asker(signal));
       const edge = records.at(direction === "forward" ? -1 : 0);
-      return { records, next_cursor: hasMore && edge ? cursorAt(edge) : undefined };
+      const hint = !edge && looksLikePattern(text ?? "") ? TEXT_IS_PLAIN : undefined;
+      return { records, next_cursor: hasMore && edge ? cursorAt(edge) : undefined, hint };
     },
   }),
 
@@ -77,7 +86,9 @@ export const logTools = (runs: Runs, reader: BlockReader) => ({
         .int()
         .optional()
         .describe("Errors that are in no group, since there are too many groups."),
-      likely_cause: likelyCause.optional(),
+      likely_cause: likelyCause
+        .optional()
+        .describe("Why the run failed, or the stack's latest run that did."),
     }),
     resources: namedSubject,
     async run({ limit, offset, ...input }, { caller, signal }) {
@@ -86,12 +97,13 @@ export const logTools = (runs: Runs, reader: BlockReader) => ({
       const run = input.process_id === undefined ? undefined : sources[0];
       const earlier = run ? await runs.before(run, caller) : [];
       const { errors, total_count } = await groupErrors(sources, earlier, ask);
+      const failed = sources.find((source) => hasFailed(source.run));
       return {
         errors: errors.slice(offset, offset + limit),
         total: errors.length,
         total_count,
         ungrouped_count: errors.reduce((rest, { count }) => rest - count, total_count) || undefined,
-        likely_cause: run && (await findCause(run, ask)),
+        likely_cause: failed && (await findCause(failed, ask)),
       };
     },
   }),

@@ -1,5 +1,6 @@
 import type { Plugin, PluginContext } from "../../kernel/plugin";
 import { httpRoutesPoint, socketRoutesPoint } from "../../kernel/points";
+import { subjectKindsPoint } from "../../kernel/subjects";
 import { VERSION } from "../../store/installation";
 import type { Services } from "../services";
 import { Census } from "./census";
@@ -11,6 +12,7 @@ import { Restarter } from "./restarter";
 import { startRetention } from "./retention";
 import { RunListing } from "./run-listing";
 import { RunStore } from "./run-store";
+import { runSubjects } from "./run-subjects";
 import { RunTracker } from "./run-tracker";
 import { processSettings } from "./settings";
 import { streamRoute } from "./stream/route";
@@ -26,6 +28,7 @@ import { shutdownServer } from "./tools/shutdown-server";
 import { waitForProcess } from "./tools/wait-for-process";
 import { writeProcessInput } from "./tools/write-process-input";
 
+export { type Choice, onlyMeant } from "./choice";
 export type { FailureMark } from "./failures";
 export { folderField, folderFilter } from "./folder-filter";
 export type { Census, HeldPort, Look, OwnedProcess } from "./census";
@@ -113,6 +116,7 @@ export const processesPlugin: Plugin<Services, Processes> = {
     const processes = new Processes(tracker, launcher, listing, census, managers);
     const tools = processTools({ processes, tracker, launcher }, context);
     context.contributeTools(tools);
+    context.contribute(subjectKindsPoint, runSubjects(processes));
     context.contribute(httpRoutesPoint, downloadRoute(processes, dispatcher));
     context.contribute(socketRoutesPoint, streamRoute(processes, dispatcher, tools.write_process_input));
     startRetention(context, store, tracker);

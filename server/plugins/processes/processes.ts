@@ -94,6 +94,18 @@ export class Processes {
     return this.managerOf(run) ? this.listing.successorsOf(run.state) : {};
   }
 
+  /** The newest run in the place of one that has ended: its supervisor's, or its project's of the same name. */
+  async replacementOf(run: TrackedRun, caller: Caller): Promise<string | undefined> {
+    const { end, label } = run.state;
+    // A share link tells of no other run.
+    if (!end || caller.scope) return undefined;
+    const { latest } = await this.successorsOf(run);
+    if (latest || label.name === undefined || this.isCommon(run)) return latest;
+    const named = { name: label.name, project: label.project };
+    const [newest] = (await this.list({ named, include_terminated: true, max_results: 1 })).processes;
+    return newest?.process_id === run.id ? undefined : newest?.process_id;
+  }
+
   showSupervision(runId: string, supervision: Supervision | undefined): void {
     this.tracker.showSupervision(runId, supervision);
   }

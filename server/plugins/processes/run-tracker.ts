@@ -89,12 +89,10 @@ export class RunTracker {
     if (live) return live;
     const state = this.unstored().find((waiting) => waiting.id === id) ?? (await this.store.find(id));
     if (state) return this.#track(state);
-    const meant = this.live().find(
-      ({ info }) => info.name === id || String(info.pid) === id || info.process_id.startsWith(id),
-    );
+    const meant = this.live().find(({ info }) => String(info.pid) === id);
     const fix = meant
-      ? `That is the name, pid or short id of the process ${meant.id}. Use that id.`
-      : "list_processes with include_terminated shows the ids.";
+      ? `That is the pid of the process ${meant.id}. Use that id.`
+      : "list_processes with include_terminated shows the ids and names.";
     throw new PortholeError("not_found", `There is no process with the id ${JSON.stringify(id)}. ${fix}`);
   }
 

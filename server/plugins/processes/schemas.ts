@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { CALLER_KINDS, type Resource } from "../../kernel/caller";
 import type { BusEvent } from "../../kernel/events";
+import { STREAMS } from "../../output/format";
 
-export const processId = z.string().min(1).max(64);
+/** An id, the start of one, or a name. The dispatcher makes it an id. */
+export const processId = z.string().min(1).max(200);
 
 export const processStatus = z.enum(["RUNNING", "COMPLETED", "FAILED", "TIMED_OUT"]);
 export const endReason = z.enum(["exited", "signaled", "stopped", "timed_out", "lost"]);
@@ -79,6 +81,17 @@ export const portHolder = z
   })
   .describe("Who has the awaited port, if not this run.");
 
+export const outputMatch = z
+  .object({
+    line: z.string().describe("The line in which the match ends."),
+    offset: z.int().describe("Where that line starts."),
+    stream: z.enum(STREAMS),
+    time: z.int().describe("When it was printed."),
+  })
+  .describe("The first place where the pattern matched.");
+
+export const latestProcessId = z.string().optional().describe("The run that has taken this one's place.");
+
 export const actionOutcome = z.object({ success: z.boolean(), error_message: z.string().optional() });
 
 /** Protocol Buffers writes 64-bit integers as decimal strings in JSON. */
@@ -151,6 +164,7 @@ export type Actor = z.infer<typeof actor>;
 export type ManagedBy = z.infer<typeof managedBy>;
 export type Supervision = z.infer<typeof supervision>;
 export type ProcessInfo = z.infer<typeof processInfo>;
+export type OutputMatch = z.infer<typeof outputMatch>;
 export type PortHolder = z.infer<typeof portHolder>;
 export type ProcessStatus = z.infer<typeof processStatus>;
 export type ActionOutcome = z.infer<typeof actionOutcome>;

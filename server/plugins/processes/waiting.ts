@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { PortholeError } from "../../kernel/errors";
 import { PatternSearch } from "./pattern-search";
 import type { AwaitedPort } from "./awaited-port";
-import type { WaitOutcome } from "./schemas";
+import type { OutputMatch, WaitOutcome } from "./schemas";
 import type { TrackedRun } from "./tracked-run";
 
 // Even a call that will not wait gets long enough to see a condition that is already met.
@@ -18,12 +18,17 @@ export interface WaitConditions {
   maxWaitSeconds: number;
 }
 
+export interface WaitResult {
+  outcome: WaitOutcome;
+  match?: OutputMatch;
+}
+
 /** Waits for the first of: the run's end, the pattern, the port, and the time limit. */
 export async function waitFor(
   run: TrackedRun,
   conditions: WaitConditions,
   cancelled: AbortSignal,
-): Promise<WaitOutcome> {
+): Promise<WaitResult> {
   cancelled.throwIfAborted();
   const over = new AbortController();
   const end = (): void => over.abort(WAIT_IS_OVER);
@@ -32,11 +37,12 @@ export async function waitFor(
 
   try {
     const waits = [watchOutput(run, conditions, over.signal)];
-    if (conditions.port && !run.state.end) waits.push(conditions.port.watch(run, over.signal));
+    if (conditions.port && !run.state.end)
+      waits.push(conditions.port.watch(run, over.signal).then((outcome) => ({ outcome })));
     return await Promise.race(waits);
   } catch (error) {
     cancelled.throwIfAborted();
-    if (over.signal.aborted) return run.state.end ? "exited" : "still_running";
+    if (over.signal.aborted) return { outcome: run.state.end ? "exited" : "still_running" };
     // A launch that fails here has still started a process, and its caller needs the id.
     if (error instanceof PortholeError)
       throw new PortholeError(error.code, `Process ${run.id}: ${error.message}`);
@@ -53,15 +59,16 @@ export async function watchOutput(
   run: TrackedRun,
   conditions: Pick<WaitConditions, "pattern" | "offset">,
   signal: AbortSignal,
-): Promise<WaitOutcome> {
+): Promise<WaitResult> {
   const { pattern, offset = 0 } = conditions;
   const search = pattern === undefined ? undefined : new PatternSearch(pattern, offset);
   for (;;) {
     if (search && search.offset < run.state.outputEnd) {
-      if (search.step(run.log())) return "matched";
+      const match = search.step(run.log());
+      if (match) return { outcome: "matched", match };
       await setImmediate(undefined, { signal });
     } else if (run.state.end) {
-      return "exited";
+      return { outcome: "exited" };
     } else {
       await run.changed(signal);
     }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { looksLikePattern } from "../../../shared/pattern-signs";
 import { PortholeError } from "../../kernel/errors";
 import type { Plugin } from "../../kernel/plugin";
 import { type CallContext, defineTool } from "../../kernel/tool";
@@ -64,6 +65,16 @@ async function search(
   }
 }
 
+function hintFor({ query, regex, ignore_case }: z.infer<typeof searchInput>): string | undefined {
+  const hints = [
+    !regex &&
+      looksLikePattern(query) &&
+      "The query was taken as plain text. For a regular expression, set regex to true.",
+    !ignore_case && /\p{Cased}/u.test(query) && "Letter case had to match, unless ignore_case is true.",
+  ];
+  return hints.filter(Boolean).join(" ") || undefined;
+}
+
 const searchTools = (processes: Processes, home: Home, turns: Turns) => ({
   search_process_output: defineTool({
     name: "search_process_output",
@@ -80,6 +91,8 @@ const searchTools = (processes: Processes, home: Home, turns: Turns) => ({
       matches: z.array(
         z.object({
           process_id: z.string(),
+          name: z.string().optional().describe("Its run's."),
+          time: z.int().describe("When the line was printed."),
           offset: z.int().describe("Where the line starts, or in a long line a place just before the match."),
           line: z.string(),
           stream: z.enum(STREAMS),
@@ -90,6 +103,7 @@ const searchTools = (processes: Processes, home: Home, turns: Turns) => ({
         }),
       ),
       next_cursor: z.string().optional(),
+      hint: z.string().optional().describe("With no match: what may be why."),
     }),
     resources: ({ process_id }) => (process_id === undefined ? [] : [processResource(process_id)]),
     async run(input, context) {
@@ -99,9 +113,16 @@ const searchTools = (processes: Processes, home: Home, turns: Turns) => ({
         search(input, context, processes, home),
       );
       const [next] = matches.splice(input.max_results);
+      const ids = [...new Set(matches.map(({ process_id }) => process_id))];
+      const runs = await processes.list({ ids, include_terminated: true, max_results: ids.length });
+      const names = new Map(runs.processes.map(({ process_id, name }) => [process_id, name]));
       return {
-        matches: matches.map(({ start: _start, ...match }) => match),
+        matches: matches.map(({ start: _start, ...match }) => ({
+          ...match,
+          name: names.get(match.process_id),
+        })),
         next_cursor: next && `${next.process_id}:${next.start}`,
+        hint: matches.length === 0 ? hintFor(input) : undefined,
       };
     },
   }),

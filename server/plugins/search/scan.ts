@@ -19,6 +19,7 @@ export interface Hit {
   offset: number;
   stream: StreamName;
   line: string;
+  time: number;
   shown_by?: Range;
 }
 
@@ -74,7 +75,8 @@ function* scanStream(
       const start = (match.position === from ? longLine : undefined) ?? block.offsetAt(match.position);
       if (start <= lastStart) continue;
       lastStart = start;
-      yield { start, stream, line: match.line, ...placeOf(match, block, log) };
+      const time = log.read({ from: start, maxBytes: 1 })[0]?.time ?? 0;
+      yield { start, stream, time, line: match.line, ...placeOf(match, block, log) };
       onProgress();
     }
     onProgress();

@@ -1,6 +1,7 @@
 import type { Can } from "../../kernel/caller";
 import type { Plugin } from "../../kernel/plugin";
 import { socketRoutesPoint } from "../../kernel/points";
+import { subjectKindsPoint } from "../../kernel/subjects";
 import { VERSION } from "../../store/installation";
 import { type ProcessEvent, type Processes, processesPlugin, runManagersPoint } from "../processes/plugin";
 import type { Services } from "../services";
@@ -19,6 +20,7 @@ import { PortLedger } from "./ports/ledger";
 import { StackStore } from "./records";
 import { stackRunManager } from "./run-manager";
 import { leaveShutdownMark, takeShutdownMark } from "./shutdown-mark";
+import { stackSubjects } from "./stack-subjects";
 import { Stacks } from "./stacks";
 import { execProbe, httpProbe, probesPoint } from "./supervision/probes";
 import { controlTools } from "./tools/control";
@@ -86,6 +88,7 @@ export const stacksPlugin: Plugin<Services, StacksApi> = {
     context.subscribe<ProcessEvent>("process.removed", ({ resource }) => plainRuns.onRunRemoved(resource.id));
     context.contribute(runManagersPoint, stackRunManager(stacks, processes, home));
     context.contribute(socketRoutesPoint, stackLogRoute(stacks, processes, context.dispatcher));
+    context.contribute(subjectKindsPoint, stackSubjects(stacks));
     context.contributeTools(stackTools(stacks, processes, context.dispatcher.can));
     return stacksApi(stacks, plainRuns);
   },

@@ -3,7 +3,8 @@ import type { Resource } from "../../kernel/caller";
 import type { BusEvent } from "../../kernel/events";
 import { CONDITIONS } from "./definition";
 
-export const stackId = z.string().min(1).max(64);
+/** An id, the start of one, or a name. The dispatcher makes it an id. */
+export const stackId = z.string().min(1).max(200);
 export const serviceName = z.string().min(1).max(200);
 export const controlAction = z.enum(["start", "stop", "restart"]);
 

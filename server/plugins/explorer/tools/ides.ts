@@ -96,6 +96,7 @@ export const ideTools = (catalogue: Catalogue) => ({
     output: z.object({
       problems: z.array(problem),
       total,
+      totals_by_kind: z.record(z.string(), z.int()),
       degraded: z
         .array(problem)
         .describe("With without_plugin_id: each optional part that a plugin would lose."),
@@ -106,7 +107,9 @@ export const ideTools = (catalogue: Catalogue) => ({
         ? checkWithout(index, input.without_plugin_id)
         : { problems: checkIde(index), degraded: [] };
       const shown = page(problems, input).map((found) => errors.inProblem(found));
-      return { problems: shown, total: problems.length, degraded };
+      const totals_by_kind: Record<string, number> = {};
+      for (const { kind } of problems) totals_by_kind[kind] = (totals_by_kind[kind] ?? 0) + 1;
+      return { total: problems.length, totals_by_kind, problems: shown, degraded };
     },
   }),
 });

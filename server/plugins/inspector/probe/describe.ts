@@ -2,7 +2,7 @@ import { clipped } from "../../../../shared/clipped";
 import type { ComponentInfo, Property } from "../schemas";
 import type { Detail } from "../target";
 import { boundsOf, isVisible } from "./dom";
-import { accessibleNameOf, isEnabled, nameOf, roleOf, textOf, toolTipOf } from "./facts";
+import { accessibleNameOf, isEnabled, nameOf, roleOf, statesOf, textOf, toolTipOf } from "./facts";
 import { HIDDEN, isPassword } from "./passwords";
 import type { Registry } from "./registry";
 
@@ -27,6 +27,7 @@ export function describe(
     bounds: boundsOf(element),
     visible: isVisible(element),
     enabled: isEnabled(element),
+    states: statesOf(element),
     text: brief(textOf(element)),
     tool_tip_text: brief(toolTipOf(element)),
     properties: includeProperties ? attributesOf(element, maxLength) : [],

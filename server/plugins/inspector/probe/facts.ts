@@ -9,6 +9,15 @@ const NOT_TEXT = new Set(["script", "style", "noscript", "template", "iframe"]);
 const NAMING = "[aria-label], [aria-labelledby], [title], input, iframe, svg";
 const WITHOUT_TEXT = new Set(["checkbox", "radio", "hidden", "file", "image"]);
 
+/** Each is also an ARIA attribute. The selector finds the elements that have it without one. */
+const STATES = Object.entries({
+  checked: "input:checked",
+  selected: "option:checked",
+  expanded: "details[open]",
+  pressed: "",
+  invalid: "",
+}).map(([state, native]) => ({ state, selector: `[aria-${state}="true"]${native && ","}${native}` }));
+
 /** The text of one of these is all the text inside it, as with the label of a Swing button. */
 const LABELLED_BY_CONTENT = new Set([
   "button",
@@ -91,6 +100,11 @@ function spacedText(element: Element, leftOut?: (part: Element) => boolean): str
     text += flows ? spacedText(node, leftOut) : ` ${spacedText(node, leftOut)} `;
   }
   return text;
+}
+
+export function statesOf(element: Element): string[] | undefined {
+  const states = STATES.filter(({ selector }) => is(element, selector)).map(({ state }) => state);
+  return states.length > 0 ? states : undefined;
 }
 
 export function isEnabled(element: Element): boolean {

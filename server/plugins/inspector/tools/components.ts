@@ -1,7 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { z } from "zod";
+import { looksLikePattern } from "../../../../shared/pattern-signs";
 import { type CallContext, defineTool } from "../../../kernel/tool";
 import { Navigated } from "../failures";
+import { outlineOf } from "../outline";
 import {
   componentId,
   componentInfo,
@@ -19,6 +21,7 @@ import type { UiTarget } from "../target";
 import type { Targets } from "../targets";
 
 const MAX_NODES = 5000;
+const MAX_DEPTH = 500;
 const SEARCH_AGAIN_MS = 100;
 const THERE_IS_MORE = "There is more. Raise max_depth or max_nodes, or give a component id as root_selector.";
 
@@ -69,11 +72,17 @@ export function componentTools(targets: Targets) {
       ...UI_TOOL,
       name: "ui_get_tree",
       description:
-        "Get a page's components as a flat list, breadth first, through frames and open shadow roots. " +
+        "Get a page's components with their ids, through frames and open shadow roots. " +
         "An id lasts as long as its element. For one component, a search is far shorter.",
       effect: "read",
       input: z.strictObject({
-        max_depth: z.int().min(0).max(500).default(12),
+        format: z
+          .enum(["nodes", "outline"])
+          .optional()
+          .describe(
+            "A model gets an outline, of every depth. Others get nodes: a flat list, breadth first, with bounds.",
+          ),
+        max_depth: z.int().min(0).max(MAX_DEPTH).default(12),
         root_selector: z
           .string()
           .min(1)
@@ -91,11 +100,20 @@ export function componentTools(targets: Targets) {
         page_id: pageId,
       }),
       output: z.object({
+        outline: z
+          .string()
+          .optional()
+          .describe("In place of the nodes: a line for each, which ends in its id."),
         nodes: z.array(componentInfo),
+        total: z.int().describe("How many components were read."),
         root_ids: z.array(z.string()),
         truncated: z.boolean(),
         warnings,
       }),
+      forModels: {
+        defaults: ({ format }) =>
+          format === "nodes" ? {} : { format: "outline" as const, max_depth: MAX_DEPTH },
+      },
       async run({ page_id, root_selector: root, ...input }, context) {
         const target = await targets.get(page_id, context);
         const rootId = componentId.safeParse(root).data;
@@ -112,7 +130,10 @@ export function componentTools(targets: Targets) {
         const tree = await target.tree(query);
         if (tree.root_ids.length === 0) tree.warnings.push("Nothing on the page matches root_selector.");
         if (tree.truncated) tree.warnings.push(THERE_IS_MORE);
-        return tree;
+        const total = tree.nodes.length;
+        return input.format === "outline"
+          ? { ...tree, outline: outlineOf(tree), nodes: [], total }
+          : { ...tree, total };
       },
     }),
 
@@ -136,7 +157,7 @@ export function componentTools(targets: Targets) {
           if (match_mode === "regex") refinePattern(query, "query", refinement);
         }),
       output: matches,
-      run(input, context) {
+      async run(input, context) {
         const query = {
           query: input.query,
           matchMode: input.match_mode,
@@ -146,7 +167,12 @@ export function componentTools(targets: Targets) {
           limit: input.limit,
           offset: input.offset,
         };
-        return search(input, context, (target) => target.findByName(query));
+        const found = await search(input, context, (target) => target.findByName(query));
+        if (found.total === 0 && input.match_mode !== "regex" && looksLikePattern(input.query))
+          found.warnings.push(
+            'The query was taken as plain text. For a regular expression, set match_mode to "regex".',
+          );
+        return found;
       },
     }),
 

@@ -160,15 +160,25 @@ export function pageTools(
         page_id: pageId,
         level: z.enum(CONSOLE_LEVELS).default("info").describe("The least severe level to give."),
         after: z.int().min(0).default(0).describe("The last_sequence of an earlier call."),
+        before: z.int().min(1).optional().describe("Only entries with a lower sequence."),
         limit: z.int().min(1).max(1000).default(100),
       }),
       output: z.object({ entries: z.array(consoleEntry), total: z.int(), last_sequence: z.int() }),
-      async run({ page_id, level, after, limit }, context) {
+      forModels: {
+        more(_input, { entries, total }, asked) {
+          const note = `These are the latest ${entries.length} of ${total}.`;
+          const input = { ...asked, before: entries[0]?.sequence };
+          return entries.length < total ? { note, tool: "ui_get_console", input } : undefined;
+        },
+      },
+      async run({ page_id, level, after, before = Infinity, limit }, context) {
         const target = await targets.get(page_id, context);
         if (!target.console) throw notAWebPage(page_id, "has no console. See ide_get_health.");
         const levels = CONSOLE_LEVELS.slice(CONSOLE_LEVELS.indexOf(level));
         const { entries, latest } = await target.console();
-        const all = entries.filter((one) => one.sequence > after && levels.includes(one.level));
+        const all = entries.filter(
+          (one) => one.sequence > after && one.sequence < before && levels.includes(one.level),
+        );
         return { entries: all.slice(-limit), total: all.length, last_sequence: latest };
       },
     }),

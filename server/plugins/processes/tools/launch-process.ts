@@ -14,6 +14,7 @@ import {
   endReason,
   environmentVariables,
   maxWaitSeconds,
+  outputMatch,
   outputPattern,
   port,
   portHolder,
@@ -26,6 +27,7 @@ import {
 } from "../schemas";
 import type { TrackedRun } from "../tracked-run";
 import { waitFor } from "../waiting";
+import { fromTheStart } from "./read-process-output";
 
 // The longest delay that a Node timer can hold is just under 25 days.
 const MAX_TIMEOUT_SECONDS = 24 * 24 * 3600;
@@ -38,7 +40,7 @@ export const launchProcess = (processes: Processes, launcher: Launcher) =>
     description:
       "Run a shell command as a managed process that outlives this call and that the team can watch. " +
       "For a command that ends (build, test), set wait_for_completion. For a server or watcher, give it a " +
-      "name and set wait_for_pattern or wait_for_port. Returns the first and last 16 KB of each stream.",
+      "name and set wait_for_pattern or wait_for_port. Returns the start and end of its output.",
     toolset: "process",
     effect: "write",
     essential: true,
@@ -101,6 +103,7 @@ export const launchProcess = (processes: Processes, launcher: Launcher) =>
       reused: z.boolean(),
       next_offset: z.int().describe("Where read_process_output finds what comes next."),
       outcome: waitOutcome.optional().describe("What ended the wait."),
+      match: outputMatch.optional(),
       end_reason: endReason.optional(),
       signal: z.string().optional(),
       stop_cause: z.string().optional(),
@@ -108,6 +111,10 @@ export const launchProcess = (processes: Processes, launcher: Launcher) =>
       warning: z.string().optional(),
       port_holder: portHolder.optional(),
     }),
+    forModels: {
+      more: (_input, { process_id, truncated, next_offset }) =>
+        truncated ? fromTheStart({ process_id, offset: 0 }, next_offset) : undefined,
+    },
     async run(input, context) {
       const deadline = performance.now() + input.max_wait_seconds * 1000;
       input.environment = await withDotenv(input, context.project);
@@ -126,7 +133,7 @@ export const launchProcess = (processes: Processes, launcher: Launcher) =>
       const waits = waitsForMore || awaitedPort !== undefined;
       const secondsLeft = (deadline - performance.now()) / 1000;
       const conditions = { pattern, port: awaitedPort, maxWaitSeconds: secondsLeft };
-      const outcome = waits ? await waitFor(run, conditions, context.signal) : undefined;
+      const waited = waits ? await waitFor(run, conditions, context.signal) : undefined;
 
       const { process_id, status, exit_code, end_reason, signal, stop_cause, recording_error, warning } =
         run.info;
@@ -137,7 +144,7 @@ export const launchProcess = (processes: Processes, launcher: Launcher) =>
         ...excerptOf(run.log()),
         timed_out: status === "TIMED_OUT",
         reused,
-        outcome,
+        ...waited,
         end_reason,
         signal,
         stop_cause,
@@ -164,7 +171,7 @@ function policyWarning(
 
 /** A stop's grace may be far longer than the launch is willing to wait. */
 async function waitForName(holder: TrackedRun, seconds: number, signal: AbortSignal): Promise<void> {
-  if ((await waitFor(holder, { maxWaitSeconds: seconds }, signal)) === "exited") return;
+  if ((await waitFor(holder, { maxWaitSeconds: seconds }, signal)).outcome === "exited") return;
   throw new PortholeError(
     "conflict",
     `"${holder.info.name}" is still stopping, as process ${holder.id}, so nothing was launched. ` +

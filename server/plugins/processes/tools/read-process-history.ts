@@ -37,6 +37,14 @@ export const readProcessHistory = (processes: Processes) =>
       kept_to: z.int().describe("The end of the output so far."),
     }),
     resources: namedProcess,
+    forModels: {
+      more({ process_id, direction, end_offset = Infinity }, { from, to, kept_from, kept_to }, asked) {
+        const isLast = direction === "backward" ? from <= kept_from : to >= Math.min(kept_to, end_offset);
+        const note = `These are the bytes ${from} to ${to} of ${kept_to}.`;
+        const input = { ...asked, process_id, offset: direction === "backward" ? from : to };
+        return isLast ? undefined : { note, tool: "read_process_history", input };
+      },
+    },
     async run({ process_id, direction, offset, end_offset, max_bytes, include_line_offsets }) {
       const run = await processes.get(process_id);
       return readHistory(run.logFrom(offset ?? 0), {

@@ -5,8 +5,10 @@ import { AwaitedPort } from "../awaited-port";
 import type { Processes } from "../processes";
 import {
   byteOffset,
+  latestProcessId,
   maxWaitSeconds,
   namedProcess,
+  outputMatch,
   outputPattern,
   port,
   portHolder,
@@ -30,9 +32,22 @@ export const waitForProcess = (processes: Processes, dispatcher: Dispatcher) =>
       pattern: outputPattern.optional().describe("A regular expression, tried on the output as text."),
       port: port.optional().describe("A local TCP port."),
       max_wait_seconds: maxWaitSeconds,
-      offset: byteOffset.default(0).describe("Try the pattern only on output from this byte on."),
+      offset: byteOffset.default(0).describe("Skip earlier output: pass a next_offset."),
     }),
-    output: z.object({ outcome: waitOutcome, process: processInfo, port_holder: portHolder.optional() }),
+    output: z.object({
+      outcome: waitOutcome,
+      match: outputMatch.optional(),
+      warning: z
+        .string()
+        .optional()
+        .describe("If the match is older than the wait, and no offset was given."),
+      next_offset: z
+        .int()
+        .describe("The end of the output so far. A wait from here matches only what is new."),
+      process: processInfo,
+      latest_process_id: latestProcessId,
+      port_holder: portHolder.optional(),
+    }),
     resources: namedProcess,
     async run({ process_id, max_wait_seconds, pattern, offset, port: portNumber }, { caller, signal }) {
       // Probing a port tells about the box, not just about this run.
@@ -45,7 +60,23 @@ export const waitForProcess = (processes: Processes, dispatcher: Dispatcher) =>
           ? undefined
           : new AwaitedPort(portNumber, processes.census, pattern !== undefined);
       const conditions = { pattern, offset, port: awaitedPort, maxWaitSeconds: max_wait_seconds };
-      const outcome = await waitFor(run, conditions, signal);
-      return { outcome, process: run.infoFor(caller), port_holder: awaitedPort?.holder(run) };
+      const printedBefore = run.state.outputEnd;
+      const { outcome, match } = await waitFor(run, conditions, signal);
+      const next_offset = run.state.outputEnd;
+      const isOld = match && !run.state.end && offset === 0 && match.offset < printedBefore;
+      return {
+        outcome,
+        match,
+        warning: isOld ? oldMatchWarning(match.time, next_offset) : undefined,
+        next_offset,
+        process: run.infoFor(caller),
+        port_holder: awaitedPort?.holder(run),
+        latest_process_id: await processes.replacementOf(run, caller),
+      };
     },
   });
+
+function oldMatchWarning(time: number, end: number): string {
+  const seconds = Math.max(0, Math.round((Date.now() - time) / 1000));
+  return `That line was printed ${seconds} s ago, before this wait began. To wait for a new one, pass offset ${end}.`;
+}

@@ -91,7 +91,7 @@ async function watchEnd(watch: Watch): Promise<Ending> {
   const { run, signal } = watch;
   const { readyPattern: pattern, successCodes, daemon } = watch.record().definition;
   if (pattern !== undefined && watch.record().progress !== "ready") {
-    if ((await watchOutput(run, { pattern }, signal)) === "matched")
+    if ((await watchOutput(run, { pattern }, signal)).match)
       watch.update({ state: "ready", progress: "ready", reason: undefined });
   }
   while (!run.state.end) await run.changed(signal);

@@ -1,0 +1,90 @@
+import { clipped } from "../../../shared/clipped";
+import { ANSWER_TOKENS } from "../../kernel/answer-budget";
+import type { Caller } from "../../kernel/caller";
+import { PortholeError } from "../../kernel/errors";
+import type { ModelRequest } from "../../kernel/points";
+import type { Fields, More, Tool } from "../../kernel/tool";
+import type { HeldParts } from "./held-parts";
+import { nextPage, type Page, sizeFieldOf, smallerSize } from "./paging";
+
+// A character takes three tokens at most.
+const MAX_ERROR_LENGTH = Math.floor(ANSWER_TOKENS / 3);
+/** A new size aims this far under the budget, so that one more call is usually enough. */
+const MARGIN = 0.9;
+/** If it was not, the entries are uneven, and longer steps keep the calls few. */
+const LATER_MARGIN = 0.7;
+
+/**
+ * A list that is too long is asked for again with a smaller size, which keeps its own cursor true. Whatever is still
+ * too long is cut, and held for `read_answer`. A caller that names a size gets what it asked for.
+ */
+export async function answerModel(request: ModelRequest, held: HeldParts): Promise<unknown> {
+  const { tool, asked, caller } = request;
+  const ask = async (size?: Fields): Promise<Page> => {
+    const call = await request
+      .call({ ...tool.forModels?.defaults?.(asked), ...asked, ...size })
+      .catch(briefly);
+    return {
+      asked,
+      input: call.input as Fields,
+      output: call.output as Fields,
+      isShrunk: size !== undefined,
+    };
+  };
+
+  let page = await ask();
+  if (asked[sizeFieldOf(tool) ?? ""] !== undefined) return page.output;
+  for (;;) {
+    const answer = withMore(page.output, [nextPage(tool, page)]);
+    const tokens = await tokensOfAnswer(answer);
+    if (tokens <= ANSWER_TOKENS) return answer;
+    const size = smallerSize(tool, page, ((page.isShrunk ? LATER_MARGIN : MARGIN) * ANSWER_TOKENS) / tokens);
+    if (!size) return cutDown(tool, page, held, caller);
+    page = await ask(size);
+  }
+}
+
+async function cutDown(tool: Tool, page: Page, held: HeldParts, caller: Caller): Promise<Fields> {
+  const { Cutter } = await import("./cut");
+  const { content, ...fields } = page.output;
+  if ("truncated" in fields) fields.truncated = true;
+  const next = nextPage(tool, { ...page, output: fields });
+  for (let budget = ANSWER_TOKENS * MARGIN; ; budget *= MARGIN) {
+    const cutter = new Cutter();
+    const shown = cutter.fields(hasPictures(page.output) ? fields : { ...fields, content }, budget);
+    // A change that names the call for the rest has it all on record.
+    const cuts = next && tool.effect === "write" ? [] : cutter.cuts;
+    const readings = cuts.map(({ id, note }) => ({
+      note,
+      tool: "read_answer",
+      input: { cursor: `${id}:0` },
+    }));
+    const answer = withMore({ content, ...shown }, [...readings, next]);
+    // At the least, only what the model itself wrote in its call is left.
+    if (budget > 1 && (await tokensOfAnswer(answer)) > ANSWER_TOKENS) continue;
+    for (const { id, rest } of cuts) held.hold(id, rest, caller);
+    return answer;
+  }
+}
+
+function withMore(output: Fields, calls: (More | undefined)[]): Fields {
+  const more = calls.filter((call) => call !== undefined);
+  return more.length > 0 ? { ...output, more } : output;
+}
+
+/** No token is shorter than a byte, so most answers need no counting. */
+async function tokensOfAnswer(answer: Fields): Promise<number> {
+  const text = JSON.stringify(hasPictures(answer) ? { ...answer, content: undefined } : answer);
+  const bytes = Buffer.byteLength(text);
+  return bytes <= ANSWER_TOKENS ? bytes : (await import("../../kernel/tokens")).estimateTokens(text);
+}
+
+/** They reach a model as pictures, and not as text. */
+function hasPictures({ content }: Fields): boolean {
+  return Array.isArray(content) && content.every((block: Fields | null) => block?.type === "image");
+}
+
+function briefly(error: unknown): never {
+  if (!(error instanceof PortholeError) || error.message.length <= MAX_ERROR_LENGTH) throw error;
+  throw new PortholeError(error.code, clipped(error.message, MAX_ERROR_LENGTH), { cause: error });
+}

@@ -1,0 +1,4 @@
+/** Whether a text that is sought as it is was more likely meant as a regular expression, as `error|fail` is. */
+export function looksLikePattern(text: string): boolean {
+  return /\||\.[*+?]|\\[bdsw.]|^\^|\$$|\[.+\]|\(\?|\w[*+?]|\{\d/i.test(text);
+}
