@@ -3,12 +3,12 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { findChromium } from "../../../tests/support/chromium";
-import { connectOverHttp } from "../../../tests/support/mcp";
 import { Porthole, ROOT } from "../../../tests/support/porthole";
 import { debugShop, textOf } from "../../../tests/support/shop-session";
 import { type Finding, MissingPeer, target, type Workload } from "../workload";
 
 const MAX_SESSION_TOKENS = 4000;
+const LAST_DRAWN = "Recent failures";
 /** The server that the package @playwright/mcp starts. */
 const PLAYWRIGHT_MCP = join(ROOT, "node_modules", "playwright-core", "lib", "entry", "mcp.js");
 
@@ -25,12 +25,12 @@ export const agentTokens: Workload = {
     );
     const total = steps.reduce((sum, { text }) => sum + countTokens(text), 0);
 
-    const client = bench.own(await connectOverHttp(porthole));
-    const page = await client.callTool({ name: "ui_attach", arguments: { url: porthole.signInUrl } });
-    const { page_id } = page.structuredContent as { page_id: string };
-    const waiting = { page_id, query: "worker", wait_seconds: 30 };
-    await client.callTool({ name: "ui_find_by_name", arguments: waiting });
-    const dashboard = await client.callTool({ name: "ui_get_tree", arguments: { page_id, max_nodes: 5000 } });
+    const url = `${porthole.url}/login?token=${porthole.token}`;
+    const { page_id } = (await porthole.call("ui_attach", { url })) as { page_id: string };
+    await porthole.call("ui_find_by_name", { page_id, query: LAST_DRAWN, wait_seconds: 30 });
+    // With a size, it is not cut, as the snapshot is not.
+    const whole = { page_id, max_nodes: 5000 };
+    const dashboard = await porthole.call("ui_get_tree", whole, { "x-porthole-reader": "model" });
 
     return [
       {
@@ -39,7 +39,7 @@ export const agentTokens: Workload = {
         target: target(`under ${MAX_SESSION_TOKENS}`, total < MAX_SESSION_TOKENS),
       },
       beside("The shop's page", steps.find(({ tool }) => tool === "ui_get_tree")?.text ?? "", shopSnapshot),
-      beside("The dashboard", textOf(dashboard), await playwright.snapshot(porthole.signInUrl, "worker")),
+      beside("The dashboard", JSON.stringify(dashboard), await playwright.snapshot(url, LAST_DRAWN)),
     ];
   },
 };
@@ -57,7 +57,15 @@ async function startPlaywrightMcp(
 ): Promise<AsyncDisposable & { snapshot(url: string, awaitedText?: string): Promise<string> }> {
   const chromium = findChromium();
   if (!chromium) throw new MissingPeer("Install Chromium, or set PORTHOLE_CHROMIUM.");
-  const flags = ["--headless", "--isolated", "--no-sandbox", "--viewport-size", "1280x800"];
+  const flags = [
+    "--headless",
+    "--isolated",
+    "--no-sandbox",
+    "--viewport-size",
+    "1280x800",
+    "--timeout-action",
+    "30000",
+  ];
   const args = [PLAYWRIGHT_MCP, ...flags, "--executable-path", chromium];
   const client = new Client({ name: "bench", version: "1.0.0" });
   await client.connect(
