@@ -18,6 +18,9 @@ import { addAgent, addLink } from "../support/team";
 const MAX_TOKENS = 5000;
 const TOOL_WINDOW = "com.intellij.toolWindow";
 const ENCODINGS = [getEncoding("o200k_base"), getEncoding("cl100k_base")];
+const SURELY_TOO_LONG =
+  `arch_get_plugin_details arch_list_extension_points services_list ui_get_tree launch_process
+  read_process_output log_query stack_up code_find_usages exec_execute_script`.split(/\s+/);
 const lines = (count: number, line) => Array.from({ length: count }, (_, index) => line(index)).join("\n");
 
 const NOISE = lines(3000, (n) =>
@@ -56,10 +59,11 @@ test("no tool's answer passes 5,000 tokens, nor does that of the call which it g
   await using client = await connectOverHttp(porthole, { token: agent.token, query: "?toolsets=all" });
   await using browser = await launchChromium();
   await using jvm = await startJava("Patient");
-  const approving = setInterval(async () => {
+  const approveAll = async () => {
     for (const { approval_id } of (await porthole.call("approval_list")).approvals)
       await porthole.tryCall("approval_decide", { approval_id, option_id: "allow_once" });
-  }, 200);
+  };
+  const approving = setInterval(() => void approveAll().catch(() => {}), 200);
   using _stopApproving = { [Symbol.dispose]: () => clearInterval(approving) };
 
   const editor = await startEditor(porthole, "code-server", { extensions: extensionFiles("helper", HELPER) });
@@ -105,7 +109,13 @@ test("no tool's answer passes 5,000 tokens, nor does that of the call which it g
     id: "test.flood",
     member_id: child.member_id,
     xpath: "//li",
-    ...{ index: 0, line: 1, column: 18, x: 60, y: 20, width: 400, height: 400 },
+    index: 0,
+    line: 1,
+    column: 18,
+    x: 60,
+    y: 20,
+    width: 400,
+    height: 400,
   };
   /** For a tool that needs more than its schema says, or whose call would spoil the later ones. */
   const special = {
@@ -156,17 +166,6 @@ test("no tool's answer passes 5,000 tokens, nor does that of the call which it g
   }
 
   expect(tools.map(({ name }) => name).toSorted()).toEqual((await client.toolNames()).toSorted());
-  expect(shortened).toEqual(
-    expect.arrayContaining([
-      ...["arch_get_plugin_details", "arch_list_extension_points", "services_list", "ui_get_tree"],
-      ...[
-        "launch_process",
-        "read_process_output",
-        "log_query",
-        "stack_up",
-        "code_find_usages",
-        "exec_execute_script",
-      ],
-    ]),
-  );
+  // Otherwise the box was not large enough to show anything.
+  expect(shortened).toEqual(expect.arrayContaining(SURELY_TOO_LONG));
 });
