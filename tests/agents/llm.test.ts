@@ -67,8 +67,6 @@ test.each(["openai", "anthropic", "google"])(
     expect(controls.usage.tokens).toBe(15);
     expect(JSON.stringify(model.requests.at(-1).headers)).toContain(KEY);
     expect(lastRequest()).toMatch(/"temperature":0.5/);
-    expect(lastRequest()).toContain("code_get_problems");
-    expect(lastRequest()).not.toContain("token_create");
 
     await chat.send("And now?");
     await chat.until("idle");

@@ -8,6 +8,10 @@ export interface Reply {
   calls?: { name: string; input: object }[];
   status?: number;
   stall?: boolean;
+  /** The events to stream instead, in the API's own form. */
+  events?: object[];
+  /** The connection is dropped after the events. */
+  drop?: boolean;
 }
 
 const USAGE = { input: 10, output: 5 };
@@ -89,10 +93,17 @@ const DIALECTS = {
 /** A model on loopback that speaks the OpenAI, Anthropic and Google APIs. By default it gives `replies` in turn. */
 export async function startModelServer(choose?: (body) => Reply) {
   const [requests, replies] = [[], [] as Reply[]];
+  /** As Ollama, the models that it has loaded, and the context that it gives to one that it loads. */
+  const ollama = { loaded: [] as string[], contextLength: 4096 };
   const server = createServer((request, response) => {
+    if (request.url === "/api/ps") {
+      const models = ollama.loaded.map((name) => ({ name, context_length: ollama.contextLength }));
+      return response.end(JSON.stringify({ models }));
+    }
     void json(request).then((body) => {
       const { url: path, headers } = request;
       if (path.includes(":countTokens")) return response.end('{"totalTokens": 10}');
+      if (path === "/api/generate") return response.end(String(ollama.loaded.push(`${body.model}:latest`)));
       requests.push({ path, headers, body });
       const reply = choose?.(body) ?? replies.shift() ?? { text: "Nothing more." };
       const dialect = path.includes("/models/")
@@ -114,12 +125,13 @@ export async function startModelServer(choose?: (body) => Reply) {
       if (!body.stream && !path.includes("stream"))
         return response.setHeader("content-type", "application/json").end(JSON.stringify(whole));
       response.setHeader("content-type", "text/event-stream");
-      for (const event of reply.stall ? events.slice(0, 1) : events)
+      for (const event of reply.events ?? (reply.stall ? events.slice(0, 1) : events))
         response.write(`data: ${JSON.stringify(event)}\n\n`);
+      if (reply.drop) return response.socket.end();
       return reply.stall ? undefined : response.end(dialect === "openai" ? "data: [DONE]\n\n" : "");
     });
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const url = `http://127.0.0.1:${server.address().port}`;
-  return { url, requests, replies, [Symbol.dispose]: () => server.close().closeAllConnections() };
+  return { url, requests, replies, ollama, [Symbol.dispose]: () => server.close().closeAllConnections() };
 }

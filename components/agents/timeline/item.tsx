@@ -55,6 +55,18 @@ export const Item = memo(function Item({ item, isToggled, onToggle }: ItemProps)
           </div>
         </Disclosure>
       );
+    case "summary":
+      return (
+        <Disclosure
+          icon={<Info className="size-3.5 shrink-0 text-muted" />}
+          title="Summarised to fit the model's context"
+          isMuted
+          isOpen={isToggled}
+          onToggle={toggle}
+        >
+          <Markdown text={text} />
+        </Disclosure>
+      );
     case "tool_call":
       return (
         <Disclosure

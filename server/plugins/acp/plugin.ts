@@ -2,7 +2,13 @@ import { homedir } from "node:os";
 import type { Plugin } from "../../kernel/plugin";
 import { VERSION } from "../../store/installation";
 import { isMissingProgram } from "../../system/find-program";
-import { agentSettings, agentsPlugin, type Engine, engineSourcesPoint } from "../agents/plugin";
+import {
+  type AcpAgentSettings,
+  agentSettings,
+  agentsPlugin,
+  type Engine,
+  engineSourcesPoint,
+} from "../agents/plugin";
 import { loginEnvironmentIn, overInherited, processesPlugin } from "../processes/plugin";
 import type { Services } from "../services";
 import { endAgentOf, notFound } from "./agent-process";
@@ -44,6 +50,14 @@ export const acpPlugin: Plugin<Services> = {
       });
     };
     void askProfile();
-    context.contribute(engineSourcesPoint, { kind: "acp", engines });
+    context.contribute(engineSourcesPoint, {
+      kind: "acp",
+      engines,
+      testSettings: async (settings: AcpAgentSettings, signal) =>
+        (await import("./test-agent")).testAgent(
+          { name: settings.name ?? settings.command, settings, services },
+          signal,
+        ),
+    });
   },
 };

@@ -11,7 +11,7 @@ import { Trace } from "./trace";
 
 /** Starts an agent in an empty folder, opens a conversation, and ends it. No model is called. */
 export async function testAgent(
-  { name, settings, services }: AgentSetup,
+  { name, settings, services }: Pick<AgentSetup, "name" | "settings" | "services">,
   signal: AbortSignal,
 ): Promise<string> {
   const { variables: profile } = await loginEnvironmentIn(homedir());

@@ -80,6 +80,8 @@ export interface Engine {
 export interface EngineSource {
   kind: EngineInfo["kind"];
   engines(): Engine[];
+  /** As an engine's `test`, for settings of this kind that are not stored. */
+  testSettings(settings: object, signal: AbortSignal): Promise<string>;
 }
 
 export const engineSourcesPoint: ExtensionPoint<EngineSource> = {

@@ -59,20 +59,34 @@ export class Engines {
   async test(id: string, signal: AbortSignal): Promise<EngineTest> {
     const engine = this.get(id);
     this.report(id, "test", { status: "connecting" });
-    try {
-      const message = await engine.test(signal);
-      this.report(id, "test", { status: "connected" });
-      return { success: true, message };
-    } catch (error) {
-      const message = messageOf(error);
-      this.report(id, "test", { status: "error", problem: message });
-      return { success: false, message, stderr: error instanceof EngineError ? error.output : undefined };
-    }
+    const outcome = await outcomeOf(engine.test(signal));
+    this.report(
+      id,
+      "test",
+      outcome.success ? { status: "connected" } : { status: "error", problem: outcome.message },
+    );
+    return outcome;
+  }
+
+  /** Tests settings that are not stored, so no engine's status changes. */
+  async testSettings(kind: EngineInfo["kind"], settings: object, signal: AbortSignal): Promise<EngineTest> {
+    const source = this.sources().find((candidate) => candidate.kind === kind);
+    if (!source) throw new PortholeError("unavailable", `Engines of the kind ${kind} are not available.`);
+    return outcomeOf(source.testSettings(settings, signal));
   }
 
   /** After a change of settings, an earlier test says nothing. */
   forgetTests(): void {
     for (const reports of this.#reports.values()) reports.delete("test");
     this.onChange();
+  }
+}
+
+async function outcomeOf(test: Promise<string>): Promise<EngineTest> {
+  try {
+    return { success: true, message: await test };
+  } catch (error) {
+    const stderr = error instanceof EngineError ? error.output : undefined;
+    return { success: false, message: messageOf(error), stderr };
   }
 }

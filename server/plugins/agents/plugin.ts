@@ -26,7 +26,7 @@ export {
 } from "./engine";
 export { linesOf } from "./files";
 export { PROVIDER_URLS } from "./presets";
-export { type AcpAgentSettings, agentSettings, type ModelSettings } from "./settings";
+export { type AcpAgentSettings, agentSettings, AUTODEV_CONTEXT_SIZE, type ModelSettings } from "./settings";
 export type { AgentEvent, ChatControls, ItemDraft, SessionHealth, TimelineItem } from "./schemas";
 export { retell, transcriptOf } from "./transcript";
 

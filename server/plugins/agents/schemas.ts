@@ -9,7 +9,7 @@ export const engineId = z.string().min(1).max(200).describe("acp:KEY or llm:NAME
 export const timelineItem = z.object({
   index: z.int(),
   time: z.int(),
-  kind: z.enum(["user", "agent", "thought", "tool_call", "plan", "error", "notice", "switch"]),
+  kind: z.enum(["user", "agent", "thought", "tool_call", "plan", "error", "notice", "switch", "summary"]),
   text: z.string().optional().describe("For a tool call, its title."),
   by: z.string().optional().describe("Who wrote a user's message."),
   mentions: z.array(z.string()).optional().describe("The files that it points at."),
@@ -85,7 +85,8 @@ export const sessionHealth = z.object({
   ),
 });
 
-export type TimelineItem = z.infer<typeof timelineItem>;
+/** `memo` is what an engine keeps with an item for itself. It is stored, and shown to nobody. */
+export type TimelineItem = z.infer<typeof timelineItem> & { memo?: string };
 export type ItemDraft = Omit<TimelineItem, "index" | "time">;
 export type ChatControls = z.infer<typeof chatControls>;
 export type ChatInfo = z.infer<typeof chatInfo>;

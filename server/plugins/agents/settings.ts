@@ -11,6 +11,9 @@ export const acpAgentSetting = z.object({
   env: variablesSetting,
 });
 
+/** AutoDev's default for `maxTokens`, by which it means the context size. In a copied file, this or more is read so. */
+export const AUTODEV_CONTEXT_SIZE = 128_000;
+
 export const modelSetting = z.object({
   name: text,
   provider: z
@@ -23,6 +26,7 @@ export const modelSetting = z.object({
   baseUrl: optional(z.url({ protocol: /^https?$/, error: "expected an http or https URL" })),
   temperature: optional(z.number().min(0).max(2)),
   maxTokens: optional(z.int().positive()),
+  contextSize: optional(z.int().min(2048)),
 });
 
 export type AcpAgentSettings = z.infer<typeof acpAgentSetting>;

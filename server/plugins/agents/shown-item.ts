@@ -6,7 +6,7 @@ import type { TimelineItem } from "./schemas";
 const VARIABLES_FIELD = /^env(ironment)?$/;
 
 /** An item as one reader is shown it. A tool call may hold commands and their variables. */
-export function itemFor(caller: Caller, item: TimelineItem): TimelineItem {
+export function itemFor(caller: Caller, { memo: _memo, ...item }: TimelineItem): TimelineItem {
   if (item.kind !== "tool_call" || caller.role !== "viewer") return item;
   const { text, input, output } = item;
   return {

@@ -138,8 +138,10 @@ export class Timeline {
   }
 }
 
-function lengthOf({ text = "", input = "", output = "", diffs = [], entries = [] }: TimelineItem): number {
+function lengthOf(item: TimelineItem): number {
+  const { text = "", input = "", output = "", diffs = [], entries = [], memo = "" } = item;
   const parts = [
+    memo,
     ...diffs.flatMap(({ old_text = "", new_text }) => [old_text, new_text]),
     ...entries.map((entry) => entry.text),
   ];

@@ -20,24 +20,32 @@ export const llmPlugin: Plugin<Services> = {
   activate({ services: { config }, dispatcher, contribute }) {
     const maxSteps = (): number => config.of(agentSettings).agents.max_steps;
     const engines = (): Engine[] =>
-      config.of(agentSettings).configs.map((settings) => {
-        const problem = problemOf(settings);
-        // The SDK is loaded at first use.
-        const load = (): Promise<typeof import("./session")> =>
-          problem ? Promise.reject(new EngineError(problem)) : import("./session");
-        return {
-          id: `llm:${settings.name}`,
-          name: settings.name,
-          isDefault: settings.name === config.of(agentSettings).active,
-          problem,
-          settings,
-          open: async (host) => new (await load()).LlmSession({ settings, dispatcher, maxSteps }, host),
-          test: async (signal) => (await load()).testModel(settings, signal),
-        };
-      });
-    contribute(engineSourcesPoint, { kind: "llm", engines });
+      config.of(agentSettings).configs.map((settings) => ({
+        id: `llm:${settings.name}`,
+        name: settings.name,
+        isDefault: settings.name === config.of(agentSettings).active,
+        problem: problemOf(settings),
+        settings,
+        open: async (host) => {
+          requireUsable(settings);
+          // The SDK is loaded at first use.
+          return new (await import("./session")).LlmSession({ settings, dispatcher, maxSteps }, host);
+        },
+        test: (signal) => testSettings(settings, signal),
+      }));
+    contribute(engineSourcesPoint, { kind: "llm", engines, testSettings });
   },
 };
+
+async function testSettings(settings: ModelSettings, signal: AbortSignal): Promise<string> {
+  requireUsable(settings);
+  return (await import("./test-model")).testModel(settings, signal);
+}
+
+function requireUsable(settings: ModelSettings): void {
+  const problem = problemOf(settings);
+  if (problem) throw new EngineError(problem);
+}
 
 function problemOf({ name, provider, baseUrl }: ModelSettings): string | undefined {
   const usualUrl = PROVIDER_URLS.get(provider);
