@@ -4,6 +4,8 @@ export interface Preset {
   command: string;
   args: string[];
   install: string;
+  /** The oldest Node that it runs on, where that is newer than Porthole's. */
+  node?: string;
 }
 
 export const PRESETS: Preset[] = [
@@ -14,7 +16,14 @@ export const PRESETS: Preset[] = [
     args: [],
     install: "npm install -g @agentclientprotocol/codex-acp",
   },
-  { key: "kimi", name: "Kimi CLI", command: "kimi", args: ["acp"], install: "uv tool install kimi-cli" },
+  {
+    key: "kimi",
+    name: "Kimi Code",
+    command: "kimi",
+    args: ["acp"],
+    install: "npm install -g @moonshot-ai/kimi-code",
+    node: "24.15",
+  },
   {
     key: "gemini",
     name: "Gemini CLI",
@@ -28,6 +37,7 @@ export const PRESETS: Preset[] = [
     command: "claude-agent-acp",
     args: [],
     install: "npm install -g @agentclientprotocol/claude-agent-acp",
+    node: "22",
   },
   {
     key: "copilot",
@@ -35,6 +45,7 @@ export const PRESETS: Preset[] = [
     command: "copilot",
     args: ["--acp"],
     install: "npm install -g @github/copilot",
+    node: "22",
   },
   {
     key: "opencode",
@@ -49,6 +60,7 @@ export const PRESETS: Preset[] = [
     command: "qwen",
     args: ["--acp"],
     install: "npm install -g @qwen-code/qwen-code",
+    node: "22",
   },
   { key: "goose", name: "goose", command: "goose", args: ["acp"], install: "brew install block-goose-cli" },
 ];
@@ -64,5 +76,6 @@ export const PROVIDER_URLS = new Map([
   ["glm", "https://open.bigmodel.cn/api/paas/v4"],
   ["qwen", "https://dashscope.aliyuncs.com/compatible-mode/v1"],
   ["kimi", "https://api.moonshot.cn/v1"],
+  ["minimax", "https://api.minimaxi.com/v1"],
   ["custom-openai-base", ""],
 ]);
