@@ -27,6 +27,7 @@ test("an agent is set up, chatted with, and answered after its tab has gone", as
   await button(page, "Engine: No engine").click();
   await page.getByRole("menuitem", { name: "Configure ACP…" }).click();
   await expect(page.getByRole("dialog")).toContainText("npm install -g @agentclientprotocol/codex-acp");
+  await expect(page.getByRole("listitem").filter({ hasText: "Kimi Code" })).toContainText("Needs Node 24.15");
   await expectPresentable(page);
   await button(page, "Add a custom agent").click();
   await expect(field(page, "Display name")).toBeFocused();
@@ -110,11 +111,26 @@ test("a model explains a failed run, and a long chat opens at its end", async ({
   await page.getByRole("button", { name: /^Engine/ }).click();
   await page.getByRole("menuitem", { name: "Configure ACP…" }).click();
   await button(page, "Add a model").click();
-  const values = { Name: "local", Model: "m", "API key": "dummy", "Base URL": model.url };
+  const values = {
+    Name: "locla",
+    "Context size": "32000",
+    Model: "m",
+    "API key": "dummy",
+    "Base URL": model.url,
+  };
   for (const [label, value] of Object.entries(values)) await field(page, label).fill(value);
+  await button(page, "Test connection").click();
+  await expect(page.getByRole("dialog")).toContainText("m answered.");
+  await field(page, "Name").fill("lokal");
   await field(page, "Start new chats with it").check();
   await button(page, "Save").click();
+  await button(page, "Edit lokal").click();
+  await field(page, "Name").fill("local");
+  await button(page, "Save").click();
   await expect(button(page, "Edit local")).toBeVisible();
+  expect((await porthole.call("agent_get_config")).models).toMatchObject([
+    { name: "local", context_size: 32_000, has_key: true },
+  ]);
 
   const { process_id } = await porthole.run("echo 'no module' >&2; exit 4");
   model.replies.push({ text: "Install **the module**." });

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useRef } from "react";
+import type { ReactNode } from "react";
 import { parseDotenv } from "@/shared/dotenv";
 import { useClient } from "../../api/provider";
 import { Field, Input, TextArea } from "../../ui/field";
@@ -17,26 +17,24 @@ interface AgentFormProps {
 
 export function AgentForm({ draft, takenKeys, onDone }: AgentFormProps): ReactNode {
   const saving = useMutation(useClient().tools.agent_save_acp.mutationOptions({ gcTime: 0 }));
-  // Once a test has saved it, later saves must go to the same entry.
-  const key = useRef(draft.key);
 
   const save: Parameters<typeof EngineForm>[0]["save"] = async (fields, test) => {
     const { name = "", command = "", args, env = "", make_default } = fields;
     const { variables, badLines } = parseDotenv(env);
     if (badLines[0]) throw new Error(`Line ${badLines[0].line} of the environment: ${badLines[0].reason}.`);
-    key.current ??= freeKey(name, takenKeys);
     const values = Object.entries(variables).map(([variable, value]): [string, string | null] => [
       variable,
       value === KEPT ? null : value,
     ]);
     return saving.mutateAsync({
-      key: key.current,
+      key: draft.key ?? freeKey(name, takenKeys),
       name,
       command,
       args,
       env: Object.fromEntries(values),
       make_default: Boolean(make_default),
       test,
+      dry_run: test,
     });
   };
 

@@ -9,12 +9,13 @@ import { TextBlock } from "../timeline/text-block";
 import { fieldsOf } from "./drafts";
 
 interface EngineFormProps {
+  /** With `test`, it only tests them. */
   save: (fields: ReturnType<typeof fieldsOf>, test: boolean) => Promise<{ test?: EngineTest }>;
   onDone: () => void;
   children: ReactNode;
 }
 
-/** The frame of an agent's or a model's form. A test is of what is stored, so it saves first. */
+/** The frame of an agent's or a model's form. A test saves nothing. */
 export function EngineForm({ save, onDone, children }: EngineFormProps): ReactNode {
   const submit = useMutation({
     mutationFn: ({ form, tests }: { form: HTMLFormElement; tests: boolean }) => save(fieldsOf(form), tests),
@@ -51,7 +52,6 @@ export function EngineForm({ save, onDone, children }: EngineFormProps): ReactNo
       <DialogFooter>
         <Button
           className="mr-auto"
-          title="Saves it, then connects"
           disabled={submit.isPending}
           onClick={({ currentTarget: { form } }) =>
             form?.reportValidity() && submit.mutate({ form, tests: true })

@@ -23,9 +23,7 @@ export function ModelForm({
   );
   const usualUrl = config.providers.find((known) => known.provider === provider)?.base_url;
   const [baseUrl, setBaseUrl] = useState(draft.base_url ?? "");
-  const [savedName, setSavedName] = useState(draft.name);
-  // Not the draft, since a test saves the model while the form stays open.
-  const stored = config.models.find(({ name }) => name === savedName);
+  const stored = config.models.find(({ name }) => name === draft.name);
   const [clearsKey, setClearsKey] = useState(false);
   const hasKey = stored?.has_key === true && !clearsKey;
   const isMoved =
@@ -37,36 +35,27 @@ export function ModelForm({
     test,
   ) => {
     if (otherNames.includes(name)) throw new Error(`There is already a model named ${name}.`);
-    const saved = await saving.mutateAsync({
+    return saving.mutateAsync({
       name,
+      previous_name: draft.name,
       provider,
       model,
       base_url: fields.base_url,
       api_key: fields.api_key || (clearsKey ? "" : undefined),
       temperature: numberIn(fields.temperature),
       max_tokens: numberIn(fields.max_tokens),
+      context_size: numberIn(fields.context_size),
       make_default: Boolean(fields.make_default),
       test,
+      dry_run: test,
     });
-    setSavedName(name);
-    setClearsKey(false);
-    return saved;
   };
 
   return (
     <EngineForm save={save} onDone={onDone}>
       <div className="grid gap-3 sm:grid-cols-2">
         <Field label="Name">
-          {(control) => (
-            <Input
-              {...control}
-              name="name"
-              required
-              maxLength={100}
-              readOnly={draft.name !== undefined}
-              defaultValue={draft.name}
-            />
-          )}
+          {(control) => <Input {...control} name="name" required maxLength={100} defaultValue={draft.name} />}
         </Field>
         <Field label="Provider">
           {(control) => (
@@ -133,12 +122,28 @@ export function ModelForm({
             />
           )}
         </Field>
-        <Field label="Max tokens">
+        <Field label="Max tokens" hint="Of one answer.">
           {(control) => (
             <Input {...control} name="max_tokens" type="number" min={1} defaultValue={draft.max_tokens} />
           )}
         </Field>
       </div>
+      <Field
+        label="Context size"
+        hint={`The tokens that the model holds. A longer chat is summarised. Left empty, ${
+          provider === "ollama" ? "Ollama is asked" : "that happens when the provider refuses it"
+        }.`}
+      >
+        {(control) => (
+          <Input
+            {...control}
+            name="context_size"
+            type="number"
+            min={2048}
+            defaultValue={draft.context_size}
+          />
+        )}
+      </Field>
     </EngineForm>
   );
 }

@@ -58,11 +58,11 @@ export function Overview({
             {actions(`acp:${agent.key}`, agent.name, { agent })}
           </Row>
         ))}
-        {presets.map(({ found, install, ...agent }) => (
+        {presets.map(({ found, install, node, ...agent }) => (
           <Row
             key={agent.key}
             name={agent.name}
-            note={found ? "Found on this box" : "Not installed"}
+            note={`${found ? "Found on this box" : "Not installed"}${node ? ` · Needs Node ${node} or later` : ""}`}
             detail={found ? `${agent.command} ${agent.args}` : install}
           >
             <Button
@@ -166,7 +166,7 @@ function Row({
   return (
     <li className="flex items-center py-1.5 pr-2 pl-3">
       <div className="mr-2 min-w-0 grow">
-        <p className="truncate">
+        <p className="wrap-anywhere">
           <span className="font-medium">{name}</span> <span className="ml-1 text-xs text-muted">{note}</span>
         </p>
         <p className="font-mono text-xs wrap-anywhere text-muted">{detail}</p>

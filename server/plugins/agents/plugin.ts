@@ -35,7 +35,7 @@ const MAX_IDLE_CHECK_MS = 30_000;
 const agentTools = (chats: Chats, engines: Engines, context: PluginContext<Services>) => ({
   ...chatTools(chats, context),
   ...sessionTools(chats, engines),
-  ...configTools(context.services.config, engines),
+  ...configTools(context.services.config, engines, chats),
 });
 
 export type AgentTools = ReturnType<typeof agentTools>;

@@ -7,6 +7,7 @@ import { isSameRecipient, keptSecrets, withStored } from "../../../store/command
 import { changedKeys, type ConfigEdit, type ConfigFile } from "../../../store/config-file";
 import { findProgram } from "../../../system/find-program";
 import { autodevFile, planImport } from "../autodev";
+import type { Chats } from "../chats";
 import type { Engines } from "../engines";
 import { PRESETS, PROVIDER_URLS } from "../presets";
 import { engineId, engineTest } from "../schemas";
@@ -15,7 +16,8 @@ import { forAdmins } from "./common";
 
 const key = z.string().trim().min(1).max(100);
 const makeDefault = z.boolean().default(false).describe("Make it the engine that new chats start with.");
-const thenTest = z.boolean().default(false).describe("Once it is saved, test it as agent_test_engine does.");
+const thenTest = z.boolean().default(false).describe("Then test it as agent_test_engine does.");
+const dryRun = z.boolean().default(false).describe("Save nothing. With `test`, these settings are tested.");
 const saved = z.object({ engine_id: z.string(), test: engineTest.optional() });
 const command = {
   key: z.string(),
@@ -28,13 +30,32 @@ const modelFields = {
   model: z.string().trim().min(1),
   base_url: z.string().trim().optional(),
   temperature: z.number().optional(),
-  max_tokens: z.number().optional(),
+  max_tokens: z.number().optional().describe("The most that one answer may have."),
+  context_size: z
+    .number()
+    .optional()
+    .describe("The tokens that the model holds. A chat is summarised to fit."),
 };
 
 const addressOf = ({ provider, baseUrl }: ModelSettings): string =>
   `${provider} ${baseUrl ?? PROVIDER_URLS.get(provider)}`;
 
-export const configTools = (config: ConfigFile, engines: Engines) => ({
+function replacedModel(
+  configs: ModelSettings[],
+  name: string,
+  previousName?: string,
+): ModelSettings | undefined {
+  const [namesake, previous] = [name, previousName].map((wanted) =>
+    configs.find((model) => model.name === wanted),
+  );
+  if (previousName === undefined) return namesake;
+  if (!previous) throw new PortholeError("not_found", `There is no model named ${previousName}.`);
+  if (namesake && namesake !== previous)
+    throw new PortholeError("conflict", `There is already a model named ${name}.`);
+  return previous;
+}
+
+export const configTools = (config: ConfigFile, engines: Engines, chats: Chats) => ({
   agent_get_config: defineTool({
     ...forAdmins,
     name: "agent_get_config",
@@ -45,7 +66,14 @@ export const configTools = (config: ConfigFile, engines: Engines) => ({
     output: z.object({
       agents: z.array(z.object({ ...command, env_names: z.array(z.string()) })),
       models: z.array(z.object({ name: z.string(), ...modelFields, has_key: z.boolean() })),
-      presets: z.array(z.object({ ...command, found: z.boolean(), install: z.string() })),
+      presets: z.array(
+        z.object({
+          ...command,
+          found: z.boolean(),
+          install: z.string(),
+          node: z.string().optional().describe("The oldest Node that it runs on, if that is after 20."),
+        }),
+      ),
       providers: z.array(z.object({ provider: z.string(), base_url: z.string() })),
       autodev_file: z.string().optional().describe("Present if there is one to import."),
     }),
@@ -64,15 +92,18 @@ export const configTools = (config: ConfigFile, engines: Engines) => ({
           args: joinWords(agent.args),
           env_names: Object.keys(agent.env),
         })),
-        models: configs.map(({ name, provider, model, baseUrl, temperature, maxTokens, apiKey }) => ({
-          name,
-          provider,
-          model,
-          base_url: baseUrl,
-          temperature,
-          max_tokens: maxTokens,
-          has_key: Boolean(apiKey),
-        })),
+        models: configs.map(
+          ({ name, provider, model, baseUrl, temperature, maxTokens, contextSize, apiKey }) => ({
+            name,
+            provider,
+            model,
+            base_url: baseUrl,
+            temperature,
+            max_tokens: maxTokens,
+            context_size: contextSize,
+            has_key: Boolean(apiKey),
+          }),
+        ),
         presets: presets.toSorted((a, b) => Number(b.found) - Number(a.found)),
         providers: [...PROVIDER_URLS].map(([provider, base_url]) => ({ provider, base_url })),
         autodev_file: autodevFile(),
@@ -97,9 +128,10 @@ export const configTools = (config: ConfigFile, engines: Engines) => ({
       env: keptSecrets,
       make_default: makeDefault,
       test: thenTest,
+      dry_run: dryRun,
     }),
     output: saved,
-    async run({ key: id, env, make_default, test, ...plain }, { signal }) {
+    async run({ key: id, env, make_default, test, dry_run, ...plain }, { signal }) {
       const old = Object.hasOwn(config.of(agentSettings).acpAgents, id)
         ? config.of(agentSettings).acpAgents[id]
         : undefined;
@@ -117,9 +149,11 @@ export const configTools = (config: ConfigFile, engines: Engines) => ({
       if (Object.entries(next.env).some(([name, value]) => /[\s=]/.test(name) || /[\r\n]/.test(value))) {
         throw new PortholeError("invalid_input", "Each variable must fit a KEY=VALUE line.");
       }
+      const engine_id = `acp:${id}`;
+      if (dry_run)
+        return { engine_id, test: test ? await engines.testSettings("acp", next, signal) : undefined };
       const edits = changedKeys(["acpAgents", id], old ? asText(old) : {}, asText(next));
       config.edit(make_default ? [...edits, [["activeAcpAgent"], id]] : edits);
-      const engine_id = `acp:${id}`;
       return { engine_id, test: test ? await engines.test(engine_id, signal) : undefined };
     },
   }),
@@ -132,6 +166,7 @@ export const configTools = (config: ConfigFile, engines: Engines) => ({
     secretFields: ["api_key", "base_url"],
     input: z.strictObject({
       name: key,
+      previous_name: z.string().optional().describe("The model to rename. Its key and its chats go with it."),
       ...modelFields,
       provider: z
         .string()
@@ -146,17 +181,16 @@ export const configTools = (config: ConfigFile, engines: Engines) => ({
         ),
       make_default: makeDefault,
       test: thenTest,
+      dry_run: dryRun,
     }),
     output: saved,
-    async run(
-      { base_url: baseUrl, max_tokens: maxTokens, api_key, make_default, test, ...plain },
-      { signal },
-    ) {
-      const { configs } = config.of(agentSettings);
-      const old = configs.find(({ name }) => name === plain.name);
+    async run({ previous_name, api_key, make_default, test, dry_run, ...fields }, { signal }) {
+      const { base_url: baseUrl, max_tokens: maxTokens, context_size: contextSize, ...plain } = fields;
+      const { configs, active } = config.of(agentSettings);
+      const old = replacedModel(configs, plain.name, previous_name);
       const next = validate(
         modelSetting,
-        { ...plain, baseUrl, maxTokens, apiKey: api_key ?? old?.apiKey },
+        { ...plain, baseUrl, maxTokens, contextSize, apiKey: api_key ?? old?.apiKey },
         "model",
       );
       if (api_key === undefined && old?.apiKey && addressOf(old) !== addressOf(next)) {
@@ -166,13 +200,19 @@ export const configTools = (config: ConfigFile, engines: Engines) => ({
           `${cause} Enter it again, or clear it with an empty api_key.`,
         );
       }
+      const engine_id = `llm:${next.name}`;
+      if (dry_run)
+        return { engine_id, test: test ? await engines.testSettings("llm", next, signal) : undefined };
       const edits = changedKeys(["configs", old ? configs.indexOf(old) : configs.length], old ?? {}, next);
+      const isRenamed = old !== undefined && old.name !== next.name;
+      if (isRenamed && active === old.name) edits.push([["active"], next.name]);
       const asDefault: ConfigEdit[] = [
         [["active"], next.name],
         [["activeAcpAgent"], undefined],
       ];
       config.edit(make_default ? [...edits, ...asDefault] : edits);
-      const engine_id = `llm:${next.name}`;
+      const moved = chats.all().filter(({ record }) => isRenamed && record.engineId === `llm:${old.name}`);
+      await Promise.all(moved.map((chat) => chat.set({ engineId: engine_id })));
       return { engine_id, test: test ? await engines.test(engine_id, signal) : undefined };
     },
   }),
