@@ -13,7 +13,7 @@ const tokensOf = (value: unknown) => countTokens(JSON.stringify(value));
 const toolNames = (body): string[] => body.tools.map((tool) => tool.function.name);
 const numbered = (count: number) =>
   Array.from({ length: count }, (_, line) => `line ${line} of the notes\n`).join("");
-const summaries = (items) => items.filter(({ kind }) => kind === "summary");
+const summaries = (items) => items.filter(({ summary }) => summary);
 const summarising = (body) => (body.tools ? undefined : { text: "The word is plum." });
 
 beforeAll(async () => {
@@ -148,7 +148,7 @@ test.each([
   const noisy = calling("launch_process", { command: "seq 20000", wait_for_completion: true });
   const items = await model.turn("Study the notes", [...reads, noisy, { text: "Done." }]);
   expect(items.filter(({ status }) => status === "completed")).toHaveLength(7);
-  expect(summaries(items)[0].text).toBe("The word is plum.");
+  expect(summaries(items)[0].summary).toBe("The word is plum.");
   expect(Math.max(...model.requests.map(({ body }) => tokensOf(body)))).toBeLessThan(size);
   const { messages } = model.lastBody();
   expect(messages[1].content).toMatch(/^Study the notes[^]*plum/);
@@ -214,5 +214,5 @@ test("a summary that fails loses nothing, and is made at the next message", asyn
     { text: expect.stringContaining("rate limit") },
   ]);
   isDown = false;
-  expect(await model.turn("Again")).toMatchObject([{ kind: "summary" }, { kind: "agent" }]);
+  expect(await model.turn("Again")).toMatchObject([{ summary: "The word is plum." }, { kind: "agent" }]);
 });

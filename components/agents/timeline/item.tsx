@@ -25,6 +25,19 @@ export const Item = memo(function Item({ item, isToggled, onToggle }: ItemProps)
   const runs = processIds.map((id) => <RunTail key={id} processId={id} />);
   const toggle = (): void => onToggle(item.index);
 
+  if (item.summary)
+    return (
+      <Disclosure
+        icon={<Info className="size-3.5 shrink-0 text-muted" />}
+        title={text}
+        isMuted
+        isOpen={isToggled}
+        onToggle={toggle}
+      >
+        <Markdown text={item.summary} />
+      </Disclosure>
+    );
+
   switch (kind) {
     case "user":
       return (
@@ -53,18 +66,6 @@ export const Item = memo(function Item({ item, isToggled, onToggle }: ItemProps)
           <div className="text-muted">
             <Markdown text={text} />
           </div>
-        </Disclosure>
-      );
-    case "summary":
-      return (
-        <Disclosure
-          icon={<Info className="size-3.5 shrink-0 text-muted" />}
-          title="Summarised to fit the model's context"
-          isMuted
-          isOpen={isToggled}
-          onToggle={toggle}
-        >
-          <Markdown text={text} />
         </Disclosure>
       );
     case "tool_call":

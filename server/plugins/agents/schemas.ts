@@ -9,7 +9,7 @@ export const engineId = z.string().min(1).max(200).describe("acp:KEY or llm:NAME
 export const timelineItem = z.object({
   index: z.int(),
   time: z.int(),
-  kind: z.enum(["user", "agent", "thought", "tool_call", "plan", "error", "notice", "switch", "summary"]),
+  kind: z.enum(["user", "agent", "thought", "tool_call", "plan", "error", "notice", "switch"]),
   text: z.string().optional().describe("For a tool call, its title."),
   by: z.string().optional().describe("Who wrote a user's message."),
   mentions: z.array(z.string()).optional().describe("The files that it points at."),
@@ -18,6 +18,7 @@ export const timelineItem = z.object({
   tool_name: z.string().optional().describe("For a call by the built-in engine."),
   input: z.string().optional().describe("A tool call's input, as JSON."),
   output: z.string().optional().describe("A tool call's result, or the stderr behind an error."),
+  summary: z.string().optional().describe("Of a notice: what the model gets in place of older items."),
   diffs: z
     .array(z.object({ path: z.string(), old_text: z.string().optional(), new_text: z.string() }))
     .optional(),

@@ -7,6 +7,7 @@ const VARIABLES_FIELD = /^env(ironment)?$/;
 
 /** An item as one reader is shown it. A tool call may hold commands and their variables. */
 export function itemFor(caller: Caller, { memo: _memo, ...item }: TimelineItem): TimelineItem {
+  if (item.summary && caller.role === "viewer") return { ...item, summary: masked(item.summary) };
   if (item.kind !== "tool_call" || caller.role !== "viewer") return item;
   const { text, input, output } = item;
   return {

@@ -117,12 +117,13 @@ export class Conversation {
     if (older.every(wouldStay)) return false;
 
     const tokens = Math.min(MAX_SUMMARY_TOKENS, room * SHARES.summary);
-    const text = await summarise(
+    const summary = await summarise(
       older.map(({ exchange }) => exchange),
       { model: this.reader, size: this.size, tokens },
       signal,
     );
-    timeline.add({ kind: "summary", text, memo: summaryMemo(keptFrom) });
+    const text = "Summarised to fit the model's context.";
+    timeline.add({ kind: "notice", text, summary, memo: summaryMemo(keptFrom) });
     this.#uncounted = 0;
     return true;
   }

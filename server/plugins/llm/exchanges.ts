@@ -21,7 +21,7 @@ const SHOWS_A_STEP = new Set<TimelineItem["kind"]>(["agent", "thought", "tool_ca
 
 /** The conversation from its latest summary on. It comes from the timeline alone, so it survives restarts and switches. */
 export function exchangesOf(items: TimelineItem[]): Exchange[] {
-  const summary = items.findLast(({ kind }) => kind === "summary");
+  const summary = items.findLast((item) => item.summary !== undefined);
   if (!summary) return exchangesFrom(items, 0);
 
   const { keptFrom = summary.index } = memoOf(summary);

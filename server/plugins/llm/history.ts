@@ -34,7 +34,7 @@ export function toMessages(
       if (exchange.kind === "reply") return replyMessages(exchange, reader, tokens, newId);
       if (exchange.kind === "user")
         return [{ role: "user", content: await userParts(exchange.item, reader, tokens) }];
-      const text = `${SUMMARY_HEADING}\n\n${shortened(exchange.item.text ?? "", tokens)}`;
+      const text = `${SUMMARY_HEADING}\n\n${shortened(exchange.item.summary ?? "", tokens)}`;
       return [{ role: "user", content: [{ type: "text", text }] }];
     }),
   );

@@ -73,7 +73,7 @@ function namesIn(exchange: Exchange, known: Map<string, unknown>): string[] {
     [...new Set(text.match(/[\w-]+/g))]
       .filter((word) => word.includes("_") && isLoadable(word))
       .slice(0, MAX_NAMED);
-  if (exchange.kind !== "reply") return named(exchange.item.text);
+  if (exchange.kind !== "reply") return named(exchange.item.summary ?? exchange.item.text);
   return callsOf(exchange).flatMap(({ toolName }, position) => {
     const { text = "" } = exchange.results[position] ?? {};
     if (toolName === "find_tools") return foundNames(text);

@@ -94,12 +94,15 @@ export class LlmSession implements EngineSession {
   ): Promise<{ answer: Answer; start: number; notice?: string }> {
     const { timeline } = this.host;
     const { imagesFrom } = this.#model.quirks;
+    let hasToldOfCut = false;
     for (let tries = 1; ; tries += 1) {
       const draft = await this.#conversation.fitted(catalog, signal);
-      if (draft.isMessageCut && timeline.items.at(-1)?.kind !== "notice")
+      if (draft.isMessageCut && !hasToldOfCut) {
+        hasToldOfCut = true;
         this.#notice(
           `Your message is too long for the context of ${this.setup.settings.name}, so its middle was left out.`,
         );
+      }
       const [start, messageId] = [timeline.items.length, newId()];
       try {
         const answer = await ask(this.#model, draft.request, signal, (kind, text) =>

@@ -25,7 +25,9 @@ export async function summarise(
 ): Promise<string> {
   const system = instructionsFor(Math.floor(tokens / 2));
   const partTokens = (): number => Math.min(MAX_PART_TOKENS, size.forRequest * 0.8 - tokens);
-  let summary = exchanges.map((exchange) => (exchange.kind === "summary" ? exchange.item.text : "")).join("");
+  let summary = exchanges
+    .map((exchange) => (exchange.kind === "summary" ? exchange.item.summary : ""))
+    .join("");
   let rest = shortened(exchanges.flatMap(linesOf).join("\n\n"), partTokens() * MAX_PARTS);
   while (rest) {
     const part = startWithin(rest, partTokens());
