@@ -10,6 +10,15 @@ import { bearer } from "../support/team";
 
 const versions = readdirSync(HOMES);
 
+/** Presets and providers come with the release, not the home. Each must stay, but how to install one may change. */
+const withOffersOpen = ({ presets, providers, ...stored }) => ({
+  ...stored,
+  presets: expect.arrayContaining(
+    presets.map(({ key, command, args }) => expect.objectContaining({ key, command, args })),
+  ),
+  providers: expect.arrayContaining(providers),
+});
+
 test("this version's home is kept, with every migration (if not, run `npm run keep-home`)", () => {
   const { version } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
   const kept = readFileSync(join(HOMES, version, "porthole.sql"), "utf8");
@@ -48,7 +57,9 @@ describe.each(versions)("a home from %s", (version) => {
 
   test("gives every answer that its own release gave, with at most new fields", async () => {
     for (const { output, ...question } of answers)
-      expect(await ask(porthole, secrets, question), JSON.stringify(question)).toMatchObject(output);
+      expect(await ask(porthole, secrets, question), JSON.stringify(question)).toMatchObject(
+        question.tool === "agent_get_config" ? withOffersOpen(output) : output,
+      );
   });
 
   test("has its runs' exact bytes, their metrics, and what was approved", async () => {
