@@ -60,10 +60,10 @@ export async function bridgeStdio(base: Client, toolsets: string | undefined): P
           const client = await connect(server, context);
           return (await listTools(client, wanted)).tools;
         },
-        async call(name, asked, context) {
+        async call(name, asked, context, onProgress) {
           const { input, metadata } = withClientEnvironment(base, name, asked ?? {});
           const client = await connect(server, context, metadata);
-          return client.callUntyped(name, JSON.stringify(input), context.mcpReq.signal);
+          return client.callUntyped(name, JSON.stringify(input), context.mcpReq.signal, onProgress);
         },
       },
       toolsets,

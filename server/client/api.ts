@@ -6,11 +6,15 @@ import { text } from "node:stream/consumers";
 import type { inferRouterInputs, inferRouterOutputs } from "@trpc/server";
 import { type ClientOptions, WebSocket } from "ws";
 import { PortholeError } from "../kernel/errors";
+import { JSON_LINES } from "../kernel/replies";
+import type { CallContext } from "../kernel/tool";
 import type { AppRouter } from "../router";
 import { errorIn, foreignAnswer, noAnswer, parseJson } from "./failures";
+import { outputAfterProgress } from "./progress-lines";
 
 export const CONNECT_TIMEOUT_MS = 20_000;
 
+type OnProgress = CallContext["onProgress"];
 type Inputs = inferRouterInputs<AppRouter>;
 type Outputs = inferRouterOutputs<AppRouter>;
 
@@ -23,8 +27,13 @@ export abstract class Api {
     return this.callUntyped(name, JSON.stringify(input)) as Promise<Outputs[Name]>;
   }
 
-  callUntyped(name: string, inputJson: string, signal?: AbortSignal): Promise<unknown> {
-    return this.#send("POST", `/api/tools/${encodeURIComponent(name)}`, inputJson, signal);
+  callUntyped(
+    name: string,
+    inputJson: string,
+    signal?: AbortSignal,
+    onProgress?: OnProgress,
+  ): Promise<unknown> {
+    return this.#send("POST", `/api/tools/${encodeURIComponent(name)}`, inputJson, signal, onProgress);
   }
 
   get(path: string): Promise<unknown> {
@@ -53,16 +62,25 @@ export abstract class Api {
   }
 
   /** Not `fetch`, which gives up on a call that waits for more than five minutes. */
-  async #send(method: string, path: string, body = "", signal?: AbortSignal): Promise<unknown> {
+  async #send(
+    method: string,
+    path: string,
+    body = "",
+    signal?: AbortSignal,
+    onProgress?: OnProgress,
+  ): Promise<unknown> {
     const [url, options] = this.requestTo(path);
     const { origin, protocol } = new URL(url);
     const { request } = protocol === "https:" ? https : http;
     const outgoing = request(url, { ...options, method, signal });
     outgoing.once("socket", limitConnecting);
+    if (onProgress) outgoing.setHeader("accept", `application/json, ${JSON_LINES}`);
     outgoing.setHeader("content-type", "application/json").end(Buffer.from(body));
     try {
       const [response] = (await once(outgoing, "response")) as [IncomingMessage];
       if (response.statusCode !== 200) throw await this.refusal(response, origin);
+      if (response.headers["content-type"] === JSON_LINES)
+        return await outputAfterProgress(response, onProgress);
       const output = parseJson(await text(response));
       if (output === undefined) throw foreignAnswer(response, origin);
       return output;

@@ -14,12 +14,13 @@ export function isOutage(error: unknown): boolean {
 
 /** The error in a response that is no success. */
 export async function errorIn(response: IncomingMessage, place: string): Promise<PortholeError> {
-  const { error } = (parseJson(await text(response)) ?? {}) as {
-    error?: { code?: string; message?: string };
-  };
-  if (typeof error?.message === "string" && Object.hasOwn(ERROR_STATUS, error.code ?? ""))
-    return new PortholeError(error.code as ErrorCode, error.message);
-  return foreignAnswer(response, place);
+  return errorInBody(parseJson(await text(response))) ?? foreignAnswer(response, place);
+}
+
+export function errorInBody(body: unknown): PortholeError | undefined {
+  const { error } = (body ?? {}) as { error?: { code?: string; message?: string; result?: object } };
+  if (typeof error?.message !== "string" || !Object.hasOwn(ERROR_STATUS, error.code ?? "")) return undefined;
+  return new PortholeError(error.code as ErrorCode, error.message, { result: error.result });
 }
 
 export function parseJson(body: string): unknown {

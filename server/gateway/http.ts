@@ -13,8 +13,8 @@ const MAX_PIPELINED = 100;
 const KEEP_ALIVE_MS = 30_000;
 const BODY_TIMEOUT_MS = 300_000;
 
-export function errorBody({ code, message }: PortholeError): { error: { code: string; message: string } } {
-  return { error: { code, message } };
+export function errorBody({ code, message, result }: PortholeError): { error: object } {
+  return { error: { code, message, result } };
 }
 
 export function sendError(response: ServerResponse, error: PortholeError): void {

@@ -7,6 +7,7 @@ import { PortholeError } from "../kernel/errors";
 import { newId } from "../kernel/ids";
 import type { Logger } from "../kernel/logger";
 import type { RouteRequest } from "../kernel/points";
+import { isGuestToolName } from "../kernel/tool";
 import type { Calls } from "./calls";
 import { MAX_BATCH, MAX_BODY_BYTES, readText } from "./http";
 import type { McpCancellations } from "./mcp-cancellations";
@@ -36,13 +37,15 @@ export async function serveMcp(
   const source: ToolSource = {
     toolsets: calls.dispatcher.toolsets(),
     list: (_mcp, toolsets) => calls.describeTools(context, toolsets),
-    call: (name, input, { mcpReq }) =>
+    call: (name, input, { mcpReq }, onProgress) =>
       cancellations.during(client, mcpReq.id, (cancelled) =>
-        calls.call(name, input, context, AbortSignal.any([cancelled, mcpReq.signal])),
+        calls.call(name, input, { ...context, onProgress }, AbortSignal.any([cancelled, mcpReq.signal])),
       ),
   };
   const options = {
     maxRequestBodySize: MAX_BODY_BYTES,
+    // A stream is kept alive. A client's `fetch` gives up on any other answer after five minutes.
+    responseMode: messages.some(callsGuest) ? ("sse" as const) : undefined,
     onerror: (error: Error) => log.debug({ error: error.name }, "An MCP request was refused"),
   };
   const toolsets = url.searchParams.get("toolsets") || undefined;
@@ -53,7 +56,14 @@ export async function serveMcp(
   await toNodeHandler(handler, options)(Object.assign(body, { method, headers, url: request.url }), response);
 }
 
-function messagesIn(body: string): ({ method?: unknown } | null)[] {
+type Message = { method?: unknown; params?: { name?: unknown } | null } | null;
+
+function callsGuest(message: Message): boolean {
+  const name = message?.params?.name;
+  return message?.method === "tools/call" && typeof name === "string" && isGuestToolName(name);
+}
+
+function messagesIn(body: string): Message[] {
   try {
     return [JSON.parse(body) as object | null].flat();
   } catch {

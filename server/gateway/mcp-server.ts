@@ -8,7 +8,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { briefInput, briefOutput } from "../kernel/brief-schemas";
 import { PortholeError, toPortholeError } from "../kernel/errors";
-import { isGuestToolName, type ToolDescription } from "../kernel/tool";
+import { type CallContext, isGuestToolName, type ToolDescription } from "../kernel/tool";
 import { defaultNames, type Toolset } from "../kernel/toolsets";
 import { VERSION } from "../store/installation";
 import { toMcpOutputSchema, toMcpResult } from "./mcp-content";
@@ -33,7 +33,12 @@ function instructionsFor(toolsets: Toolset[]): string {
 export interface ToolSource {
   toolsets: Toolset[];
   list(context: ServerContext, toolsets: string): Promise<ToolDescription[]>;
-  call(name: string, input: unknown, context: ServerContext): Promise<unknown>;
+  call(
+    name: string,
+    input: unknown,
+    context: ServerContext,
+    onProgress: CallContext["onProgress"],
+  ): Promise<unknown>;
   /** Whether the client will be told when the list changes. */
   announcesChanges?: boolean;
 }
@@ -57,11 +62,16 @@ export function createMcpServer(source: ToolSource, toolsets = "default"): Serve
     }
   });
 
+  // Clients of the 2025 protocols take only an object as structured content.
+  const resultOf = (output: unknown): CallToolResult =>
+    server.projectCallToolResult(toMcpResult(output), undefined);
+
   server.setRequestHandler("tools/call", async ({ params }, context): Promise<CallToolResult> => {
     try {
-      return toMcpResult(await source.call(params.name, params.arguments, context));
+      return resultOf(await source.call(params.name, params.arguments, context, progressTo(context)));
     } catch (thrown) {
-      const { code, message } = toPortholeError(thrown);
+      const { code, message, result } = toPortholeError(thrown);
+      if (result) return { ...resultOf(result), isError: true };
       // The protocol wants an unknown tool as its own error, and every other failure where the model sees it.
       if (
         code === "not_found" &&
@@ -78,6 +88,15 @@ export function createMcpServer(source: ToolSource, toolsets = "default"): Serve
     }
   });
   return server;
+}
+
+function progressTo({ mcpReq }: ServerContext): CallContext["onProgress"] {
+  const progressToken = mcpReq._meta?.progressToken;
+  if (progressToken === undefined) return undefined;
+  return (progress) =>
+    void mcpReq
+      .notify({ method: "notifications/progress", params: { ...progress, progressToken } })
+      .catch(() => {});
 }
 
 function toMcpTool(tool: ToolDescription): McpTool {

@@ -3,6 +3,7 @@ import { sendJson } from "../kernel/replies";
 import type { Arrivals } from "./arrivals";
 import type { Calls } from "./calls";
 import { readJson } from "./http";
+import { answerWithProgress } from "./progress-lines";
 
 /** The plain HTTP API: JSON in, JSON out. */
 export function toolRoutes(calls: Calls, arrivals: Arrivals): HttpRoute[] {
@@ -20,10 +21,13 @@ export function toolRoutes(calls: Calls, arrivals: Arrivals): HttpRoute[] {
       path: "/api/tools/:name",
       async handle({ request, params, context }, response) {
         const [name, input] = [params.name ?? "", await readJson(request)];
-        const once = request.headers["x-request-id"]
-          ? arrivals.of(request)?.callOnce(name, input, context)
-          : undefined;
-        sendJson(response, 200, await (once ?? calls.call(name, input, context)));
+        await answerWithProgress(request, response, (onProgress) => {
+          const reporting = { ...context, onProgress };
+          const once = request.headers["x-request-id"]
+            ? arrivals.of(request)?.callOnce(name, input, reporting)
+            : undefined;
+          return once ?? calls.call(name, input, reporting);
+        });
       },
     },
   ];

@@ -16,13 +16,17 @@ export type ErrorCode = keyof typeof ERROR_STATUS;
 
 /** A failure that the caller is meant to read. The message names the cause and the fix. */
 export class PortholeError extends Error {
+  /** What a tool gave along with its failure, in the form of its output. */
+  readonly result?: object;
+
   constructor(
     readonly code: ErrorCode,
     message: string,
-    options?: ErrorOptions,
+    options?: ErrorOptions & { result?: object },
   ) {
     super(message, options);
     this.name = "PortholeError";
+    this.result = options?.result;
   }
 }
 

@@ -1,6 +1,8 @@
 /** Answers that the gateway and the plugins' own routes both give. */
 import type { ServerResponse } from "node:http";
 
+export const JSON_LINES = "application/x-ndjson";
+
 export function sendJson(response: ServerResponse, status: number, body: unknown): void {
   const json = Buffer.from(JSON.stringify(body));
   response.writeHead(status, {

@@ -21,6 +21,14 @@ export interface CallContext {
   signal: AbortSignal;
   /** A model reads the answer. Handlers never see this, so the calls that they make get whole answers. */
   forModel?: boolean;
+  /** Present if the caller wants to hear how a long call is going. */
+  onProgress?: (progress: Progress) => void;
+}
+
+export interface Progress {
+  progress: number;
+  total?: number;
+  message?: string;
 }
 
 /** A link that leads back to this box by the way that the caller came. */
