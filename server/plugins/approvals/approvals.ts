@@ -132,6 +132,13 @@ export class Approvals {
     this.#projects.set(credentialId, directory);
   }
 
+  /** For a credential that acts for another. Returns the way to forget it. */
+  shareProject(credentialId: string, withId: string): () => void {
+    const directory = this.#projects.get(credentialId);
+    if (directory !== undefined) this.#projects.set(withId, directory);
+    return () => void this.#projects.delete(withId);
+  }
+
   projectOf({ caller, project }: CallContext): string {
     return this.#projects.get(caller.credential_id) ?? project;
   }

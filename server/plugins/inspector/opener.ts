@@ -3,6 +3,7 @@ import { newCookie } from "../../access/credentials";
 import type { Caller } from "../../kernel/caller";
 import { PortholeError } from "../../kernel/errors";
 import { newId } from "../../kernel/ids";
+import type { Approvals } from "../approvals/plugin";
 import type { Services } from "../services";
 import type { Chromium } from "./chromium";
 import { isLoopback, LOOPBACK_RULES, proxyAllowing } from "./hosts";
@@ -31,6 +32,7 @@ export class Opener {
   constructor(
     private readonly chromium: Chromium,
     private readonly services: Services,
+    private readonly approvals: Approvals,
   ) {}
 
   async url({ url, viewport, processId }: UrlRequest, signal: AbortSignal): Promise<Opened> {
@@ -73,8 +75,11 @@ export class Opener {
     const home = new URL(network.local_url);
     const context = await this.#newContext([`${home.hostname}:${home.port || 80}`], false);
     const id = newId();
+    // The page's calls name no project, and would otherwise count as made in the server's own.
+    const forgetProject = this.approvals.shareProject(caller.credential_id, id);
     const release = async (): Promise<void> => {
       credentials.endWhere((row) => row.id === id);
+      forgetProject();
       await context.close();
     };
 

@@ -1,8 +1,10 @@
+import type { Dispatcher } from "../../kernel/dispatcher";
 import type { Plugin, PluginContext } from "../../kernel/plugin";
 import { httpRoutesPoint } from "../../kernel/points";
 import { subjectKindsPoint } from "../../kernel/subjects";
 import type { CallContext } from "../../kernel/tool";
 import { VERSION } from "../../store/installation";
+import { approvalsPlugin } from "../approvals/plugin";
 import { type Processes, processesPlugin } from "../processes/plugin";
 import type { Services } from "../services";
 import { Chromium } from "./chromium";
@@ -41,9 +43,10 @@ const inspectorTools = (
   opener: Opener,
   screenshots: Screenshots,
   processes: Processes,
+  dispatcher: Dispatcher,
   services: Services,
 ) => ({
-  ...pageTools(targets, pages, opener, processes, services),
+  ...pageTools(targets, pages, opener, processes, dispatcher, services),
   ...componentTools(targets),
   ...itemTools(targets),
   ...actionTools(targets),
@@ -58,14 +61,14 @@ export const inspectorPlugin: Plugin<Services, Inspector> = {
   version: VERSION,
   description:
     "Reads, pictures and drives live pages in the box's Chromium, and the UIs that other plugins supply.",
-  dependsOn: [processesPlugin.id],
+  dependsOn: [processesPlugin.id, approvalsPlugin.id],
   points: [uiTargetsPoint],
   settings: inspectorSettings,
-  toolsets: [{ name: "ui", on_request: "read, click and picture a web page or a Swing UI" }],
+  toolsets: [{ name: "ui", on_request: "read, click and picture a web page or a Swing UI", in_chats: true }],
   async activate(context) {
     const { services, dispatcher, log } = context;
     const chromium = new Chromium(services.config, log);
-    const opener = new Opener(chromium, services);
+    const opener = new Opener(chromium, services, context.use(approvalsPlugin));
     const pages = new Pages(context, opener);
     const targets = new Targets(context, pages);
     const screenshots = new Screenshots(services);
@@ -80,7 +83,7 @@ export const inspectorPlugin: Plugin<Services, Inspector> = {
 
     followAllowedHosts(context, pages);
     context.contributeTools(
-      inspectorTools(targets, pages, opener, screenshots, context.use(processesPlugin), services),
+      inspectorTools(targets, pages, opener, screenshots, context.use(processesPlugin), dispatcher, services),
     );
     context.contribute(subjectKindsPoint, pageSubjects(targets));
     context.contribute(httpRoutesPoint, screenshots.route(dispatcher));

@@ -1,10 +1,13 @@
 import { z } from "zod";
-import { defineTool } from "../../../kernel/tool";
+import type { Dispatcher } from "../../../kernel/dispatcher";
+import { type CallContext, defineTool } from "../../../kernel/tool";
 import { type Processes, processId } from "../../processes/plugin";
 import type { Services } from "../../services";
+import { parseAddress } from "../hosts";
 import { allowedAddress } from "../navigation";
 import { DEFAULT_VIEWPORT, type Opened, type Opener } from "../opener";
 import type { Pages } from "../pages";
+import { previewAt } from "../preview-address";
 import { addressOfProcess } from "../process-address";
 import {
   CONSOLE_LEVELS,
@@ -43,16 +46,21 @@ export function pageTools(
   pages: Pages,
   opener: Opener,
   processes: Processes,
+  dispatcher: Dispatcher,
   services: Services,
 ) {
   const allowed = (text: string): URL => allowedAddress(text, services);
 
-  const open = async (input: z.output<typeof attachment>, signal: AbortSignal): Promise<Opened> => {
-    const { url = "", process_id, port, cdp_url, target, ...viewport } = input;
+  const open = async (input: z.output<typeof attachment>, call: CallContext): Promise<Opened> => {
+    const { url, process_id, port, cdp_url, target, ...viewport } = input;
     if (cdp_url) return opener.cdp(cdp_url, target);
-    if (!process_id) return opener.url({ url: allowed(url), viewport }, signal);
-    const found = await addressOfProcess(processes, process_id, port);
-    const opened = await opener.url({ url: allowed(found.address), viewport, processId: process_id }, signal);
+    const asked = url === undefined ? undefined : parseAddress(url);
+    // The box's browser has no sign-in for a preview, so it goes straight to the run behind it.
+    const run = asked ? await previewAt(asked, dispatcher, call) : { process_id, port };
+    if (!run?.process_id) return opener.url({ url: allowed(url ?? ""), viewport }, call.signal);
+    const found = await addressOfProcess(processes, run.process_id, run.port);
+    const start = allowed(found.address + (asked ? asked.pathname + asked.search + asked.hash : ""));
+    const opened = await opener.url({ url: start, viewport, processId: run.process_id }, call.signal);
     return { ...opened, warnings: [...found.warnings, ...opened.warnings] };
   };
 
@@ -71,7 +79,7 @@ export function pageTools(
       input: attachment,
       output: pageResult,
       async run(input, context) {
-        const opened = await pages.attach(context, (signal) => open(input, signal));
+        const opened = await pages.attach(context, (signal) => open(input, { ...context, signal }));
         return { ...(await opened.page.info()), warnings: opened.warnings };
       },
     }),
