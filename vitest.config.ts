@@ -2,7 +2,7 @@ import { defineConfig, type TestUserConfig } from "vitest/config";
 
 /** What `npm test` leaves to `npm run test:slow`. It keeps the main job in a browser, and on a fleet. */
 const SLOW = [
-  "tests/{packaging,faults,upgrade,jvm}/**/*.test.ts",
+  "tests/{packaging,faults,upgrade,jvm,mounts}/**/*.test.ts",
   "tests/{answers/pages,cli/environment,cli/forward,explorer/corpus,logs/bounds,previews/memory,processes/retention,stacks/probes}.test.ts",
   "tests/agents/{configuration,llm-*}.test.ts",
   "tests/{alerts,browser,fleet}/!(main-job).test.ts",

@@ -11,6 +11,8 @@ export interface Toolset {
   in_chats?: boolean;
   /** It is listed beside whichever are chosen, since their answers may point to it. */
   always?: boolean;
+  /** For one whose tools come from servers that start in the background. Waits for those, and names any that are late. */
+  stillConnectingAt?: (deadline: AbortSignal) => Promise<string[]>;
 }
 
 export const toolsetsPoint: ExtensionPoint<Toolset> = {

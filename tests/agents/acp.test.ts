@@ -15,7 +15,7 @@ const acpAgents = {
   missing: { command: "no-such-agent" },
 };
 const mcpServers = {
-  notes: { command: "sh", args: ["-c", "cat"], env: { KEY: "s3cret" } },
+  notes: { command: "sh", args: ["-c", "exit"], env: { KEY: "s3cret" } },
   far: { url: "http://127.0.0.1:1/sse" },
 };
 const porthole = sharedPorthole({ config: JSON.stringify({ acpAgents, mcpServers }) });
@@ -274,16 +274,14 @@ test("files inside the chat's directory are free, and all else needs a person, e
   expect(readFileSync(join(outside, "created"), "utf8")).toBe("new");
 });
 
-test("the agent gets the MCP servers that it can use, and a token of its own that ends with the chat", async () => {
+test("the agent gets Porthole's MCP server alone, with a token of its own that ends with the chat", async () => {
   const [plain, full] = [await newChat(porthole, "acp:plain"), await newChat(porthole, "acp:full")];
   const [overStdio, overHttp] = [
     (await plain.ask("inspect")).mcpServers,
     (await full.ask("inspect")).mcpServers,
   ];
-  expect(overStdio).toMatchObject([
-    { name: "porthole", env: [{ name: "PORTHOLE_TOKEN" }] },
-    { name: "notes", env: [{ value: "s3cret" }] },
-  ]);
+  expect(overStdio).toMatchObject([{ name: "porthole", env: [{ name: "PORTHOLE_TOKEN" }] }]);
+  expect(JSON.stringify([overStdio, overHttp])).not.toContain("s3cret");
   expect(overHttp[0].url).toContain(`${porthole.url}/mcp`);
   expect(overHttp[0].url).toMatch(/[=,]ide\b/);
 

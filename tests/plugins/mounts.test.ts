@@ -167,10 +167,8 @@ test("config.yaml is followed live, and an edit keeps its comments, other keys, 
     expect(saved).toContain(kept);
   }
 
-  writeFileSync(real, `${saved}    disabled: perhaps\r\n`);
-  await expect
-    .poll(async () => (await own.call("mount_list")).config_problem)
-    .toMatch(/line \d+: mcpServers.mock.disabled/);
+  writeFileSync(real, `${saved}port: [\r\n`);
+  await expect.poll(async () => (await own.call("mount_list")).config_problem).toMatch(/line \d+: /);
   expect((await own.tryCall("mount_remove", { name: "mock" })).status).toBe(400);
   expect(isAlive(pid)).toBe(true);
   writeFileSync(real, `${saved}    disabled: true\r\n`);

@@ -1,24 +1,21 @@
 import type { McpCapabilities, McpServer } from "@agentclientprotocol/sdk";
 import { chatNames, type Toolset } from "../../kernel/toolsets";
 import { CLI_PATH } from "../../store/installation";
-import { findProgram } from "../../system/find-program";
 import type { ChatHost } from "../agents/plugin";
-import { mountSettings } from "../mounts/plugin";
 import type { Services } from "../services";
+
+const MOUNT_PATIENCE_MS = 15_000;
 
 const asList = (values: Record<string, string>): { name: string; value: string }[] =>
   Object.entries(values).map(([name, value]) => ({ name, value }));
 
-/** Porthole's own server with the chat's token, and the configured ones whose transport the agent has. */
+/** Porthole's own server with the chat's token. The mounts come through it, so their secrets stay here. */
 export function mcpServersFor(
   host: ChatHost,
-  { services: { config, network, home }, toolsets }: { services: Services; toolsets: Toolset[] },
+  { services: { network, home }, toolsets }: { services: Services; toolsets: Toolset[] },
   capabilities: McpCapabilities = {},
 ): McpServer[] {
-  // Without the mounts, which the agent is given directly.
-  const listed = chatNames(toolsets)
-    .filter((name) => name !== "mounts")
-    .join();
+  const listed = chatNames(toolsets).join();
   const headers = {
     Authorization: `Bearer ${host.token}`,
     "x-porthole-project": host.directory,
@@ -39,15 +36,22 @@ export function mcpServersFor(
           args: [CLI_PATH, "mcp", "--home", home.root, "--toolsets", listed],
           env: asList({ PORTHOLE_TOKEN: host.token }),
         };
+  return [own];
+}
 
-  const configured = Object.entries(config.of(mountSettings).mcpServers).flatMap(
-    ([name, server]): McpServer[] => {
-      const { command, args, env, url = "", disabled } = server;
-      if (disabled || name === own.name) return [];
-      if (command) return [{ name, command: findProgram(command) ?? command, args, env: asList(env) }];
-      const type = server.type === "sse" || (!server.type && /\/sse\/?$/.test(url)) ? "sse" : "http";
-      return capabilities[type] ? [{ type, name, url, headers: asList(server.headers ?? {}) }] : [];
-    },
+/** Most agents list their tools once, as their session starts, and would never learn of a mount that connects later. */
+export async function waitForMounts(
+  host: ChatHost,
+  toolsets: Toolset[],
+  agentEnded: Promise<unknown>,
+): Promise<void> {
+  const deadline = AbortSignal.timeout(MOUNT_PATIENCE_MS);
+  const waiting = Promise.all(
+    toolsets.flatMap(({ stillConnectingAt }) => stillConnectingAt?.(deadline) ?? []),
   );
-  return [own, ...configured];
+  const late = await Promise.race([waiting, agentEnded.then(() => [])]);
+  for (const name of late.flat()) {
+    const text = `The MCP server ${name} is still connecting, so this chat may not have its tools.`;
+    host.timeline.add({ kind: "notice", text });
+  }
 }

@@ -11,13 +11,12 @@ import {
   type Message,
   type SessionHealth,
 } from "../agents/plugin";
-import { mountSettings } from "../mounts/plugin";
 import { loginEnvironmentIn, type Processes } from "../processes/plugin";
 import type { Services } from "../services";
 import { AcpConnection, AgentRefusal } from "./acp-connection";
 import { clientApp } from "./client-app";
 import { Conversation } from "./conversation";
-import { mcpServersFor } from "./mcp-servers";
+import { mcpServersFor, waitForMounts } from "./mcp-servers";
 import { SessionOptions } from "./options";
 import { Terminals } from "./terminals";
 import { Trace } from "./trace";
@@ -46,9 +45,7 @@ export class AcpSession implements EngineSession {
     private readonly setup: AgentSetup,
     private readonly host: ChatHost,
   ) {
-    const servers = Object.values(setup.services.config.of(mountSettings).mcpServers);
-    const variables = [setup.settings.env, ...servers.flatMap(({ env, headers }) => [env, headers ?? {}])];
-    this.#trace = new Trace([host.token, ...variables.flatMap((values) => Object.values(values))]);
+    this.#trace = new Trace([host.token, ...Object.values(setup.settings.env)]);
     this.#terminals = new Terminals(setup.processes, host);
     this.#options = new SessionOptions(host);
     this.#updates = new Updates(host, this.#options, (id) => this.#terminals.runOf(id));
@@ -133,6 +130,7 @@ export class AcpSession implements EngineSession {
       const connection = await this.#connect();
       const { host, setup } = this;
       const parts = { name: setup.name, host, options: this.#options, updates: this.#updates };
+      await waitForMounts(host, setup.toolsets, connection.process.ended);
       const mcpServers = mcpServersFor(host, setup, connection.info.agentCapabilities?.mcpCapabilities);
       this.#conversation = await Conversation.open(connection, parts, { cwd: host.directory, mcpServers });
       host.offer({ auth_methods: undefined });

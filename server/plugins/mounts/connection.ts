@@ -1,156 +1,189 @@
 /** One attempt to speak to another MCP server. The SDK's client is loaded with this file, at the first mount. */
-import { statSync } from "node:fs";
-import { homedir } from "node:os";
-import type { Readable } from "node:stream";
 import {
   type CallToolResult,
-  Client,
+  type Client,
   type Tool as McpTool,
   ProtocolError,
-  ProtocolErrorCode,
-  SdkError,
-  SdkErrorCode,
-  SSEClientTransport,
-  StreamableHTTPClientTransport,
-  type Transport,
 } from "@modelcontextprotocol/client";
-import pTimeout, { TimeoutError } from "p-timeout";
-import { messageOf, PortholeError } from "../../kernel/errors";
-import { VERSION } from "../../store/installation";
-import { resolveTyped } from "../../store/typed-path";
+import { PortholeError } from "../../kernel/errors";
+import type { CallContext, Progress } from "../../kernel/tool";
+import { explain, isTimeout, refusalIn } from "./failures";
+import { TOO_LARGE_CODE } from "./lines";
+import { blameFor } from "./mounted-tool";
+import type { Secrets } from "./secrets";
+import { Session, type SessionListener, type Way } from "./session";
 import type { McpServerSettings, McpTransport } from "./settings";
-import { TreeStdioTransport } from "./stdio-transport";
+import { listTools } from "./tool-list";
+import { withVariables } from "./variables";
 
-const STOP_GRACE_MS = 1000;
-
-export interface ConnectionListener {
-  onStderr(text: string): void;
-  /** The tools may have changed, or the link may be broken. */
-  onDoubt(): void;
-  onClose(): void;
-}
+/** Progress starts a call's timeout afresh, so a server that reports for ever needs a limit of its own. */
+const MAX_CALL_HOURS = 4;
+const MAX_REPORTS_A_SECOND = 100;
 
 export class Connection {
-  transportName: McpTransport = "stdio";
-  #client?: Client;
-  #transport?: Transport;
+  #settings: McpServerSettings;
+  #session?: Session;
+  /** The current one, and expired ones whose requests are not yet over. */
+  readonly #sessions = new Set<Session>();
+  readonly #renewals = new WeakMap<Session, Promise<Session>>();
+  #calls = 0;
   #closed = false;
 
   constructor(
-    private readonly settings: McpServerSettings,
-    private readonly listener: ConnectionListener,
-  ) {}
+    settings: McpServerSettings,
+    private readonly secrets: Secrets,
+    private readonly listener: SessionListener,
+  ) {
+    this.#settings = settings;
+  }
+
+  get transportName(): McpTransport | undefined {
+    return this.#session?.way[0];
+  }
 
   get serverName(): string | undefined {
-    const server = this.#client?.getServerVersion();
-    return server && `${server.name} ${server.version}`;
+    const server = this.#session?.client.getServerVersion();
+    return server && this.secrets.hide(`${server.name} ${server.version}`.trim());
   }
 
   async open(): Promise<void> {
-    const { url, type } = this.settings;
-    if (url === undefined) {
-      // Some programs exit when asked to negotiate, so that is kept for one that refuses the usual handshake.
-      return this.#connect("stdio", "legacy").catch((error: unknown) => {
-        if (!(error instanceof ProtocolError)) throw error;
-        return this.#connect("stdio", "auto");
-      });
-    }
-    if (type === "sse") return this.#connect("sse", "legacy");
-    // The protocol's own rule for a bare URL: try Streamable HTTP, and then the older SSE.
-    return this.#connect("http", "auto").catch((error: unknown) => {
-      if (type === "http" || isTimeout(error)) throw error;
-      return this.#connect("sse", "legacy").catch(() => Promise.reject(error));
-    });
+    this.#settings = await withVariables(this.#settings, this.secrets);
+    await (this.#settings.url === undefined ? this.#openProgram() : this.#openUrl());
   }
 
-  async listTools(): Promise<McpTool[]> {
-    const options = { timeout: this.settings.timeout, cacheMode: "refresh" } as const;
-    return (await this.#client?.listTools(undefined, options))?.tools ?? [];
-  }
-
-  async call(name: string, input: Record<string, unknown>, signal: AbortSignal): Promise<CallToolResult> {
-    const { timeout } = this.settings;
+  /** Undefined if the server is too busy with a call to answer, as one with a single thread is. */
+  async listTools(enough: number): Promise<McpTool[] | undefined> {
     try {
-      if (!this.#client) throw new Error("It is not connected.");
-      return await this.#client.callTool({ name, arguments: input }, { signal, timeout });
+      return await this.#request((client) => listTools(client, enough, this.#settings.timeout));
     } catch (error) {
-      if (error instanceof ProtocolError) {
-        const isInputError = error.code === Number(ProtocolErrorCode.InvalidParams);
-        throw new PortholeError(isInputError ? "invalid_input" : "internal", error.message);
-      }
-      this.listener.onDoubt();
-      const cause = isTimeout(error) ? `within its timeout of ${timeout} ms` : `(${explain(error)})`;
-      throw new PortholeError("unavailable", `The mounted server did not answer ${cause}.`);
+      if (isTimeout(error) && this.#calls > 0) return undefined;
+      throw error;
     }
+  }
+
+  async call(tool: McpTool, input: Record<string, unknown>, context: CallContext): Promise<CallToolResult> {
+    const overdue = new AbortController();
+    const timer = setTimeout(() => overdue.abort(), MAX_CALL_HOURS * 3_600_000);
+    const options = {
+      signal: AbortSignal.any([context.signal, overdue.signal]),
+      timeout: this.#settings.timeout,
+      resetTimeoutOnProgress: true,
+      onprogress: this.#reporterTo(context),
+      // The SDK would throw away a result that breaks its schema, so `mountedTool` checks that.
+      toolDefinition: { name: tool.name, inputSchema: tool.inputSchema },
+    };
+    this.#calls += 1;
+    try {
+      return await this.#request((client) => client.callTool({ name: tool.name, arguments: input }, options));
+    } catch (error) {
+      if (context.signal.aborted) throw error;
+      if (!overdue.signal.aborted) throw this.#failureOf(error);
+      throw new PortholeError(
+        "unavailable",
+        `The mounted server did not finish within ${MAX_CALL_HOURS} hours.`,
+      );
+    } finally {
+      this.#calls -= 1;
+      clearTimeout(timer);
+    }
+  }
+
+  explain(error: unknown): string {
+    return explain(error, this.secrets);
   }
 
   async close(): Promise<void> {
     this.#closed = true;
-    await this.#disconnect();
+    await Promise.all([...this.#sessions].map((session) => this.#end(session)));
   }
 
-  async #connect(name: McpTransport, mode: "legacy" | "auto"): Promise<void> {
-    await this.#disconnect();
+  /** Some programs exit when asked to negotiate, so that is kept for one that refuses the usual handshake. */
+  #openProgram(): Promise<Session> {
+    const startedAt = performance.now();
+    return this.#start(["stdio", "legacy"]).catch((error: unknown) => {
+      if (!(error instanceof ProtocolError)) throw error;
+      return this.#start(["stdio", "auto", performance.now() - startedAt]).catch(() => Promise.reject(error));
+    });
+  }
+
+  /** From the newest protocol to the oldest. Older servers fail `server/discover` in every way, so any failure leads on. */
+  async #openUrl(): Promise<Session> {
+    const { type } = this.#settings;
+    if (type === "sse") return this.#start(["sse", "legacy"]);
+    try {
+      return await this.#start(["http", "auto"]).catch(() => this.#start(["http", "legacy"]));
+    } catch (error) {
+      if (type === "http" || isTimeout(error) || isDenial(error)) throw error;
+      return this.#start(["sse", "legacy"]).catch((last: unknown) =>
+        Promise.reject(isDenial(last) ? last : error),
+      );
+    }
+  }
+
+  async #start(way: Way): Promise<Session> {
     if (this.#closed) throw new Error("The mount was closed.");
-    const { timeout } = this.settings;
-    const client = new Client(
-      { name: "porthole", version: VERSION },
-      {
-        versionNegotiation: { mode },
-        listChanged: {
-          tools: { autoRefresh: false, debounceMs: 50, onChanged: () => this.listener.onDoubt() },
-        },
-      },
-    );
-    this.transportName = name;
-    this.#client = client;
-    this.#transport = this.#createTransport(name);
-    // The SDK's timeout covers requests, but not an event stream that never opens.
-    await pTimeout(client.connect(this.#transport, { timeout }), { milliseconds: timeout });
-    client.onclose = () => this.listener.onClose();
-    client.onerror = () => this.listener.onDoubt();
+    const session = new Session(way, this.#settings, this.listener);
+    this.#sessions.add(session);
+    try {
+      await session.open();
+    } catch (error) {
+      await this.#end(session);
+      throw error;
+    }
+    return (this.#session = session);
   }
 
-  #createTransport(name: McpTransport): Transport {
-    const { command = "", args, env, cwd = ".", url = "", headers } = this.settings;
-    const requestInit = { headers: headers ?? {} };
-    if (name === "http") return new StreamableHTTPClientTransport(new URL(url), { requestInit });
-    if (name === "sse") return new SSEClientTransport(new URL(url), { requestInit });
-
-    const directory = resolveTyped(homedir(), cwd);
-    if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory()) {
-      throw new Error(`Its cwd, ${directory}, is not a directory.`);
-    }
-    const transport = new TreeStdioTransport({ command, args, env, cwd: directory, stderr: "pipe" });
-    (transport.stderr as Readable)
-      .setEncoding("utf8")
-      .on("data", (text: string) => this.listener.onStderr(text));
-    return transport;
+  async #end(session: Session): Promise<void> {
+    await session.close().catch(() => {});
+    this.#sessions.delete(session);
   }
 
-  async #disconnect(): Promise<void> {
-    const transport = this.#transport;
-    if (this.#client) Object.assign(this.#client, { onclose: undefined, onerror: undefined });
-    this.#client = undefined;
-    this.#transport = undefined;
-    if (transport instanceof StreamableHTTPClientTransport) {
-      await pTimeout(transport.terminateSession(), { milliseconds: STOP_GRACE_MS }).catch(() => {});
+  /** A server that has forgotten the session has not run the request, so it is safe to send again in a new one. */
+  async #request<Result>(request: (client: Client) => Promise<Result>): Promise<Result> {
+    const session = this.#session;
+    if (!session) throw new Error("It is not connected.");
+    try {
+      return await session.run(request);
+    } catch (error) {
+      if (!session.hasExpiredBy(error)) throw error;
+      const renewal = this.#renewals.get(session) ?? this.#renew(session);
+      this.#renewals.set(session, renewal);
+      return (await renewal).run(request);
     }
-    await transport?.close();
+  }
+
+  async #renew(expired: Session): Promise<Session> {
+    const session = await this.#start(expired.way);
+    void Promise.allSettled(expired.requests).then(() => this.#end(expired));
+    // A server that has restarted may have other tools.
+    this.listener.onDoubt();
+    return session;
+  }
+
+  #reporterTo({ onProgress }: CallContext): (report: Progress) => void {
+    let [second, count] = [0, 0];
+    return ({ progress, total, message }) => {
+      const now = Math.floor(performance.now() / 1000);
+      [second, count] = [now, now === second ? count + 1 : 1];
+      if (count > MAX_REPORTS_A_SECOND) return;
+      onProgress?.({ progress, total, message: message && this.secrets.hide(message) });
+    };
+  }
+
+  #failureOf(error: unknown): PortholeError {
+    if (error instanceof PortholeError) return error;
+    if (error instanceof ProtocolError) {
+      const code = error.code === TOO_LARGE_CODE ? "too_large" : blameFor(error.message, error.code);
+      return new PortholeError(code, this.secrets.hide(error.message));
+    }
+    this.listener.onDoubt();
+    const message = isTimeout(error)
+      ? `The mounted server did not answer within its timeout of ${this.#settings.timeout} ms.`
+      : `The call to the mounted server failed. ${this.explain(error)}`;
+    return new PortholeError("unavailable", message);
   }
 }
 
-function isTimeout(error: unknown): boolean {
-  if (error instanceof TimeoutError) return true;
-  return error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
-}
-
-/** A short reason for people. `fetch` keeps the real one in the error's cause. */
-export function explain(error: unknown): string {
-  if (isTimeout(error)) return "It did not answer in time.";
-  const { code, path } = error as NodeJS.ErrnoException;
-  if (code === "ENOENT") return `The program ${path} was not found.`;
-  if (code === SdkErrorCode.ConnectionClosed) return "It closed the connection.";
-  const cause = error instanceof Error ? error.cause : undefined;
-  return cause instanceof Error ? explain(cause) : messageOf(error).slice(0, 300);
+function isDenial(error: unknown): boolean {
+  return [401, 403].includes(refusalIn(error)?.status ?? 0);
 }

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Tool as McpTool } from "@modelcontextprotocol/client";
-import { messageOf, PortholeError } from "../../kernel/errors";
-import type { Release } from "../../kernel/extensions";
+import { PortholeError } from "../../kernel/errors";
 import type { PluginContext } from "../../kernel/plugin";
-import { toolsPoint } from "../../kernel/points";
 import type { Services } from "../services";
 import type { Connection } from "./connection";
-import { mountedTool, type RemoteCall } from "./mounted-tool";
-import type { McpServerSettings } from "./settings";
+import type { RemoteCall, ToolMaker } from "./mounted-tool";
+import { Secrets } from "./secrets";
+import type { ServedTools } from "./served-tools";
+import type { MountEntry } from "./settings";
 
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 30_000;
@@ -22,12 +22,10 @@ const MAX_TOOLS = 500;
 export class Mount {
   state: "connecting" | "connected" | "failed" = "connecting";
   problem?: string;
-  stderr = "";
-  /** They stay while it reconnects, so that a client's list does not flicker. */
-  toolNames: string[] = [];
   connection?: Connection;
+  readonly #secrets = new Secrets();
+  #stderr = "";
   #definitions: McpTool[] = [];
-  #toolReleases: Release[] = [];
   #failures = 0;
   #connectedAt = Infinity;
   #timer?: NodeJS.Timeout;
@@ -36,37 +34,49 @@ export class Mount {
 
   constructor(
     private readonly name: string,
-    private readonly settings: McpServerSettings,
+    private readonly settings: MountEntry,
     private readonly context: PluginContext<Services>,
+    private readonly served: ServedTools,
     private readonly onChange: () => void,
   ) {
     context.onRelease(async () => {
       this.#closed = true;
+      // Until now the tools stay, even while it reconnects, so that a client's list does not flicker.
+      served.set(name);
       await this.#drop();
     });
-    void this.#connect();
+    if (settings.mistake) this.#show("failed", settings.mistake.message);
+    else void this.#connect();
+  }
+
+  get stderr(): string {
+    return this.#secrets.hide(this.#stderr).slice(-MAX_STDERR_LENGTH);
   }
 
   async #connect(): Promise<void> {
-    const { Connection, explain } = await import("./connection");
+    const [{ Connection }, { ToolMaker }] = await Promise.all([
+      import("./connection"),
+      import("./mounted-tool"),
+    ]);
     if (this.#closed) return;
     const isCurrent = (): boolean => this.connection === connection;
     const lose = (problem: string): void => (isCurrent() ? this.#retryLater(problem) : undefined);
 
     const check = async (): Promise<void> => {
       this.#checkIsNear = false;
-      const tools = await connection.listTools();
+      const tools = await connection.listTools(MAX_TOOLS);
       if (!isCurrent()) return;
       if (this.state !== "connected") this.#connectedAt = performance.now();
-      this.#register(tools);
+      if (tools) this.#register(tools, ToolMaker);
       if (!this.#checkIsNear) checkIn(HEALTH_CHECK_MS);
     };
     const checkIn = (delayMs: number): void =>
-      this.#schedule(() => check().catch((error: unknown) => lose(explain(error))), delayMs);
+      this.#schedule(() => check().catch((error: unknown) => lose(connection.explain(error))), delayMs);
 
-    const connection: Connection = new Connection(this.settings, {
+    const connection: Connection = new Connection(this.settings, this.#secrets, {
       onStderr: (text) => {
-        this.stderr = (this.stderr + text).slice(-MAX_STDERR_LENGTH);
+        // More is kept than is shown, so that the cut never leaves half of a secret in view.
+        this.#stderr = (this.#stderr + text).slice(-4 * MAX_STDERR_LENGTH);
         this.onChange();
       },
       onDoubt: () => {
@@ -80,30 +90,28 @@ export class Mount {
     await connection
       .open()
       .then(check)
-      .catch((error: unknown) => lose(explain(error)));
+      .catch((error: unknown) => lose(connection.explain(error)));
   }
 
-  #register(tools: McpTool[]): void {
-    if (this.state === "connected" && isDeepStrictEqual(tools, this.#definitions)) return;
-    this.#definitions = tools;
-    for (const release of this.#toolReleases.splice(0)) void release();
+  #register(definitions: McpTool[], Maker: typeof ToolMaker): void {
+    if (this.state === "connected" && isDeepStrictEqual(definitions, this.#definitions)) return;
+    this.#definitions = definitions;
+    const maker = new Maker(this.#call, this.#secrets);
+    const named = definitions.filter(({ name }) => name !== "");
+    const tools = named
+      .slice(0, MAX_TOOLS)
+      .map((tool) => [tool.name, (name: string) => maker.make(name, tool)] as const);
+    this.served.set(this.name, { context: this.context, tools: new Map(tools) });
 
-    const problems = tools.length > MAX_TOOLS ? [`Only the first ${MAX_TOOLS} tools are served.`] : [];
-    this.toolNames = tools.slice(0, MAX_TOOLS).flatMap((definition) => {
-      try {
-        const tool = mountedTool(this.name, definition, this.#call);
-        this.#toolReleases.push(this.context.contribute(toolsPoint, tool));
-        return tool.name;
-      } catch (error) {
-        problems.push(messageOf(error));
-        return [];
-      }
-    });
-    this.#show("connected", problems[0]);
+    const problems = [
+      named.length > MAX_TOOLS && `Only the first ${MAX_TOOLS} tools are served.`,
+      named.length < definitions.length && "A tool without a name is not served.",
+    ];
+    this.#show("connected", problems.filter(Boolean).join(" ") || undefined);
   }
 
-  readonly #call: RemoteCall = (tool, input, signal) => {
-    if (this.state === "connected" && this.connection) return this.connection.call(tool, input, signal);
+  readonly #call: RemoteCall = (tool, input, context) => {
+    if (this.state === "connected" && this.connection) return this.connection.call(tool, input, context);
     const fix = "Porthole keeps trying, and Settings shows why it fails.";
     throw new PortholeError("unavailable", `The MCP server ${this.name} is not connected. ${fix}`);
   };

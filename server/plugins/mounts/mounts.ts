@@ -1,9 +1,11 @@
+import { EventEmitter, once } from "node:events";
 import { isDeepStrictEqual } from "node:util";
 import type { BusEvent } from "../../kernel/events";
 import type { PluginContext } from "../../kernel/plugin";
 import type { Services } from "../services";
 import { Mount } from "./mount";
-import { type McpServerSettings, mountSettings } from "./settings";
+import { ServedTools } from "./served-tools";
+import { type MountEntry, mountSettings } from "./settings";
 
 export type MountEvent = BusEvent<"mount.changed", null>;
 
@@ -11,29 +13,33 @@ export type MountEvent = BusEvent<"mount.changed", null>;
 const ANNOUNCE_GAP_MS = 100;
 
 interface Entry {
-  settings: McpServerSettings;
+  settings: MountEntry;
   mount?: Mount;
   applied?: Promise<void>;
 }
 
 export const mountPluginId = (name: string): string => `mcp.${name}`;
 
-/** Keeps a guest plugin for each of the config's `mcpServers`. */
+/** Keeps a guest plugin for each of the servers in the config. */
 export class Mounts {
   readonly entries = new Map<string, Entry>();
+  readonly served: ServedTools;
+  readonly #changes = new EventEmitter().setMaxListeners(0);
   /** A change of the config starts a sync of its own, and the one that is waited for must not overtake it. */
   readonly #removals = new Set<Promise<void>>();
   #announcement?: NodeJS.Timeout;
 
   constructor(private readonly context: PluginContext<Services>) {
+    this.served = new ServedTools(context);
     context.onRelease(context.services.config.onChange(() => void this.sync()));
     context.onRelease(() => clearTimeout(this.#announcement));
   }
 
   async sync(): Promise<void> {
-    const { mcpServers } = this.context.services.config.of(mountSettings);
+    const { mcpServers, servers } = this.context.services.config.of(mountSettings);
+    const wanted = { ...servers, ...mcpServers };
     for (const name of this.entries.keys()) {
-      if (Object.hasOwn(mcpServers, name)) continue;
+      if (Object.hasOwn(wanted, name)) continue;
       this.entries.delete(name);
       const removal: Promise<void> = this.context.guests
         .remove(mountPluginId(name))
@@ -41,7 +47,7 @@ export class Mounts {
       this.#removals.add(removal);
     }
     const work: (Promise<void> | undefined)[] = [...this.#removals];
-    for (const [name, settings] of Object.entries(mcpServers)) {
+    for (const [name, settings] of Object.entries(wanted)) {
       const entry = this.entries.get(name);
       work.push(isDeepStrictEqual(entry?.settings, settings) ? entry?.applied : this.start(name, settings));
     }
@@ -50,7 +56,7 @@ export class Mounts {
   }
 
   /** Resolves once any earlier connection is gone. The new one is made in the background. */
-  start(name: string, settings: McpServerSettings): Promise<void> {
+  start(name: string, settings: MountEntry): Promise<void> {
     const entry: Entry = { settings };
     this.entries.set(name, entry);
     const plugin = {
@@ -59,7 +65,7 @@ export class Mounts {
       version: "",
       description: "A mounted MCP server.",
       activate: (context: PluginContext<Services>): void => {
-        entry.mount = new Mount(name, settings, context, () => this.#announce());
+        entry.mount = new Mount(name, settings, context, this.served, () => this.#announce());
       },
     };
     this.#announce();
@@ -67,7 +73,19 @@ export class Mounts {
     return entry.applied;
   }
 
+  /** Waits for the mounts that are making their first connection. Gives the names of those that still are at `deadline`. */
+  async stillConnectingAt(deadline: AbortSignal): Promise<string[]> {
+    for (;;) {
+      const names = [...this.entries]
+        .filter(([, { settings, mount }]) => !settings.disabled && (!mount || mount.state === "connecting"))
+        .map(([name]) => name);
+      if (names.length === 0 || deadline.aborted) return names;
+      await once(this.#changes, "change", { signal: deadline }).catch(() => {});
+    }
+  }
+
   #announce(): void {
+    this.#changes.emit("change");
     this.#announcement ??= setTimeout(() => {
       this.#announcement = undefined;
       this.context.publish({

@@ -1,4 +1,5 @@
 import type { Plugin } from "../../kernel/plugin";
+import { toolsetsPoint } from "../../kernel/toolsets";
 import { VERSION } from "../../store/installation";
 import type { Services } from "../services";
 import { Mounts } from "./mounts";
@@ -15,9 +16,12 @@ export const mountsPlugin: Plugin<Services> = {
   version: VERSION,
   description: "Serves the tools of other MCP servers as Porthole's own.",
   settings: mountSettings,
-  toolsets: [{ name: "mounts" }],
   async activate(context) {
     const mounts = new Mounts(context);
+    context.contribute(toolsetsPoint, {
+      name: "mounts",
+      stillConnectingAt: (deadline) => mounts.stillConnectingAt(deadline),
+    });
     context.contributeTools(mountTools(mounts, context.services.config));
     await mounts.sync();
   },

@@ -7,7 +7,16 @@ import { validate } from "../../kernel/validate";
 import { isSameRecipient, keptSecrets, withStored } from "../../store/command-settings";
 import type { ConfigEdit, ConfigFile } from "../../store/config-file";
 import { mountPluginId, type Mounts } from "./mounts";
-import { MCP_TRANSPORTS, type McpServerSettings, mcpServerSetting } from "./settings";
+import {
+  DEFAULT_SETTINGS,
+  MCP_TRANSPORTS,
+  type McpServerSettings,
+  mcpServerSetting,
+  type MountEntry,
+  mountSettings,
+  SECTIONS,
+  SETTING_KEYS,
+} from "./settings";
 
 const forAdmins = { toolset: "admin", role: "admin", peopleOnly: true } as const;
 const mountName = z.string().min(1).max(200);
@@ -33,7 +42,7 @@ const mountInfo = z.object({
 });
 
 export function mountTools(mounts: Mounts, config: ConfigFile) {
-  const settingsOf = (name: string): McpServerSettings => {
+  const settingsOf = (name: string): MountEntry => {
     const settings = mounts.entries.get(name)?.settings;
     if (settings) return settings;
     throw new PortholeError(
@@ -53,7 +62,7 @@ export function mountTools(mounts: Mounts, config: ConfigFile) {
       problem: mount?.problem,
       server: connection?.serverName,
       transport: connection?.transportName,
-      tools: mount?.toolNames ?? [],
+      tools: mounts.served.namesOf(name),
       stderr: mount?.stderr ?? "",
       command,
       args: joinWords(args),
@@ -65,6 +74,10 @@ export function mountTools(mounts: Mounts, config: ConfigFile) {
       timeout_ms: timeout,
     };
   };
+
+  const sectionsWith = (name: string): string[] =>
+    SECTIONS.filter((section) => Object.hasOwn(config.of(mountSettings)[section], name));
+  const pathOf = (name: string): string[] => [sectionsWith(name)[0] ?? SECTIONS[0], name];
 
   const save = async (edits: ConfigEdit[]): Promise<void> => {
     config.edit(edits);
@@ -118,7 +131,7 @@ export function mountTools(mounts: Mounts, config: ConfigFile) {
         const isMoved = !isSameRecipient(old, next);
         next.env = withStored(env, old?.env, { isMoved }) ?? {};
         next.headers = withStored(headers, old?.headers, { isMoved });
-        await save(editsFor(name, old, next));
+        await save(editsFor(pathOf(name), old, next));
         return describe(name);
       },
     }),
@@ -131,8 +144,8 @@ export function mountTools(mounts: Mounts, config: ConfigFile) {
       input: z.strictObject({ name: mountName, enabled: z.boolean() }),
       output: mountInfo,
       async run({ name, enabled }) {
-        const old = settingsOf(name);
-        await save(editsFor(name, old, { ...old, disabled: !enabled }));
+        settingsOf(name);
+        await save([[[...pathOf(name), "disabled"], enabled ? undefined : true]]);
         return describe(name);
       },
     }),
@@ -159,21 +172,20 @@ export function mountTools(mounts: Mounts, config: ConfigFile) {
       output: z.object({}),
       async run({ name }) {
         settingsOf(name);
-        await save([[["mcpServers", name], undefined]]);
+        await save(sectionsWith(name).map((section) => [[section, name], undefined]));
         return {};
       },
     }),
   };
 }
 
-/** Only the keys that change are written, so comments and other programs' keys stay. */
-function editsFor(name: string, old: McpServerSettings | undefined, next: McpServerSettings): ConfigEdit[] {
-  const defaults = { ...mcpServerSetting.parse({ command: "any" }), command: undefined };
-  const keys = Object.keys(mcpServerSetting.shape) as (keyof McpServerSettings)[];
-  return keys
-    .filter((key) => !isDeepStrictEqual(next[key], (old ?? defaults)[key]))
-    .map((key) => [
-      ["mcpServers", name, key],
-      isDeepStrictEqual(next[key], defaults[key]) ? undefined : next[key],
-    ]);
+/** Only the keys that change or were wrong are written, so comments and other programs' keys stay. */
+function editsFor(path: string[], old: MountEntry | undefined, next: McpServerSettings): ConfigEdit[] {
+  return SETTING_KEYS.filter(
+    (key) =>
+      old?.mistake?.keys.includes(key) || !isDeepStrictEqual(next[key], (old ?? DEFAULT_SETTINGS)[key]),
+  ).map((key) => [
+    [...path, key],
+    isDeepStrictEqual(next[key], DEFAULT_SETTINGS[key]) ? undefined : next[key],
+  ]);
 }
