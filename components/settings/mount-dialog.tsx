@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, type SubmitEvent, useState } from "react";
+import { type ClipboardEvent, type ReactNode, type SubmitEvent, useState } from "react";
 import { useClient } from "../api/provider";
 import { Button } from "../ui/button";
 import { Dialog, DialogFooter } from "../ui/dialog";
@@ -15,6 +15,7 @@ import {
   type MountDraft,
   TRANSPORTS,
 } from "./mount-draft";
+import { readPasted } from "./mount-paste";
 import { SecretRows } from "./secret-rows";
 
 const JETBRAINS_HINT =
@@ -35,6 +36,7 @@ export function MountDialog({ editing, takenNames, onClose }: MountDialogProps):
   const [draft, setDraft] = useState(() => draftOf(editing));
   const [submitted, setSubmitted] = useState(false);
   const [usesPreset, setUsesPreset] = useState(false);
+  const [pasteNote, setPasteNote] = useState<string>();
   const problems = findProblems(draft, editing, takenNames);
   // While it is being saved, the new server's own name may already be in the list.
   const shown = submitted && !save.isPending ? problems : {};
@@ -47,6 +49,7 @@ export function MountDialog({ editing, takenNames, onClose }: MountDialogProps):
           {...control}
           value={draft[field]}
           onChange={({ target }) => change({ [field]: target.value })}
+          onPaste={editing ? undefined : fillFromJson}
           placeholder={placeholder}
           className="font-mono"
         />
@@ -57,6 +60,14 @@ export function MountDialog({ editing, takenNames, onClose }: MountDialogProps):
   const fillForJetBrains = (): void => {
     change({ ...JETBRAINS_PRESET, name: draft.name || "jetbrains" });
     setUsesPreset(true);
+  };
+
+  const fillFromJson = (event: ClipboardEvent): void => {
+    const pasted = readPasted(event.clipboardData.getData("text"), takenNames);
+    if (!pasted) return;
+    event.preventDefault();
+    setPasteNote(pasted.note);
+    if (pasted.draft) setDraft({ ...pasted.draft, name: pasted.draft.name || draft.name });
   };
 
   const submit = (event: SubmitEvent): void => {
@@ -74,7 +85,8 @@ export function MountDialog({ editing, takenNames, onClose }: MountDialogProps):
               "name",
               "Name",
               "docs",
-              `Its tools will be named ${draft.name.trim() || "NAME"}__TOOL.`,
+              pasteNote ??
+                `Its tools will be named ${draft.name.trim() || "NAME"}__TOOL. Paste a server's JSON here to fill in the form.`,
             )}
           <div className="flex flex-wrap items-center justify-between gap-2">
             <Segmented
@@ -93,7 +105,7 @@ export function MountDialog({ editing, takenNames, onClose }: MountDialogProps):
                 "npx",
                 "The program's name or path alone. It runs on this box, as the server's account.",
               )}
-              <Field label="Arguments" hint="Quote as in a shell. Nothing is expanded.">
+              <Field label="Arguments" hint="Quote as in a shell. Only ${NAME} is expanded.">
                 {(control) => (
                   <TextArea
                     {...control}
@@ -132,7 +144,12 @@ export function MountDialog({ editing, takenNames, onClose }: MountDialogProps):
               />
             </>
           )}
-          {textField("timeout", "Timeout in seconds", "60", "For connecting, and for each call.")}
+          {textField(
+            "timeout",
+            "Timeout in seconds",
+            "60",
+            "For connecting, and for each call. Progress starts it afresh.",
+          )}
           {save.error && <FormError>{save.error.message}</FormError>}
         </div>
         <DialogFooter>

@@ -78,7 +78,7 @@ export function findProblems(
       /^[^\s=]+$/,
     );
   } else {
-    if (!/^https?:\/\/\S+$/i.test(draft.url.trim()))
+    if (!/^(https?:\/\/|\$\{)\S+$/i.test(draft.url.trim()))
       problems.url = "Enter an address that starts with http:// or https://.";
     const headers = draft.headers.map((secret) => ({ ...secret, name: secret.name.trim().toLowerCase() }));
     problems.headers = problemOf(headers, /^[\w!#$%&'*+.^`|~-]+$/);

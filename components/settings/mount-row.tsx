@@ -12,7 +12,7 @@ import { ProviderRow, type ProviderStatus } from "./provider-row";
 const STATUSES: Record<Mount["state"], ProviderStatus> = {
   connecting: { label: "Connecting", look: "waiting" },
   connected: { label: "Connected", look: "working" },
-  failed: { label: "Failed, and retrying", look: "broken" },
+  failed: { label: "Failed", look: "broken" },
   disabled: { label: "Disabled", look: "off" },
 };
 
@@ -47,7 +47,7 @@ export function MountRow({ mount, onEdit }: { mount: Mount; onEdit: () => void }
       }
     >
       <p className="line-clamp-3 font-mono text-xs wrap-anywhere text-muted">
-        {mount.url ?? `${mount.command} ${mount.args}`}
+        {mount.url ?? `${mount.command ?? ""} ${mount.args}`}
       </p>
       {mount.stderr && (
         <PalettePart name={name}>

@@ -127,6 +127,21 @@ test("the reference server is mounted through the form and called, and its secre
   expect(porthole.read("config.yaml")).not.toContain("s3cret");
 });
 
+test("pasted JSON fills in the form", async ({ page }) => {
+  await page.goto("/settings?section=mcp");
+  await button(page, "Add a server").click();
+  const servers = { docs: { url: "${DOCS_URL}", headers: { key: "k" } }, other: { command: "npx" } };
+  await field(page, "Name").evaluate((input, json) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", json);
+    input.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+  }, JSON.stringify({ servers }));
+  await expect(page.getByText("Of its 2 servers, this is docs.")).toBeVisible();
+  await expect(field(page, "Value of header 1")).toHaveValue("k");
+  await button(page, "Add server").click();
+  await expect(row(page, "docs").getByRole("alert")).toContainText("needs the variable DOCS_URL");
+});
+
 test("a URL is tried over the chosen transport with its headers, and failures are shown", async ({
   page,
   porthole,

@@ -1,0 +1,164 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { parse, stringify } from "yaml";
+import { readPasted } from "../../components/settings/mount-paste";
+import { ROOT, startPorthole } from "../support/porthole";
+import { sharedPorthole } from "../support/system";
+import { mountsOf, onHttp, onStdio } from "./support";
+
+const SECRET = "Hush/4 2+x";
+const porthole = sharedPorthole({ env: { SECRET, EMPTY: "", NODE: process.execPath, PLACE: "/usr/share" } });
+const mounts = mountsOf(porthole);
+
+async function expectSecretKept(...more: unknown[]) {
+  const listings = await Promise.all(
+    ["mount_list", "tool_list", "plugin_list"].map((tool) => porthole.call(tool)),
+  );
+  const files = ["config.yaml", "logs/server.log"].map((file) => porthole.read(file));
+  expect(JSON.stringify([listings, files, more])).not.toMatch(/hush/i);
+}
+
+test("a wrong mount fails alone, stays in the file, and can be mended", async () => {
+  const nulls = {
+    cwd: null,
+    url: null,
+    timeout: null,
+    type: null,
+    disabled: null,
+    headers: null,
+    env: { KEY: null },
+  };
+  const wrong = {
+    slow: { ...onStdio(), timeout: "1m", env: { KEY: "kept" } },
+    blank: null,
+    word: "npx",
+    socket: { url: "ws://x" },
+  };
+  await using own = await startPorthole({
+    config: stringify({ mcpServers: { good: { ...onStdio(), ...nulls }, ...wrong } }),
+  });
+  const ours = mountsOf(own);
+  expect((await ours.settled("good")).timeout_ms).toBe(60_000);
+  const reasons = {
+    slow: "timeout: expected number",
+    blank: "a command or a url",
+    word: "expected object",
+    socket: "url: expected an http",
+  };
+  for (const [name, reason] of Object.entries(reasons))
+    expect(await ours.find(name)).toMatchObject({
+      state: "failed",
+      problem: expect.stringContaining(reason),
+    });
+
+  await own.call("mount_save", { name: "other", ...onStdio() });
+  await own.call("mount_set_enabled", { name: "slow", enabled: false });
+  expect(parse(own.read("config.yaml")).mcpServers).toMatchObject(wrong);
+  await own.call("mount_save", { name: "slow", ...onStdio(), env: { KEY: null }, disabled: false });
+  await ours.settled("slow");
+  expect((await ours.report("slow__do")).key).toBe("kept");
+});
+
+test("VS Code's servers key is read, and edited in place", async () => {
+  const servers = { code: { type: "stdio", ...onStdio() }, twice: { command: "overruled" } };
+  const config = JSON.stringify({ servers, mcpServers: { twice: onStdio() }, inputs: [] }, undefined, "\t");
+  await using own = await startPorthole({ config });
+  await Promise.all(["code", "twice"].map((name) => mountsOf(own).settled(name)));
+  await own.call("mount_set_enabled", { name: "code", enabled: false });
+  await own.call("mount_remove", { name: "twice" });
+  expect(parse(own.read("config.yaml"))).toEqual({
+    servers: { code: { ...servers.code, disabled: true } },
+    mcpServers: {},
+    inputs: [],
+  });
+});
+
+test("a program's variables are filled in, and their values are never shown or saved", async () => {
+  writeFileSync(join(porthole.userHome, ".profile"), "export FROM_PROFILE=profiled\n");
+  const words = {
+    "${env:SECRET}": SECRET,
+    "${UNSET:-a b}": "a b",
+    "${EMPTY:-else}": "else",
+    "<${EMPTY}>": "<>",
+    "${KEY}": `is ${SECRET}`,
+    "${FROM_PROFILE}": "profiled",
+    "$${SECRET}": "${SECRET}",
+    "$SECRET ${file%.txt}": "$SECRET ${file%.txt}",
+  };
+  const settings = {
+    ...onStdio({}, ...Object.keys(words)),
+    command: "${NODE}",
+    cwd: "${PLACE}",
+    env: { KEY: "is ${SECRET}" },
+  };
+  expect(await mounts.add("m", settings)).toMatchObject({
+    command: "${NODE}",
+    stderr: expect.stringContaining("${SECRET}"),
+  });
+  expect(await mounts.report("m__do")).toMatchObject({
+    args: Object.values(words),
+    key: `is ${SECRET}`,
+    cwd: "/usr/share",
+  });
+
+  const content = [{ type: "text", text: `bad key ${SECRET}` }];
+  const replies = [
+    { error: { code: 1, message: SECRET } },
+    { result: { isError: true, content, structuredContent: { SECRET } } },
+  ];
+  await porthole.call("mount_save", { name: "m", ...settings, env: { KEY: null } });
+  await mounts.settled("m");
+  await expectSecretKept(await Promise.all(replies.map((reply) => porthole.tryCall("m__do", { reply }))));
+});
+
+test("so are those of an address and its headers", async () => {
+  const quote = (_method, response) =>
+    response.writeHead(400).end(`${response.req.url} ${response.req.headers.key}`);
+  const { url, heard } = await onHttp({}, { intercept: quote });
+  const { problem } = await mounts.add(
+    "m",
+    { url: `\${UNSET:-${url}}/\${SECRET}`, headers: { key: "${SECRET}" } },
+    "failed",
+  );
+  expect(heard[0]).toMatchObject({ url: `/mcp/${encodeURI(SECRET)}`, headers: { key: SECRET } });
+  expect(problem).toContain("/mcp/${SECRET} ${SECRET}");
+  await expectSecretKept();
+});
+
+test("a key that is written out is hidden too, and an ordinary setting is not", async () => {
+  const env = { KEY: "hush-written", NODE_ENV: "production" };
+  expect((await mounts.add("m", { ...onStdio({}, "production"), env })).stderr).toContain(
+    "with *** production",
+  );
+});
+
+test.each([
+  [{ command: join(ROOT, "package.json") }, "package.json is not executable."],
+  [{ command: "x", env: { KEY: "${UNSET}" } }, "Its env.KEY needs the variable UNSET, which is not set."],
+  [
+    { command: "x", args: ["${input:api-key}"] },
+    "Its args has ${input:api-key}, which only an editor can fill in.",
+  ],
+  [{ command: "${SECRET}" }, "The program ${SECRET} was not found."],
+  [{ command: "x", cwd: "/${SECRET}" }, "Its cwd, /${SECRET}, is not a directory."],
+  [{ url: "${SECRET}" }, "its url is not an http or https URL"],
+])("%j fails with its reason", async (settings, reason) => {
+  expect((await mounts.add("m", settings, "failed")).problem).toContain(reason);
+  await expectSecretKept();
+});
+
+test.each([
+  '{"mcpServers": {"docs": SERVER}}',
+  '\uFEFF{\r\n  // mine\r\n  "servers": {"docs": SERVER,},\r\n  "inputs": []\r\n}',
+  '{"mcp": {"servers": {"taken": {"url": "http://x"}, "docs": SERVER}}}',
+  '"docs": SERVER',
+])("pasting %j fills in the form", (json) => {
+  const server = { command: "npx", args: ["-y", "it's here"], env: { PORT: 80, NONE: null }, url: null };
+  expect(readPasted(json.replace("SERVER", JSON.stringify(server)), ["taken"]).draft).toMatchObject({
+    name: "docs",
+    transport: "stdio",
+    args: `-y 'it'"'"'s here'`,
+    env: [{ name: "PORT", value: "80" }],
+  });
+});
