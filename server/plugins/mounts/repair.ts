@@ -16,19 +16,24 @@ export function readMessage(text: string): unknown {
 
 function repairMessage(raw: unknown): unknown {
   const message = withoutNulls(raw, 2);
-  if (!isObject(message) || !isObject(message.result)) return message;
-  return { ...message, result: repairResult(message.result) };
+  if (!isObject(raw) || !isObject(message) || !isObject(message.result)) return message;
+  const isOfCall = ["content", "structuredContent"].some((key) => key in (raw.result as JsonObject));
+  return { ...message, result: isOfCall ? repairCallResult(message.result) : repairResult(message.result) };
 }
 
 function repairResult(result: JsonObject): unknown {
   if (result.capabilities) return repairGreeting(result);
   if (Array.isArray(result.tools)) return { ...result, tools: result.tools.map(repairTool) };
-  const { content, structuredContent, resultType } = result;
+  return result;
+}
+
+function repairCallResult(result: JsonObject): JsonObject {
+  const { content = [], structuredContent, resultType } = result;
   // Only the revisions that have a resultType allow structured content that is no object.
   const needsWrapping = structuredContent !== undefined && !isObject(structuredContent) && !resultType;
   return {
     ...result,
-    ...(content !== undefined && { content: [content].flat().map(repairBlock) }),
+    content: [content].flat().map(repairBlock),
     ...(needsWrapping && { structuredContent: { result: structuredContent } }),
   };
 }
