@@ -39,6 +39,15 @@ export function headFileOf(folder: string): string | undefined {
   );
 }
 
+/** The files that say what the checkout around a folder tracks, and what it ignores besides its `.gitignore`s. */
+export function gitFilesOf(folder: string): { root: string; index: string; exclude: string } | undefined {
+  const found = gitFolderOf(folder);
+  if (!found) return undefined;
+  const { root, gitFolder } = found;
+  const common = resolve(gitFolder, firstLineOf(join(gitFolder, "commondir")));
+  return { root, index: join(gitFolder, "index"), exclude: join(common, "info", "exclude") };
+}
+
 function gitFolderOf(folder: string): { root: string; gitFolder: string; head: string } | undefined {
   // People keep their dotfiles in git, which says nothing of the projects below.
   if (folder === dirname(folder) || folder === homedir()) return undefined;

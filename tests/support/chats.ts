@@ -72,8 +72,11 @@ export class TestChat {
   }
 }
 
-export async function newChat(porthole: Porthole, engine_id: string) {
-  const directory = mkdtempSync(join(porthole.project, "chat-"));
+export function newChat(porthole: Porthole, engine_id: string) {
+  return chatIn(porthole, engine_id, mkdtempSync(join(porthole.project, "chat-")));
+}
+
+export async function chatIn(porthole: Porthole, engine_id: string, directory: string) {
   const { chat_id } = await porthole.call("agent_new_chat", { engine_id, working_directory: directory });
   return new TestChat(porthole, chat_id, directory);
 }

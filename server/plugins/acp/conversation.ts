@@ -3,7 +3,7 @@ import { setImmediate, setTimeout as delay } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import type { ContentBlock, NewSessionRequest, StopReason } from "@agentclientprotocol/sdk";
 import pTimeout from "p-timeout";
-import { type ChatHost, type Message, transcriptOf } from "../agents/plugin";
+import { type ChatHost, isCommand, type Message, transcriptOf, untoldReverts } from "../agents/plugin";
 import { type AcpConnection, AgentRefusal } from "./acp-connection";
 import { MODE_OPTION, type SessionOptions } from "./options";
 import type { Updates } from "./updates";
@@ -107,9 +107,10 @@ export class Conversation {
       })),
     ];
     // A slash command has to come first, so the transcript then waits for the next message.
-    const isCommand = /^\/[\w:-]+(\s|$)/.test(text);
-    const transcript =
-      this.isBlank && !isCommand ? transcriptOf(host.timeline.items.slice(0, index)) : undefined;
+    const earlier = isCommand(text) ? [] : host.timeline.items.slice(0, index);
+    const transcript = this.isBlank ? transcriptOf(earlier) : undefined;
+    if (!transcript)
+      prompt.unshift(...untoldReverts(earlier).map((note) => ({ type: "text" as const, text: note })));
     if (transcript) {
       prompt.unshift({ type: "text", text: transcript });
       host.timeline.add({
@@ -117,7 +118,7 @@ export class Conversation {
         text: `${name} could not resume this conversation, so it was given the transcript.`,
       });
     }
-    if (!isCommand) this.isBlank = false;
+    if (!isCommand(text)) this.isBlank = false;
     // Only now, since a conversation that was resumed would be taken to know the transcript.
     if (!this.isBlank) host.conversationId = this.sessionId;
     return prompt;

@@ -29,6 +29,11 @@ export class ChatTurns {
     return work().finally(() => (this.#isReserved = false));
   }
 
+  whileIdle<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.requireIdle();
+    return this.exclusively(work);
+  }
+
   /** Resolves once the turn's start is stored. The work goes on in the background. */
   begin(timeline: Timeline, work: (signal: AbortSignal) => Promise<void>): Promise<void> {
     const abort = new AbortController();

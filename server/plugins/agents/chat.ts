@@ -1,10 +1,13 @@
 import { EventEmitter } from "node:events";
+import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Caller } from "../../kernel/caller";
 import { PortholeError } from "../../kernel/errors";
 import type { PluginContext } from "../../kernel/plugin";
 import type { Approvals } from "../approvals/plugin";
 import type { Services } from "../services";
+import { ChangeRecorder } from "./changes/recorder";
+import { ChangeStore } from "./changes/store";
 import { ChatQuestions } from "./chat-questions";
 import { type ChatRecord, ChatRow } from "./chat-row";
 import { ChatSession } from "./chat-session";
@@ -24,6 +27,8 @@ export interface ChatEnvironment {
   nameOf(userId: string): string;
   mayRun(userId: string): boolean;
   onListChange(chatId: string): void;
+  /** It has taken its snapshot of the files. */
+  onTurnBegin(chat: Chat): void;
 }
 
 /** One conversation: its record, its timeline, and what people ask of it. */
@@ -34,6 +39,9 @@ export class Chat {
   readonly turns: ChatTurns = new ChatTurns(this);
   readonly session: ChatSession;
   readonly questions: ChatQuestions;
+  readonly recorder: ChangeRecorder;
+  /** In Porthole's home, for what is not in the database. */
+  readonly folder: string;
   lastActivity = Date.now();
   #timeline?: Promise<Timeline>;
 
@@ -46,6 +54,14 @@ export class Chat {
     const { services, dispatcher, log } = environment.context;
     this.row = new ChatRow(this, services.database, log);
     this.questions = new ChatQuestions(this, environment.approvals, dispatcher, () => this.#announce(true));
+    this.folder = services.home.path("chats", id);
+    this.recorder = new ChangeRecorder(new ChangeStore(join(this.folder, "changes")), {
+      directory: record.directory,
+      home: services.home.root,
+      log,
+      timeline: () => this.timeline(),
+      onBegin: () => environment.onTurnBegin(this),
+    });
     const afterClose = (engine: Engine): Promise<void> => {
       services.credentials.endWhere((credential) => credential.id === id);
       environment.engines.report(engine.id, id, { status: "disconnected" });
@@ -108,14 +124,17 @@ export class Chat {
     this.turns.requireIdle();
     if (timeline.isFull)
       throw new PortholeError("too_large", `This chat has reached ${TIMELINE_LIMIT}. Start a new one.`);
-    const engine = this.#engine();
+    this.#engine();
     const message = { text, by: by.name, mentions: mentions.length > 0 ? mentions : undefined };
     const index = await this.turns.exclusively(() => timeline.addStored({ kind: "user", ...message }));
     const title =
       this.record.title ||
       Array.from(text.trim().split("\n", 1).join("")).slice(0, MAX_TITLE_LENGTH).join("");
-    const started = this.#begin(engine, timeline, (session, signal) =>
-      session.prompt({ text, mentions, index }, signal),
+    const started = this.turns.begin(timeline, (signal) =>
+      this.recorder.around(index, signal, async () => {
+        signal.throwIfAborted();
+        await (await this.connect()).prompt({ text, mentions, index }, signal);
+      }),
     );
     await Promise.all([started, this.set({ title }), timeline.flush()]);
   }
@@ -147,7 +166,7 @@ export class Chat {
   async restIfIdle(idleMs: number): Promise<void> {
     const isIdle = (): boolean => !this.turns.signal && Date.now() - this.lastActivity > idleMs;
     if (!this.#timeline || (await this.session.current())?.isBusy?.() || !isIdle()) return;
-    await this.session.close();
+    await Promise.all([this.session.close(), this.recorder.rest()]);
     await this.flush();
     if (isIdle() && !this.session.isOpen && this.changes.listenerCount("item") === 0)
       this.#timeline = undefined;
@@ -156,6 +175,7 @@ export class Chat {
   /** For the server's end. */
   async suspend(): Promise<void> {
     await Promise.all([this.session.close({ keepRuns: true }), this.turns.abandon()]);
+    await this.recorder.rest();
     await this.flush();
   }
 

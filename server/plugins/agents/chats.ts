@@ -1,3 +1,4 @@
+import { readdir, rm } from "node:fs/promises";
 import type { Caller } from "../../kernel/caller";
 import { PortholeError } from "../../kernel/errors";
 import { newId } from "../../kernel/ids";
@@ -39,6 +40,9 @@ export class Chats {
           audience: { role: "viewer", peopleOnly: true },
           data: null,
         } satisfies AgentEvent),
+      onTurnBegin: ({ recorder }) => {
+        for (const other of this.all()) recorder.meet(other.recorder);
+      },
     };
   }
 
@@ -48,6 +52,7 @@ export class Chats {
     for (const { id, ownerId, record } of await database.chat.findMany()) {
       const chat = new Chat(id, ownerId, JSON.parse(record) as ChatRecord, this.#environment);
       this.#chats.set(id, chat);
+      void chat.recorder.recover().then(() => chat.recorder.rest());
       if (chat.record.state !== "working") continue;
       const timeline = await chat.timeline();
       timeline.cancelUnfinished();
@@ -57,6 +62,7 @@ export class Chats {
       });
       await Promise.all([timeline.flush(), chat.set({ state: "error" })]);
     }
+    await this.#removeStrayFolders();
     await this.followUsers();
   }
 
@@ -135,6 +141,15 @@ export class Chats {
     chat.changes.emit("removed");
     this.#environment.onListChange(chat.id);
     await this.#stop(chat);
+    await chat.recorder.rest();
+    await rm(chat.folder, { recursive: true, force: true });
+  }
+
+  /** Those of chats that an earlier server was deleting when it stopped. */
+  async #removeStrayFolders(): Promise<void> {
+    const { home } = this.context.services;
+    for (const id of await readdir(home.path("chats")).catch(() => []))
+      if (!this.#chats.has(id)) await rm(home.path("chats", id), { recursive: true, force: true });
   }
 
   /** Ends its turn, its agent and its terminals, with those that an earlier agent or server left. */

@@ -5,10 +5,12 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { PortholeError } from "../../kernel/errors";
 import type { ApprovalContent } from "../approvals/plugin";
 
-const MAX_FILE_BYTES = 10 * 1024 * 1024;
+export const MAX_FILE_BYTES = 10 * 1024 * 1024;
 const MAX_LINKS = 40;
 const MAX_WALKED = 20_000;
-const UNSEARCHED = new Set([".git", "node_modules", ".venv", "__pycache__", ".next"]);
+/** Tools make these again, and they are large. */
+export const GENERATED_FOLDERS = ["node_modules", ".venv", "__pycache__", ".next"];
+const UNSEARCHED = new Set([".git", ...GENERATED_FOLDERS]);
 
 /** Resolves if a person allows it. */
 export type AskOutside = (
@@ -22,7 +24,7 @@ export class ChatFiles {
   constructor(
     private readonly directory: string,
     private readonly askOutside: AskOutside,
-    private readonly onWrite: (path: string) => void,
+    private readonly onWrite: { before(path: string): Promise<void>; after(path: string): void },
   ) {}
 
   /** Undefined if there is no such file. */
@@ -44,6 +46,7 @@ export class ChatFiles {
     const { path, isInside } = await this.#locate(typed);
     const change: ApprovalContent = { kind: "diff", label: path, text, old_text: await textOf(path) };
     await (isInside ? askInside?.(change) : this.askOutside("write", path, [change]));
+    await this.onWrite.before(path);
     const isAsShown = (await this.#locate(typed)).path === path && (await textOf(path)) === change.old_text;
     if (!isAsShown)
       throw new PortholeError("conflict", `${path} changed in the meantime, and was not written.`);
@@ -52,7 +55,7 @@ export class ChatFiles {
     await writeFile(path, text, {
       flag: constants.O_WRONLY | constants.O_CREAT | constants.O_TRUNC | constants.O_NOFOLLOW,
     });
-    this.onWrite(path);
+    this.onWrite.after(path);
     return change;
   }
 
@@ -101,11 +104,15 @@ async function bytesOf(path: string): Promise<Buffer | undefined> {
   return readFile(path);
 }
 
+/** With their line ends. */
+export function linesIn(text: string): string[] {
+  return text === "" ? [] : text.split(/(?<=\n)/);
+}
+
 /** Lines from `first`, which counts from 1, with their line ends. */
 export function linesOf(text: string, first = 1, count = Infinity): string {
   const start = Math.max(0, first - 1);
-  return text
-    .split(/(?<=\n)/)
+  return linesIn(text)
     .slice(start, start + count)
     .join("");
 }

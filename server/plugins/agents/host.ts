@@ -43,7 +43,10 @@ export async function openSession(chat: Chat, engine: Engine): Promise<EngineSes
     if (!allowed)
       throw new PortholeError("forbidden", `${path} is outside ${directory}, and no person allowed it.`);
   };
-  const files = new ChatFiles(directory, askOutside, (path) => audit("chat_write_file", { path }));
+  const files = new ChatFiles(directory, askOutside, {
+    before: (path) => chat.recorder.beforeWrite(path),
+    after: (path) => audit("chat_write_file", { path }),
+  });
   const host: ChatHost = {
     id,
     directory,

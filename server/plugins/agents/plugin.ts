@@ -12,6 +12,7 @@ import { engineSourcesPoint } from "./engine";
 import { Engines } from "./engines";
 import type { AgentEvent } from "./schemas";
 import { agentSettings } from "./settings";
+import { changeTools } from "./tools/change-tools";
 import { chatTools } from "./tools/chat-tools";
 import { configTools } from "./tools/config-tools";
 import { sessionTools } from "./tools/session-tools";
@@ -28,12 +29,13 @@ export { linesOf } from "./files";
 export { PROVIDER_URLS } from "./presets";
 export { type AcpAgentSettings, agentSettings, AUTODEV_CONTEXT_SIZE, type ModelSettings } from "./settings";
 export type { AgentEvent, ChatControls, ItemDraft, SessionHealth, TimelineItem } from "./schemas";
-export { retell, transcriptOf } from "./transcript";
+export { isCommand, retell, transcriptOf, untoldReverts } from "./transcript";
 
 const MAX_IDLE_CHECK_MS = 30_000;
 
 const agentTools = (chats: Chats, engines: Engines, context: PluginContext<Services>) => ({
   ...chatTools(chats, context),
+  ...changeTools(chats),
   ...sessionTools(chats, engines),
   ...configTools(context.services.config, engines, chats),
 });

@@ -5,6 +5,17 @@ import type { BusEvent } from "../../kernel/events";
 export const chatId = z.string().min(1).max(64);
 export const engineId = z.string().min(1).max(200).describe("acp:KEY or llm:NAME.");
 
+const lineCounts = { added_lines: z.int(), removed_lines: z.int() };
+const changeSummary = z.object({ files: z.int(), ...lineCounts, reverted_files: z.int() });
+
+export const changedFile = z.object({
+  path: z.string().describe("From the chat's directory."),
+  change: z.enum(["added", "modified", "deleted"]).describe("A renamed file is deleted and added."),
+  diff: z.string().describe("A unified diff. Empty where it is left out."),
+  ...lineCounts,
+  reverted: z.boolean(),
+});
+
 /** Items are stored, so fields may only be added. */
 export const timelineItem = z.object({
   index: z.int(),
@@ -13,6 +24,8 @@ export const timelineItem = z.object({
   text: z.string().optional().describe("For a tool call, its title."),
   by: z.string().optional().describe("Who wrote a user's message."),
   mentions: z.array(z.string()).optional().describe("The files that it points at."),
+  changes: changeSummary.optional().describe("On a user's message, what its turn did to files."),
+  reverted: z.array(z.string()).optional().describe("On a notice, the files that were put back."),
   status: z.enum(["pending", "in_progress", "completed", "failed", "cancelled"]).optional(),
   tool_kind: z.string().optional().describe("Such as read, edit or execute."),
   tool_name: z.string().optional().describe("For a call by the built-in engine."),
@@ -88,6 +101,8 @@ export const sessionHealth = z.object({
 
 /** `memo` is what an engine keeps with an item for itself. It is stored, and shown to nobody. */
 export type TimelineItem = z.infer<typeof timelineItem> & { memo?: string };
+export type ChangeSummary = z.infer<typeof changeSummary>;
+export type ChangedFile = z.infer<typeof changedFile>;
 export type ItemDraft = Omit<TimelineItem, "index" | "time">;
 export type ChatControls = z.infer<typeof chatControls>;
 export type ChatInfo = z.infer<typeof chatInfo>;

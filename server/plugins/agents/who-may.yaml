@@ -3,7 +3,9 @@ own_account:
   - agent_list_engines
   - agent_list_chats
   - agent_get_timeline
+  - agent_get_changes
 delegation:
+  - agent_revert_changes
   - agent_new_chat
   - agent_send
   - agent_cancel

@@ -1,0 +1,55 @@
+import { constants, type Stats } from "node:fs";
+import { readFile, readlink } from "node:fs/promises";
+import { MAX_FILE_BYTES } from "../files";
+import { type RawPath, type Tree, unlessUnreachable } from "./tree";
+
+/** A file or a symlink at one moment. It is stored, so fields may only be added. */
+export interface FileState {
+  /** Its type and permissions. */
+  mode: number;
+  /** Of its bytes, or of a link's target. Absent if it was too large or could not be read. */
+  hash?: string;
+  /** Changes whenever the file is written. */
+  stamp: string;
+}
+
+/** Without `before` the file was added, and without `after` it was deleted. It is stored too. */
+export interface FileChange {
+  path: RawPath;
+  before?: FileState;
+  after?: FileState;
+  /** It is older than the turn, and came from a place of which there is no copy. */
+  wasMovedIn?: boolean;
+}
+
+export const isLink = ({ mode }: FileState): boolean => (mode & constants.S_IFMT) === constants.S_IFLNK;
+
+export const isFileOrLink = (stats: Stats): boolean => stats.isFile() || stats.isSymbolicLink();
+
+export const stampOf = ({ ino, size, mtimeMs, ctimeMs }: Stats): string =>
+  [ino, size, mtimeMs, ctimeMs].join();
+
+export const inodeOf = ({ stamp }: FileState): number => Number.parseInt(stamp);
+
+export function areSame(one: FileState | undefined, other: FileState | undefined): boolean {
+  if (!one || !other) return one === other;
+  return one.mode === other.mode && (one.hash ? one.hash === other.hash : one.stamp === other.stamp);
+}
+
+/** `take` is given the bytes, and answers with their hash. */
+export async function readState(
+  tree: Tree,
+  path: RawPath,
+  stats: Stats,
+  take: (bytes: Buffer) => string | Promise<string>,
+): Promise<FileState> {
+  const state = { mode: stats.mode, stamp: stampOf(stats) };
+  if (stats.size > MAX_FILE_BYTES) return state;
+  // It may have become a link or a pipe since `stats`.
+  const flag = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+  const reading = stats.isSymbolicLink()
+    ? readlink(tree.locate(path), "buffer")
+    : readFile(tree.locate(path), { flag });
+  const bytes = await reading.catch(unlessUnreachable);
+  return { ...state, hash: bytes && (await take(bytes)) };
+}

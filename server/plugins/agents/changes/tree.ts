@@ -1,0 +1,56 @@
+import { isUtf8 } from "node:buffer";
+import type { Stats } from "node:fs";
+import { lstat } from "node:fs/promises";
+
+/** A path from a tree's root, with one character for each byte, since a file's name need not be UTF-8. */
+export type RawPath = string;
+
+export const rawPath = (path: string): RawPath => Buffer.from(path).toString("latin1");
+
+/** Bytes that are not UTF-8 are written as `\xNN`. */
+export function shownPath(path: RawPath): string {
+  const bytes = Buffer.from(path, "latin1");
+  if (isUtf8(bytes)) return bytes.toString();
+  return path.replaceAll(/[\x80-\xff]/g, (byte) => `\\x${byte.charCodeAt(0).toString(16)}`);
+}
+
+/** The outermost first. */
+export function foldersAbove(path: RawPath): RawPath[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+}
+
+/** One look at a directory, in which no symlink is followed. It remembers folders, so make a new one for each look. */
+export class Tree {
+  readonly #folders = new Map<RawPath, Promise<Stats | undefined>>();
+
+  /** `root` has its own links resolved. */
+  constructor(readonly root: string) {}
+
+  locate(path: RawPath): Buffer {
+    return Buffer.from(`${rawPath(this.root)}/${path}`, "latin1");
+  }
+
+  /** Undefined if nothing is there, or if it could only be reached through a link. */
+  async stat(path: RawPath): Promise<Stats | undefined> {
+    return (await this.obstacleAbove(path)) === undefined ? this.#stat(path) : undefined;
+  }
+
+  /** The file or link that stands where one of the path's folders should be. */
+  async obstacleAbove(path: RawPath): Promise<RawPath | undefined> {
+    for (const folder of foldersAbove(path)) {
+      if (!this.#folders.has(folder)) this.#folders.set(folder, this.#stat(folder));
+      const stats = await this.#folders.get(folder);
+      if (!stats?.isDirectory()) return stats && folder;
+    }
+    return undefined;
+  }
+
+  #stat(path: RawPath): Promise<Stats | undefined> {
+    return lstat(this.locate(path)).catch(unlessUnreachable);
+  }
+}
+
+/** For `catch`: a file that has gone or is closed to us becomes undefined. */
+export function unlessUnreachable(error: NodeJS.ErrnoException): undefined {
+  if (!["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP"].includes(error.code ?? "")) throw error;
+}
