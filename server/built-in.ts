@@ -32,7 +32,6 @@ import { vscodePlugin } from "./plugins/vscode/plugin";
 
 export const BUILT_IN_PLUGINS = [
   auditPlugin,
-  answersPlugin,
   processesPlugin,
   stacksPlugin,
   searchPlugin,
@@ -61,6 +60,7 @@ export const BUILT_IN_PLUGINS = [
   mountsPlugin,
   alertsPlugin,
   fleetPlugin,
+  answersPlugin,
 ];
 
 /** All that config.yaml may have. It is checked before any plugin starts. */

@@ -141,7 +141,7 @@ test("tools say what they may do, and what they return", async () => {
   const tools = Object.fromEntries((await client.listTools()).tools.map((tool) => [tool.name, tool]));
   expect(tools.read_process_output.annotations).toMatchObject({ readOnlyHint: true, destructiveHint: false });
   expect(tools.kill_process.annotations).toMatchObject({ readOnlyHint: false, destructiveHint: true });
-  expect(tools.kill_process.outputSchema.required).toEqual(["success"]);
+  expect(tools.kill_process.outputSchema.properties.success).toEqual({ type: "boolean" });
 });
 
 test("the stdio bridge starts a server, and works in its own directory under the client's name", async () => {

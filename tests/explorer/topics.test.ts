@@ -87,7 +87,7 @@ test("what cannot be searched is a warning, and a link is not followed", async (
     "rough: classes is not read in full: a class file is damaged.",
     expect.stringMatching(/^rough: junk.jar is not read in full/),
   ]);
-  expect(await porthole.call("events_list_topics")).toEqual({
+  expect(await porthole.call("events_list_topics", { ide_id: "porthole" })).toEqual({
     topics: [],
     total: 0,
     warnings: ["Only IntelliJ's plugins declare topics."],

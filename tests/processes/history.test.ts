@@ -14,9 +14,10 @@ test("a search finds the text that a reader sees, in running and past runs, newe
   const coloured = String.raw`printf 'x\n\033[1mwait\033[0m…\033[32mdone\033[0m abc É\n'; sleep 300`;
   const running = await porthole.launch(coloured, { show_in_terminal: true, wait_for_pattern: "abc" });
 
+  const time = expect.any(Number);
   expect(await search({ query: "wait…done" })).toEqual([
-    { process_id: running, offset: 3, line: "wait…done abc É", stream: "stdout" },
-    { process_id: past.process_id, offset: 6, line: "wait…done", stream: "stdout" },
+    { process_id: running, time, offset: 3, line: "wait…done abc É", stream: "stdout" },
+    { process_id: past.process_id, time, offset: 6, line: "wait…done", stream: "stdout" },
   ]);
   expect(await linesOf({ query: "a.c [x]" })).toEqual(["100% a.c [x]"]);
   expect(await linesOf({ query: "10%" })).toEqual([]);

@@ -1,8 +1,8 @@
 /** What an agent does with the example stack, for the test and the benchmark. No call names a size. */
 import { cpSync } from "node:fs";
 import { join } from "node:path";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { writeFiles } from "./ides";
-import { connectOverHttp } from "./mcp";
 import { type Porthole, ROOT } from "./porthole";
 
 export interface Step {
@@ -24,7 +24,10 @@ export async function debugShop(
   cpSync(join(ROOT, "examples", "shop"), porthole.project, { recursive: true });
   writeFiles(porthole.project, { "data/break-worker": "" });
 
-  await using client = await connectOverHttp(porthole, { query: "?toolsets=default,ui" });
+  const client = new Client({ name: "agent", version: "1.0.0" });
+  const requestInit = { headers: { authorization: `Bearer ${porthole.token}` } };
+  await client.connect(new StreamableHTTPClientTransport(new URL(`${porthole.url}/mcp`), { requestInit }));
+  await using _closing = { [Symbol.asyncDispose]: () => client.close() };
   const steps: Step[] = [];
   const call = async <Output>(
     tool: string,
