@@ -196,7 +196,11 @@ test("over MCP, results fit their schemas and the tools stay small", async () =>
     events_list_listeners: {},
   };
   for (const [tool, input] of Object.entries(inputs)) {
-    expect(await client.call(tool, { ide_id: ide.ide_id, ...input })).toEqual(await ide.call(tool, input));
+    const { ide_id } = ide;
+    expect(await client.call(tool, { ide_id, ...input })).toEqual({
+      ide_id,
+      ...(await ide.call(tool, input)),
+    });
   }
   const { tools } = await client.listTools();
   expect(pluck(tools, "name")).not.toContain("arch_get_outline");
