@@ -3,6 +3,7 @@ import type { IncomingMessage } from "node:http";
 import { isAbsolute, resolve } from "node:path";
 import { z } from "zod";
 import type { Identity } from "../access/credentials";
+import { ANSWER_TOKENS } from "../kernel/answer-budget";
 import { PortholeError } from "../kernel/errors";
 import { newId } from "../kernel/ids";
 import type { CallContext } from "../kernel/tool";
@@ -50,7 +51,7 @@ export function contextFor(
     request_id: header("x-request-id", MAX_ID_BYTES) ?? newId(),
     session_id: header("x-porthole-session", MAX_ID_BYTES),
     metadata,
-    forModel: header("x-porthole-reader")?.toLowerCase() === "model",
+    answerTokens: header("x-porthole-reader")?.toLowerCase() === "model" ? ANSWER_TOKENS : undefined,
     signal: lifetime.signal,
   };
 }

@@ -3,6 +3,7 @@ import { Readable } from "node:stream";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { asAgent } from "../access/can";
+import { ANSWER_TOKENS } from "../kernel/answer-budget";
 import { PortholeError } from "../kernel/errors";
 import { newId } from "../kernel/ids";
 import type { Logger } from "../kernel/logger";
@@ -27,7 +28,12 @@ export async function serveMcp(
   if (messages.length > MAX_BATCH)
     throw new PortholeError("too_large", `A batch may have at most ${MAX_BATCH} messages.`);
 
-  const context = { ...given, caller: asAgent(given.caller), door: "mcp", forModel: true } as const;
+  const context = {
+    ...given,
+    caller: asAgent(given.caller),
+    door: "mcp",
+    answerTokens: ANSWER_TOKENS,
+  } as const;
   // Clients that share a token number their requests alike. The id only tells them apart, and is never checked.
   if (messages.some((message) => message?.method === "initialize"))
     response.setHeader(SESSION_HEADER, newId());

@@ -27,17 +27,15 @@ export class Dispatcher {
     private readonly log: Logger,
   ) {}
 
-  async call(
-    name: string,
-    rawInput: unknown,
-    { forModel = false, ...context }: CallContext,
-  ): Promise<unknown> {
+  async call(name: string, rawInput: unknown, { answerTokens, ...context }: CallContext): Promise<unknown> {
     const tool = this.find(name);
     const asked = rawInput ?? {};
+    const forModel = answerTokens !== undefined;
     const call = (input: unknown): Promise<Call> => this.#call(tool, input, context, forModel);
-    const [adapter] = forModel && !isGuestToolName(tool.name) ? this.extensions.list(modelAdaptersPoint) : [];
-    if (!adapter || typeof asked !== "object" || Array.isArray(asked)) return (await call(asked)).output;
-    return adapter.value.call({ tool, asked: asked as Fields, caller: context.caller, call });
+    const [adapter] = isGuestToolName(tool.name) ? [] : this.extensions.list(modelAdaptersPoint);
+    if (!forModel || !adapter || typeof asked !== "object" || Array.isArray(asked))
+      return (await call(asked)).output;
+    return adapter.value.call({ tool, asked: asked as Fields, caller: context.caller, answerTokens, call });
   }
 
   async #call(tool: Tool, asked: unknown, context: CallContext, forModel: boolean): Promise<Call> {

@@ -27,6 +27,7 @@ export interface ModelRequest {
   tool: Tool;
   asked: Fields;
   caller: Caller;
+  answerTokens: number;
   /** Makes the call as for anyone, with this input. */
   call(input: Fields): Promise<Call>;
 }

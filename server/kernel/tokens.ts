@@ -19,7 +19,3 @@ export function estimateTokens(text: string, limit = 2 * ANSWER_TOKENS): number 
     if (tokens > limit) return Math.ceil((tokens * text.length) / end);
   }
 }
-
-export function fitsModel(text: string): boolean {
-  return estimateTokens(text, ANSWER_TOKENS) <= ANSWER_TOKENS;
-}

@@ -19,8 +19,8 @@ export interface CallContext {
   metadata: Record<string, string>;
   /** Aborts when the caller leaves or its credential ends. */
   signal: AbortSignal;
-  /** A model reads the answer. Handlers never see this, so the calls that they make get whole answers. */
-  forModel?: boolean;
+  /** Present if a model reads the answer: its room for it. Handlers never see this, so their own calls get whole answers. */
+  answerTokens?: number;
   /** Present if the caller wants to hear how a long call is going. */
   onProgress?: (progress: Progress) => void;
 }

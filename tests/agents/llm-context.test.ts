@@ -88,6 +88,13 @@ test.each([
   expect(output).toMatch(/^Baked\.[^]*6 bytes were left out here.*audio/);
 });
 
+test("a mounted tool's failure keeps its image", async () => {
+  using model = await modelChat(porthole, { provider: "openai" });
+  const [call] = await model.turn("Go", [calling("shop__bakeBread", { rye: "burnt" })]);
+  expect(call).toMatchObject({ status: "failed", output: expect.stringMatching(/^Error: Baked/) });
+  expect(JSON.stringify(model.lastBody())).toContain(`data:image/png;base64,${PICTURE}`);
+});
+
 test.each([
   [400, "unknown variant `image_url`, expected `text`"],
   [404, "No endpoints found that support image input"],
@@ -167,6 +174,16 @@ test("an Ollama with a larger context is asked for it, and nothing is left out",
   expect(await model.turn(numbered(1500))).toMatchObject([{ kind: "agent" }]);
   expect(model.lastBody().messages[1].content).toBe(numbered(1500));
   expect((await model.chat.timeline()).controls.usage.context_size).toBe(32_768);
+});
+
+test("Porthole's own answers are fitted to a small context, and keep their call for more", async () => {
+  using model = await modelChat(porthole, { provider: "ollama" }, summarising);
+  const { process_id } = await porthole.run("seq 1 20000");
+  await model.turn("Read", [calling("read_process_output", { process_id, offset: 0 })]);
+  const { stdout, next_offset, more } = JSON.parse(model.lastBody().messages.at(-1).content);
+  expect(stdout).toHaveLength(next_offset);
+  expect(more).toMatchObject([{ input: { offset: next_offset } }]);
+  expect(tokensOf(model.lastBody())).toBeLessThan(3700);
 });
 
 test("a message that is longer than the context loses its middle, and the chat says so", async () => {

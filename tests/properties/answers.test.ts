@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
+import { ANSWER_TOKENS } from "../../server/kernel/answer-budget";
 import { answerModel } from "../../server/plugins/answers/answer-model";
 import { HeldParts } from "../../server/plugins/answers/held-parts";
 import { readOn } from "../../server/plugins/answers/read-on";
@@ -31,7 +32,9 @@ test("any answer is cut to the budget, and nothing in it is lost", () =>
           input,
           output: name === "read_answer" ? readOn(held, input.cursor, caller) : whole,
         });
-        const text = JSON.stringify(await answerModel({ tool, asked, caller, call }, held));
+        const text = JSON.stringify(
+          await answerModel({ tool, asked, caller, answerTokens: ANSWER_TOKENS, call }, held),
+        );
         return { content: [{ text }], structuredContent: JSON.parse(text) };
       };
       const answer = await mended({ callTool }, await small({ callTool }, "any"));

@@ -62,7 +62,6 @@ export async function openSession(chat: Chat, engine: Engine): Promise<EngineSes
       request_id: newId(),
       session_id: id,
       metadata: {},
-      forModel: true,
       signal,
     }),
     ask: (question, signal) => chat.questions.ask(question, agent(), signal),

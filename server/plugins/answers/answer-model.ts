@@ -1,9 +1,8 @@
 import { clipped } from "../../../shared/clipped";
 import { ANSWER_TOKENS } from "../../kernel/answer-budget";
-import type { Caller } from "../../kernel/caller";
 import { PortholeError } from "../../kernel/errors";
 import type { ModelRequest } from "../../kernel/points";
-import type { Fields, More, Tool } from "../../kernel/tool";
+import type { Fields, More } from "../../kernel/tool";
 import type { HeldParts } from "./held-parts";
 import { nextPage, type Page, sizeFieldOf, smallerSize } from "./paging";
 
@@ -19,7 +18,7 @@ const LATER_MARGIN = 0.7;
  * too long is cut, and held for `read_answer`. A caller that names a size gets what it asked for.
  */
 export async function answerModel(request: ModelRequest, held: HeldParts): Promise<unknown> {
-  const { tool, asked, caller } = request;
+  const { tool, asked, answerTokens } = request;
   const ask = async (size?: Fields): Promise<Page> => {
     const call = await request
       .call({ ...tool.forModels?.defaults?.(asked), ...asked, ...size })
@@ -36,20 +35,24 @@ export async function answerModel(request: ModelRequest, held: HeldParts): Promi
   if (asked[sizeFieldOf(tool) ?? ""] !== undefined) return page.output;
   for (;;) {
     const answer = withMore(page.output, [nextPage(tool, page)]);
-    const tokens = await tokensOfAnswer(answer);
-    if (tokens <= ANSWER_TOKENS) return answer;
-    const size = smallerSize(tool, page, ((page.isShrunk ? LATER_MARGIN : MARGIN) * ANSWER_TOKENS) / tokens);
-    if (!size) return cutDown(tool, page, held, caller);
+    const tokens = await tokensOfAnswer(answer, answerTokens);
+    if (tokens <= answerTokens) return answer;
+    const size = smallerSize(tool, page, ((page.isShrunk ? LATER_MARGIN : MARGIN) * answerTokens) / tokens);
+    if (!size) return cutDown(request, page, held);
     page = await ask(size);
   }
 }
 
-async function cutDown(tool: Tool, page: Page, held: HeldParts, caller: Caller): Promise<Fields> {
+async function cutDown(
+  { tool, caller, answerTokens }: ModelRequest,
+  page: Page,
+  held: HeldParts,
+): Promise<Fields> {
   const { Cutter } = await import("./cut");
   const { content, ...fields } = page.output;
   if ("truncated" in fields) fields.truncated = true;
   const next = nextPage(tool, { ...page, output: fields });
-  for (let budget = ANSWER_TOKENS * MARGIN; ; budget *= MARGIN) {
+  for (let budget = answerTokens * MARGIN; ; budget *= MARGIN) {
     const cutter = new Cutter();
     const shown = cutter.fields(hasPictures(page.output) ? fields : { ...fields, content }, budget);
     // A change that names the call for the rest has it all on record.
@@ -61,7 +64,7 @@ async function cutDown(tool: Tool, page: Page, held: HeldParts, caller: Caller):
     }));
     const answer = withMore({ content, ...shown }, [...readings, next]);
     // At the least, only what the model itself wrote in its call is left.
-    if (budget > 1 && (await tokensOfAnswer(answer)) > ANSWER_TOKENS) continue;
+    if (budget > 1 && (await tokensOfAnswer(answer, answerTokens)) > answerTokens) continue;
     for (const { id, rest } of cuts) held.hold(id, rest, caller);
     return answer;
   }
@@ -73,10 +76,10 @@ function withMore(output: Fields, calls: (More | undefined)[]): Fields {
 }
 
 /** No token is shorter than a byte, so most answers need no counting. */
-async function tokensOfAnswer(answer: Fields): Promise<number> {
+async function tokensOfAnswer(answer: Fields, room: number): Promise<number> {
   const text = JSON.stringify(hasPictures(answer) ? { ...answer, content: undefined } : answer);
   const bytes = Buffer.byteLength(text);
-  return bytes <= ANSWER_TOKENS ? bytes : (await import("../../kernel/tokens")).estimateTokens(text);
+  return bytes <= room ? bytes : (await import("../../kernel/tokens")).estimateTokens(text);
 }
 
 /** They reach a model as pictures, and not as text. */

@@ -1,4 +1,5 @@
 import type { ModelMessage } from "ai";
+import { ANSWER_TOKENS } from "../../kernel/answer-budget";
 import { estimateTokens } from "../../kernel/tokens";
 import type { ToolDescription } from "../../kernel/tool";
 import type { ChatHost } from "../agents/plugin";
@@ -98,7 +99,7 @@ export class Conversation {
 
   async resultTokens(catalog: ToolDescription[], signal: AbortSignal): Promise<number> {
     await this.size.confirm(signal);
-    return (await this.draft(catalog)).room * SHARES.results;
+    return Math.min(ANSWER_TOKENS, (await this.draft(catalog)).room * SHARES.results);
   }
 
   noteCount({ tokens }: Draft, counted = 0): void {

@@ -1,6 +1,5 @@
 /** The tools that only the built-in engine has. */
 import { z } from "zod";
-import { ANSWER_TOKENS } from "../../kernel/answer-budget";
 import type { ToolDescription } from "../../kernel/tool";
 import { validate } from "../../kernel/validate";
 import type { ChatHost, ItemDraft } from "../agents/plugin";
@@ -55,7 +54,7 @@ export const OWN_TOOLS = new Map(
       kind: "read",
       input: z.object({ path, line: count, limit: count, column: count }),
       run: async (input, place) => ({
-        output: filePage(await read(input.path, place), input, await pageTokens(place)),
+        output: filePage(await read(input.path, place), input, await place.resultTokens()),
       }),
     }),
     list_files: ownTool({
@@ -63,7 +62,7 @@ export const OWN_TOOLS = new Map(
       kind: "search",
       input: z.object({ path: path.default("."), offset }),
       run: async (input, place) => ({
-        output: directoryPage(await place.host.files.list(input.path), input, await pageTokens(place)),
+        output: directoryPage(await place.host.files.list(input.path), input, await place.resultTokens()),
       }),
     }),
     write_file: ownTool({
@@ -104,10 +103,6 @@ export const OWN_TOOLS = new Map(
     }),
   }),
 );
-
-async function pageTokens(place: Workplace): Promise<number> {
-  return Math.min(ANSWER_TOKENS, await place.resultTokens());
-}
 
 async function read(file: string, { host }: Workplace): Promise<string> {
   return (await host.files.read(file)) ?? Promise.reject(new Error(`${file} does not exist.`));

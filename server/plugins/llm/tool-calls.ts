@@ -1,6 +1,6 @@
 import { clipped } from "../../../shared/clipped";
 import type { Dispatcher } from "../../kernel/dispatcher";
-import { messageOf } from "../../kernel/errors";
+import { messageOf, PortholeError } from "../../kernel/errors";
 import type { ToolDescription } from "../../kernel/tool";
 import type { ApprovalContent } from "../approvals/plugin";
 import type { Call } from "./answer";
@@ -58,7 +58,10 @@ export async function runCall(
     timeline.update(index, { ...shown, output: bounded(output), status: "completed" });
   } catch (error) {
     const status = signal.aborted ? "cancelled" : "failed";
-    timeline.update(index, { output: bounded(`Error: ${messageOf(error)}`), status });
+    // A mounted tool's failure may come with a picture, or with structured content.
+    const given = error instanceof PortholeError && error.result ? readOutput(error.result) : undefined;
+    if (given?.images.length) box.keepImages(index, given.images);
+    timeline.update(index, { output: bounded(`Error: ${given?.output || messageOf(error)}`), status });
   }
 }
 
@@ -90,7 +93,8 @@ async function callPorthole(
   input: unknown,
   box: Toolbox,
 ): Promise<Outcome> {
-  const output = await box.dispatcher.call(name, input, box.host.callContext(box.signal));
+  const context = { ...box.host.callContext(box.signal), answerTokens: await box.resultTokens() };
+  const output = await box.dispatcher.call(name, input, context);
   const runId = effect === "write" && isObject(output) ? output.process_id : undefined;
   return { ...readOutput(output), process_ids: typeof runId === "string" ? [runId] : undefined };
 }
