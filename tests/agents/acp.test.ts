@@ -92,7 +92,7 @@ describe.concurrent("a turn", () => {
     const chat = await newChat(porthole, "acp:plain");
     await chat.send("chunks", { count: 1, ask: true });
     await chat.approval();
-    await expect(chat.send("more")).rejects.toThrow("still working");
+    expect(await chat.send("more")).toMatchObject({ queued: true });
     await chat.call("agent_cancel");
     expect([(await chat.timeline()).state, await chat.report()]).toEqual(["idle", { outcome: "cancelled" }]);
 

@@ -60,15 +60,18 @@ test("each turn has its own files and diffs, and is reverted by file or whole", 
   });
   expect([read(chat, "a.txt"), read(chat, "new/deep/b.txt")]).toEqual(["one\ntwo\n", "hi"]);
   const { changes } = (await chat.timeline()).items[0];
-  expect(changes).toEqual({ files: 3, added_lines: 2, removed_lines: 2, reverted_files: 1 });
+  expect(changes).toEqual({ turn: 1, files: 3, added_lines: 2, removed_lines: 2, reverted_files: 1 });
   expect((await revert(chat, { turn: 1 })).reverted).toEqual(["gone.txt", "new/deep/b.txt"]);
   expect(readdirSync(chat.directory)).toEqual(["a.txt", "gone.txt"]);
 
   const told = (await chat.ask("inspect")).prompt.map(({ text }) => text);
   expect(told).toEqual([expect.stringContaining("a.txt"), expect.stringContaining("gone.txt"), "inspect {}"]);
   expect((await chat.ask("inspect")).prompt).toHaveLength(1);
-  const { entries } = await porthole.call("audit_list", { tool: "agent_revert_changes" });
-  expect(JSON.stringify(entries)).toContain("./a.txt");
+  const { entries } = await porthole.call("audit_list", { tool: "chat_revert" });
+  expect(entries[0]).toMatchObject({
+    user: "owner",
+    details: { turn: 1, files: "gone.txt, new/deep/b.txt" },
+  });
 });
 
 test("files of every kind come back exactly, whatever git is told to do with them", async () => {

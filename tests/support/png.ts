@@ -1,5 +1,11 @@
 import { inflateSync } from "node:zlib";
 
+/** One pixel, as `agent_send` takes it. */
+export const PIXEL = {
+  mime_type: "image/png",
+  data: "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==",
+};
+
 /** No PNG filter changes the first pixel of the first row. */
 export function firstPixel({ content: [{ data }] }) {
   const png = Buffer.from(data, "base64");

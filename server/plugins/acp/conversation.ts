@@ -1,11 +1,10 @@
-import { basename } from "node:path";
 import { setImmediate, setTimeout as delay } from "node:timers/promises";
-import { pathToFileURL } from "node:url";
-import type { ContentBlock, NewSessionRequest, StopReason } from "@agentclientprotocol/sdk";
+import type { NewSessionRequest, StopReason } from "@agentclientprotocol/sdk";
 import pTimeout from "p-timeout";
-import { type ChatHost, isCommand, type Message, transcriptOf, untoldReverts } from "../agents/plugin";
+import { type ChatHost, isCommand, type Message } from "../agents/plugin";
 import { type AcpConnection, AgentRefusal } from "./acp-connection";
 import { MODE_OPTION, type SessionOptions } from "./options";
+import { composePrompt, type Memory } from "./prompt";
 import type { Updates } from "./updates";
 
 const CANCEL_PATIENCE_MS = 5000;
@@ -34,8 +33,7 @@ export class Conversation {
     readonly connection: AcpConnection,
     private readonly parts: ConversationParts,
     private readonly sessionId: string,
-    /** The agent knows nothing of what the timeline has. */
-    private isBlank: boolean,
+    private memory: Memory,
   ) {}
 
   /** Takes up the chat's earlier conversation if the agent can, and otherwise starts a new one. */
@@ -49,17 +47,31 @@ export class Conversation {
       conversationId !== undefined &&
       (await resume(connection, parts, { sessionId: conversationId, ...place }))
     )
-      return new Conversation(connection, parts, conversationId, false);
+      return new Conversation(connection, parts, conversationId, "whole");
     const fresh = await connection.request("session/new", place);
     parts.options.take(fresh);
-    return new Conversation(connection, parts, fresh.sessionId, true);
+    return new Conversation(
+      connection,
+      parts,
+      fresh.sessionId,
+      conversationId === undefined ? "new" : "lost",
+    );
+  }
+
+  get takesImages(): boolean {
+    return this.connection.info.agentCapabilities?.promptCapabilities?.image === true;
   }
 
   /** Resolves when the turn is over. An agent that ignores a cancellation is ended. */
   async prompt(message: Message, signal: AbortSignal): Promise<void> {
     const { connection, sessionId } = this;
     const { host, updates } = this.parts;
-    const prompt = this.#compose(message);
+    const { takesImages, memory } = this;
+    const prompt = await composePrompt(message, host, { name: this.parts.name, takesImages, memory });
+    signal.throwIfAborted();
+    if (!isCommand(message.text)) this.memory = "whole";
+    // Only now, since a conversation that was resumed would be taken to know the transcript.
+    if (this.memory === "whole") host.conversationId = sessionId;
     updates.startTurn();
     const answering = connection.request("session/prompt", { sessionId, prompt });
     const cancel = (): void => {
@@ -94,34 +106,6 @@ export class Conversation {
         if (!(error instanceof AgentRefusal)) throw error;
       }),
     );
-  }
-
-  #compose({ text, mentions, index }: Message): ContentBlock[] {
-    const { name, host } = this.parts;
-    const prompt: ContentBlock[] = [
-      { type: "text", text },
-      ...mentions.map((path) => ({
-        type: "resource_link" as const,
-        name: basename(path),
-        uri: pathToFileURL(path).href,
-      })),
-    ];
-    // A slash command has to come first, so the transcript then waits for the next message.
-    const earlier = isCommand(text) ? [] : host.timeline.items.slice(0, index);
-    const transcript = this.isBlank ? transcriptOf(earlier) : undefined;
-    if (!transcript)
-      prompt.unshift(...untoldReverts(earlier).map((note) => ({ type: "text" as const, text: note })));
-    if (transcript) {
-      prompt.unshift({ type: "text", text: transcript });
-      host.timeline.add({
-        kind: "notice",
-        text: `${name} could not resume this conversation, so it was given the transcript.`,
-      });
-    }
-    if (!isCommand(text)) this.isBlank = false;
-    // Only now, since a conversation that was resumed would be taken to know the transcript.
-    if (!this.isBlank) host.conversationId = this.sessionId;
-    return prompt;
   }
 }
 

@@ -58,6 +58,10 @@ export class AcpSession implements EngineSession {
     await this.#reported(conversation.prompt(message, signal));
   }
 
+  async takesImages(): Promise<boolean> {
+    return (await this.#reported(this.#open())).takesImages;
+  }
+
   async setOption(id: string, value: string | boolean): Promise<void> {
     await (await this.#reported(this.#open())).setOption(id, value);
     this.#options.noteChoice(id);

@@ -6,7 +6,7 @@ import type { SocketRoute } from "../../kernel/points";
 import type { CallContext } from "../../kernel/tool";
 import type { Chat } from "./chat";
 import type { Chats } from "./chats";
-import type { ChatFrame, TimelineItem } from "./schemas";
+import type { ChatFrame, QueuedMessage, TimelineItem } from "./schemas";
 import { itemFor } from "./shown-item";
 
 const ITEMS_IN_A_FRAME = 250;
@@ -33,6 +33,7 @@ async function follow(socket: WebSocket, chat: Chat, { caller, signal }: CallCon
   const grown = new Set<number>();
   const sentLengths = new Map<number, number>();
   const state = { isInfoStale: true, isRemoved: false };
+  let sentQueue: QueuedMessage[] | undefined;
   const wake = new EventEmitter();
   const listeners = Object.entries({
     item: (index: number, appended: boolean) => (appended ? grown : replaced).add(index),
@@ -64,11 +65,14 @@ async function follow(socket: WebSocket, chat: Chat, { caller, signal }: CallCon
       const [index] = grown;
       if (state.isInfoStale) {
         state.isInfoStale = false;
+        const queue = chat.queue.messages === sentQueue ? undefined : chat.queue.messages;
+        sentQueue = chat.queue.messages;
         await send({
           type: "chat",
           chat: chat.info,
           controls: chat.record.controls,
           item_count: items.length,
+          queue,
         });
       } else if (replaced.size > 0) {
         await send({ type: "items", items: takeBatch() });

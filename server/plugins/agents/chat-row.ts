@@ -3,7 +3,7 @@ import { troubleIn } from "../../kernel/errors";
 import type { Logger } from "../../kernel/logger";
 import type { Database } from "../../store/database";
 import { WriteQueue } from "../../store/write-queue";
-import type { ChatControls } from "./schemas";
+import type { ChatControls, QueuedMessage, Worktree } from "./schemas";
 
 /** It is stored, so fields may only be added. */
 export interface ChatRecord {
@@ -20,6 +20,8 @@ export interface ChatRecord {
   /** A session is open, so a server that finds this at its start has something to clean up. */
   hasSession: boolean;
   controls: ChatControls;
+  queue?: QueuedMessage[];
+  worktree?: Worktree;
 }
 
 /** A chat's row in the database. */

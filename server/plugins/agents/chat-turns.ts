@@ -1,16 +1,26 @@
 import type { EventEmitter } from "node:events";
+import pLimit from "p-limit";
 import { messageOf, PortholeError } from "../../kernel/errors";
 import type { ChatRecord } from "./chat-row";
 import { EngineError } from "./engine";
 import { type Timeline, TIMELINE_LIMIT } from "./timeline";
+import { STOPPED } from "./transcript";
 
 /** A chat has at most one turn at a time, which goes on whether or not anyone is watching. */
 export class ChatTurns {
   #turn?: { abort: AbortController; done: Promise<void> };
-  #isReserved = false;
+  #isClosed = false;
+  /** Whatever may begin a turn, or needs there to be none, goes through here. */
+  readonly inOrder = pLimit(1);
 
   constructor(
-    private readonly chat: { changes: EventEmitter; set(changes: Partial<ChatRecord>): Promise<void> },
+    private readonly chat: {
+      changes: EventEmitter;
+      record: ChatRecord;
+      set(changes: Partial<ChatRecord>): Promise<void>;
+    },
+    /** Called in order after each turn. It says whether it has begun another. */
+    private readonly goOn: (hasFailed: boolean) => Promise<boolean>,
   ) {}
 
   /** Aborts when the present turn ends. Undefined between turns. */
@@ -18,20 +28,17 @@ export class ChatTurns {
     return this.#turn?.abort.signal;
   }
 
-  requireIdle(): void {
-    if (this.#turn || this.#isReserved)
-      throw new PortholeError("conflict", "The agent is still working. Wait for it, or stop it first.");
+  /** It stays so from one turn to the next that was waiting for it. */
+  get isBusy(): boolean {
+    return this.chat.record.state === "working";
   }
 
   /** No turn can begin meanwhile. */
-  async exclusively<Result>(work: () => Promise<Result>): Promise<Result> {
-    this.#isReserved = true;
-    return work().finally(() => (this.#isReserved = false));
-  }
-
   whileIdle<Result>(work: () => Promise<Result>): Promise<Result> {
-    this.requireIdle();
-    return this.exclusively(work);
+    return this.inOrder(() => {
+      if (!this.isBusy) return work();
+      throw new PortholeError("conflict", "The agent is still working. Wait for it, or stop it first.");
+    });
   }
 
   /** Resolves once the turn's start is stored. The work goes on in the background. */
@@ -60,15 +67,12 @@ export class ChatTurns {
           text: messageOf(failure),
           output: failure instanceof EngineError ? failure.output : undefined,
         });
-      else if (abort.signal.aborted) timeline.add({ kind: "notice", text: "Stopped." });
+      else if (abort.signal.aborted) timeline.add({ kind: "notice", text: STOPPED });
       abort.abort();
       this.#turn = undefined;
-      await Promise.all([
-        timeline.flush(),
-        this.chat.set({ state: failure ? "error" : "idle", updatedTime: Date.now() }),
-      ]);
+      await Promise.all([timeline.flush(), this.inOrder(() => this.#end(Boolean(failure)))]);
     };
-    this.#turn = { abort, done: run() };
+    if (!this.#isClosed) this.#turn = { abort, done: run() };
     return this.chat.set({ state: "working", updatedTime: Date.now() });
   }
 
@@ -82,7 +86,13 @@ export class ChatTurns {
   async abandon(): Promise<void> {
     const turn = this.#turn;
     this.#turn = undefined;
+    this.#isClosed = true;
     turn?.abort.abort();
     await turn?.done;
+  }
+
+  async #end(hasFailed: boolean): Promise<void> {
+    if (!this.#isClosed && (await this.goOn(hasFailed))) return;
+    await this.chat.set({ state: hasFailed ? "error" : "idle", updatedTime: Date.now() });
   }
 }

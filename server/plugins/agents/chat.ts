@@ -1,23 +1,34 @@
 import { EventEmitter } from "node:events";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Caller } from "../../kernel/caller";
 import { PortholeError } from "../../kernel/errors";
+import { newId } from "../../kernel/ids";
 import type { PluginContext } from "../../kernel/plugin";
 import type { Approvals } from "../approvals/plugin";
 import type { Services } from "../services";
 import { ChangeRecorder } from "./changes/recorder";
 import { ChangeStore } from "./changes/store";
 import { ChatQuestions } from "./chat-questions";
+import { ChatQueue } from "./chat-queue";
 import { type ChatRecord, ChatRow } from "./chat-row";
 import { ChatSession } from "./chat-session";
 import { ChatTurns } from "./chat-turns";
 import type { Engine, EngineSession } from "./engine";
 import type { Engines } from "./engines";
-import type { ChatInfo } from "./schemas";
+import { ChatImages, type Upload } from "./images";
+import type { ChatInfo, QueuedMessage, StoredImage } from "./schemas";
 import { Timeline, TIMELINE_LIMIT } from "./timeline";
 
 const MAX_TITLE_LENGTH = 60;
+const MAX_IMAGES_IN_A_CHAT = 500;
+
+export interface NewMessage {
+  text: string;
+  /** From the chat's directory. */
+  mentions: string[];
+  uploads: Upload[];
+}
 
 export interface ChatEnvironment {
   context: PluginContext<Services>;
@@ -36,7 +47,9 @@ export class Chat {
   /** `item` with an index and whether only its text grew, `info`, and `removed`. */
   readonly changes = new EventEmitter().setMaxListeners(0);
   readonly row: ChatRow;
-  readonly turns: ChatTurns = new ChatTurns(this);
+  readonly queue: ChatQueue = new ChatQueue(this);
+  readonly turns: ChatTurns = new ChatTurns(this, (hasFailed) => this.queue.afterTurn(hasFailed));
+  readonly images: ChatImages;
   readonly session: ChatSession;
   readonly questions: ChatQuestions;
   readonly recorder: ChangeRecorder;
@@ -55,6 +68,7 @@ export class Chat {
     this.row = new ChatRow(this, services.database, log);
     this.questions = new ChatQuestions(this, environment.approvals, dispatcher, () => this.#announce(true));
     this.folder = services.home.path("chats", id);
+    this.images = new ChatImages(join(this.folder, "images"));
     this.recorder = new ChangeRecorder(new ChangeStore(join(this.folder, "changes")), {
       directory: record.directory,
       home: services.home.root,
@@ -71,12 +85,13 @@ export class Chat {
   }
 
   get info(): ChatInfo {
-    const { title, engineId, directory, shared, autoApprove, state, updatedTime } = this.record;
+    const { title, engineId, directory, worktree, shared, autoApprove, state, updatedTime } = this.record;
     return {
       chat_id: this.id,
       title: title || "New chat",
       engine_id: engineId,
       working_directory: directory,
+      worktree,
       state: this.questions.unanswered > 0 ? "waiting" : state,
       owner: { user_id: this.ownerId, name: this.environment.nameOf(this.ownerId) },
       shared,
@@ -118,15 +133,50 @@ export class Chat {
     return this.row.write(changes, () => this.#apply(changes));
   }
 
-  /** Resolves once the message is stored. The answer comes in the background. */
-  async send(text: string, mentions: string[], by: Caller): Promise<void> {
+  /** Resolves once the message is stored, with its id if it is queued. The answer comes in the background. */
+  async send({ text, mentions, uploads }: NewMessage, by: Caller): Promise<string | undefined> {
+    this.#engine();
+    if (uploads.length > 0) {
+      if ((await this.allImages()).length + uploads.length > MAX_IMAGES_IN_A_CHAT)
+        throw new PortholeError(
+          "too_large",
+          `A chat may have ${MAX_IMAGES_IN_A_CHAT} images. Start a new one.`,
+        );
+      await this.requireImageSupport();
+    }
+    const message = {
+      text,
+      mentions: mentions.map((path) => resolve(this.record.directory, path)),
+      by: by.name,
+    };
+    const deliver = async (images: StoredImage[]): Promise<string | undefined> => {
+      if (this.row.isDeleted) throw new PortholeError("not_found", "The chat has been deleted.");
+      if (!this.turns.isBusy) return void (await this.beginTurn({ ...message, images }));
+      const message_id = newId();
+      await this.queue.add({ ...message, images, message_id, user_id: by.user_id, held: false });
+      return message_id;
+    };
+    return this.turns.inOrder(() => this.images.saveFor(uploads, deliver));
+  }
+
+  /** Call it in the order of the turns, while there is none. */
+  async beginTurn({
+    text,
+    mentions,
+    images,
+    by,
+  }: Pick<QueuedMessage, "text" | "mentions" | "images" | "by">): Promise<void> {
     const timeline = await this.timeline();
-    this.turns.requireIdle();
     if (timeline.isFull)
       throw new PortholeError("too_large", `This chat has reached ${TIMELINE_LIMIT}. Start a new one.`);
     this.#engine();
-    const message = { text, by: by.name, mentions: mentions.length > 0 ? mentions : undefined };
-    const index = await this.turns.exclusively(() => timeline.addStored({ kind: "user", ...message }));
+    const index = await timeline.addStored({
+      kind: "user",
+      text,
+      by,
+      mentions: mentions.length > 0 ? mentions : undefined,
+      images: images.length > 0 ? images : undefined,
+    });
     const title =
       this.record.title ||
       Array.from(text.trim().split("\n", 1).join("")).slice(0, MAX_TITLE_LENGTH).join("");
@@ -139,11 +189,36 @@ export class Chat {
     await Promise.all([started, this.set({ title }), timeline.flush()]);
   }
 
-  async authenticate(methodId: string): Promise<void> {
-    const timeline = await this.timeline();
-    this.turns.requireIdle();
-    const engine = this.#engine();
-    await this.#begin(engine, timeline, async (session, signal) => session.authenticate?.(methodId, signal));
+  /** It may have to start the agent, which alone knows. */
+  async requireImageSupport(): Promise<void> {
+    const session = (this.turns.isBusy && (await this.session.current())) || (await this.connect());
+    // An engine that cannot start says so in its turn, and the message is then kept in the chat.
+    if ((await session.takesImages?.().catch(() => true)) ?? true) return;
+    throw new PortholeError(
+      "invalid_input",
+      `${this.#engine().name} does not take images, so nothing was sent. Remove them, or choose another engine.`,
+    );
+  }
+
+  async allImages(): Promise<StoredImage[]> {
+    return [...(await this.timeline()).items, ...this.queue.messages].flatMap(({ images }) => images ?? []);
+  }
+
+  /** Ends the turn, and holds the messages that were to follow it. */
+  async stop(): Promise<void> {
+    const steps = [this.turns.cancel()];
+    // The next turn may have been on its way.
+    await this.turns.inOrder(() => void steps.push(this.queue.hold(), this.turns.cancel()));
+    await Promise.all(steps);
+  }
+
+  authenticate(methodId: string): Promise<void> {
+    return this.turns.whileIdle(async () => {
+      this.#engine();
+      await this.turns.begin(await this.timeline(), async (signal) =>
+        (await this.connect()).authenticate?.(methodId, signal),
+      );
+    });
   }
 
   async update(
@@ -152,8 +227,7 @@ export class Chat {
     const { engineId = this.record.engineId } = changes;
     if (engineId === this.record.engineId) return this.commit(changes);
     const [timeline, { name }] = [await this.timeline(), this.environment.engines.get(engineId)];
-    this.turns.requireIdle();
-    await this.turns.exclusively(async () => {
+    await this.turns.whileIdle(async () => {
       // First, so that the old engine's last words cannot end up among the new one's controls.
       await this.session.close();
       await this.commit({ ...changes, conversationId: undefined, controls: {}, state: "idle" });
@@ -164,7 +238,7 @@ export class Chat {
 
   /** Gives back the agent and the memory of a chat that nothing has used for a while. */
   async restIfIdle(idleMs: number): Promise<void> {
-    const isIdle = (): boolean => !this.turns.signal && Date.now() - this.lastActivity > idleMs;
+    const isIdle = (): boolean => !this.turns.isBusy && Date.now() - this.lastActivity > idleMs;
     if (!this.#timeline || (await this.session.current())?.isBusy?.() || !isIdle()) return;
     await Promise.all([this.session.close(), this.recorder.rest()]);
     await this.flush();
@@ -182,15 +256,6 @@ export class Chat {
   async flush(): Promise<void> {
     await (await this.#timeline)?.flush();
     await this.row.drained();
-  }
-
-  #begin(
-    engine: Engine,
-    timeline: Timeline,
-    work: (session: EngineSession, signal: AbortSignal) => Promise<void>,
-  ): Promise<void> {
-    this.lastActivity = Date.now();
-    return this.turns.begin(timeline, async (signal) => work(await this.session.connect(engine), signal));
   }
 
   #engine(): Engine {

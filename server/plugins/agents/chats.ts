@@ -3,6 +3,7 @@ import type { Caller } from "../../kernel/caller";
 import { PortholeError } from "../../kernel/errors";
 import { newId } from "../../kernel/ids";
 import type { PluginContext } from "../../kernel/plugin";
+import { isWithin, realAsFarAsItExists } from "../../system/paths";
 import type { Approvals } from "../approvals/plugin";
 import { processesPlugin } from "../processes/plugin";
 import type { Services } from "../services";
@@ -11,9 +12,11 @@ import { Chat, type ChatEnvironment } from "./chat";
 import type { ChatRecord } from "./chat-row";
 import type { Engines } from "./engines";
 import { openSession } from "./host";
-import { type AgentEvent, chatResource } from "./schemas";
+import { type AgentEvent, chatResource, type Worktree } from "./schemas";
+import { addWorktree, removeWorktree } from "./worktree";
 
 const STOP_GRACE_SECONDS = 2;
+const SHORT_ID_LENGTH = 6;
 
 /** Every chat. Their timelines are loaded when they are used. */
 export class Chats {
@@ -60,7 +63,7 @@ export class Chats {
         kind: "error",
         text: "The server stopped during this turn. Send a message to carry on.",
       });
-      await Promise.all([timeline.flush(), chat.set({ state: "error" })]);
+      await Promise.all([timeline.flush(), chat.queue.hold(), chat.set({ state: "error" })]);
     }
     await this.#removeStrayFolders();
     await this.followUsers();
@@ -103,13 +106,25 @@ export class Chats {
     );
   }
 
-  async create(engineId: string, directory: string, owner: Caller): Promise<Chat> {
+  /** With `inWorktree`, it works in a new worktree of the repository that `source` is in. */
+  async create(
+    engineId: string,
+    source: string,
+    owner: Caller,
+    inWorktree?: { branch?: string },
+  ): Promise<Chat> {
     this.engines.get(engineId);
+    const id = newId();
+    const parent = this.context.services.home.path("worktrees");
+    const { directory = source, worktree } = inWorktree
+      ? await addWorktree(source, { ...inWorktree, parent, id: id.slice(0, SHORT_ID_LENGTH) })
+      : {};
     const record: ChatRecord = {
       version: 1,
       title: "",
       engineId,
       directory,
+      worktree,
       shared: false,
       autoApprove: false,
       state: "idle",
@@ -117,8 +132,11 @@ export class Chats {
       hasSession: false,
       controls: {},
     };
-    const chat = new Chat(newId(), owner.user_id, record, this.#environment);
-    await chat.commit({});
+    const chat = new Chat(id, owner.user_id, record, this.#environment);
+    await chat.commit({}).catch(async (error: unknown) => {
+      if (worktree) await removeWorktree(worktree);
+      throw error;
+    });
     this.#chats.set(chat.id, chat);
     this.#environment.onListChange(chat.id);
     return chat;
@@ -135,7 +153,8 @@ export class Chats {
     return matching.toSorted((a, b) => b.record.updatedTime - a.record.updatedTime);
   }
 
-  async remove(chat: Chat): Promise<void> {
+  /** Resolves with its worktree, if that has to stay. */
+  async remove(chat: Chat): Promise<(Worktree & { reason: string }) | undefined> {
     await chat.row.delete();
     this.#chats.delete(chat.id);
     chat.changes.emit("removed");
@@ -143,6 +162,19 @@ export class Chats {
     await this.#stop(chat);
     await chat.recorder.rest();
     await rm(chat.folder, { recursive: true, force: true });
+    const { worktree } = chat.record;
+    if (!worktree) return undefined;
+    const reason = this.#userOf(worktree) ?? (await removeWorktree(worktree));
+    return reason === undefined ? undefined : { ...worktree, reason };
+  }
+
+  #userOf({ path }: Worktree): string | undefined {
+    const isInside = (folder: string): boolean => isWithin(realAsFarAsItExists(folder), path);
+    const runs = this.context.use(processesPlugin).alive();
+    if (runs.some(({ info }) => isInside(info.working_directory))) return "Something still runs in it.";
+    return this.all().some(({ record }) => isInside(record.directory))
+      ? "Another chat works in it."
+      : undefined;
   }
 
   /** Those of chats that an earlier server was deleting when it stopped. */
@@ -154,7 +186,7 @@ export class Chats {
 
   /** Ends its turn, its agent and its terminals, with those that an earlier agent or server left. */
   async #stop(chat: Chat): Promise<void> {
-    await Promise.all([chat.turns.cancel(), chat.session.close()]);
+    await Promise.all([chat.stop(), chat.session.close()]);
     const processes = this.context.use(processesPlugin);
     const left = processes
       .alive()

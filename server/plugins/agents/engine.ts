@@ -3,10 +3,11 @@ import type { ExtensionPoint } from "../../kernel/extensions";
 import type { CallContext } from "../../kernel/tool";
 import type { ApprovalRequest, Decision } from "../approvals/plugin";
 import type { ChatFiles } from "./files";
-import type { ChatControls, EngineInfo, SessionHealth } from "./schemas";
+import type { ChatControls, EngineInfo, ImageData, SessionHealth, TimelineItem } from "./schemas";
 import type { Timeline } from "./timeline";
 
 export interface Message {
+  /** Empty if the message has only images. */
   text: string;
   /** Absolute paths. */
   mentions: string[];
@@ -24,6 +25,8 @@ export interface ChatHost {
   directory: string;
   timeline: Timeline;
   files: ChatFiles;
+  /** The images of a user's message. */
+  imagesOf(item: TimelineItem): Promise<ImageData[]>;
   /** The agent's token, which ends with the session. */
   token: string;
   /** The context of a call that the agent makes. */
@@ -55,6 +58,8 @@ export class EngineError extends Error {
 export interface EngineSession {
   /** Resolves when the turn is over, which an abort must bring about soon. */
   prompt(message: Message, signal: AbortSignal): Promise<void>;
+  /** Asked before a message with images is accepted. Without it, every such message is. */
+  takesImages?(): Promise<boolean>;
   setOption?(id: string, value: string | boolean): Promise<void>;
   authenticate?(methodId: string, signal: AbortSignal): Promise<void>;
   health?(): Promise<SessionHealth>;

@@ -94,14 +94,17 @@ async function textOf(path: string): Promise<string | undefined> {
 }
 
 async function bytesOf(path: string): Promise<Buffer | undefined> {
-  const stats = await stat(path).catch((error: NodeJS.ErrnoException) =>
-    error.code === "ENOENT" ? undefined : Promise.reject(error),
-  );
+  const stats = await stat(path).catch(unlessMissing);
   if (!stats) return undefined;
   if (!stats.isFile()) throw new PortholeError("invalid_input", `${path} is not a regular file.`);
   if (stats.size > MAX_FILE_BYTES)
     throw new PortholeError("too_large", `${path} is over the limit of 10 MB.`);
   return readFile(path);
+}
+
+/** For `catch`: a file that does not exist becomes undefined, and any other error goes on. */
+export function unlessMissing(error: NodeJS.ErrnoException): undefined {
+  if (error.code !== "ENOENT") throw error;
 }
 
 /** With their line ends. */

@@ -54,6 +54,7 @@ export async function openSession(chat: Chat, engine: Engine): Promise<EngineSes
     files,
     audit,
     timeline: await chat.timeline(),
+    imagesOf: (item) => chat.images.read(item.images),
     callContext: (signal) => ({
       caller: agent(),
       door: "chat",

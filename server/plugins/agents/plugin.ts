@@ -15,6 +15,7 @@ import { agentSettings } from "./settings";
 import { changeTools } from "./tools/change-tools";
 import { chatTools } from "./tools/chat-tools";
 import { configTools } from "./tools/config-tools";
+import { messageTools } from "./tools/message-tools";
 import { sessionTools } from "./tools/session-tools";
 
 export {
@@ -35,6 +36,7 @@ const MAX_IDLE_CHECK_MS = 30_000;
 
 const agentTools = (chats: Chats, engines: Engines, context: PluginContext<Services>) => ({
   ...chatTools(chats, context),
+  ...messageTools(chats),
   ...changeTools(chats),
   ...sessionTools(chats, engines),
   ...configTools(context.services.config, engines, chats),

@@ -1,12 +1,32 @@
 import { z } from "zod";
+import { IMAGE_TYPES } from "../../../shared/chat-images";
 import type { Resource } from "../../kernel/caller";
 import type { BusEvent } from "../../kernel/events";
 
 export const chatId = z.string().min(1).max(64);
 export const engineId = z.string().min(1).max(200).describe("acp:KEY or llm:NAME.");
 
+export const imageType = z.enum(IMAGE_TYPES);
+export const imageData = z.object({ mime_type: imageType, data: z.string().describe("In base64.") });
+const storedImages = z
+  .array(z.object({ image_id: z.string(), mime_type: imageType }))
+  .describe("agent_get_image gives each.");
+
+/** It is stored, so fields may only be added. */
+export const queuedMessage = z.object({
+  message_id: z.string(),
+  text: z.string(),
+  mentions: z.array(z.string()),
+  images: storedImages,
+  by: z.string(),
+  user_id: z.string(),
+  held: z.boolean().describe("It goes only with agent_send_queued."),
+});
+
+export const worktree = z.object({ path: z.string(), branch: z.string() });
+
 const lineCounts = { added_lines: z.int(), removed_lines: z.int() };
-const changeSummary = z.object({ files: z.int(), ...lineCounts, reverted_files: z.int() });
+const changeSummary = z.object({ turn: z.int(), files: z.int(), ...lineCounts, reverted_files: z.int() });
 
 export const changedFile = z.object({
   path: z.string().describe("From the chat's directory."),
@@ -24,8 +44,9 @@ export const timelineItem = z.object({
   text: z.string().optional().describe("For a tool call, its title."),
   by: z.string().optional().describe("Who wrote a user's message."),
   mentions: z.array(z.string()).optional().describe("The files that it points at."),
+  images: storedImages.optional(),
   changes: changeSummary.optional().describe("On a user's message, what its turn did to files."),
-  reverted: z.array(z.string()).optional().describe("On a notice, the files that were put back."),
+  reverted_turn: z.int().optional().describe("On a notice, the turn whose files were put back."),
   status: z.enum(["pending", "in_progress", "completed", "failed", "cancelled"]).optional(),
   tool_kind: z.string().optional().describe("Such as read, edit or execute."),
   tool_name: z.string().optional().describe("For a call by the built-in engine."),
@@ -67,6 +88,7 @@ export const chatInfo = z.object({
   title: z.string(),
   engine_id: z.string(),
   working_directory: z.string(),
+  worktree: worktree.optional().describe("The one that was made for it."),
   state: chatState,
   owner: z.object({ user_id: z.string(), name: z.string() }),
   shared: z.boolean(),
@@ -103,6 +125,10 @@ export const sessionHealth = z.object({
 export type TimelineItem = z.infer<typeof timelineItem> & { memo?: string };
 export type ChangeSummary = z.infer<typeof changeSummary>;
 export type ChangedFile = z.infer<typeof changedFile>;
+export type ImageData = z.infer<typeof imageData>;
+export type StoredImage = z.infer<typeof storedImages>[number];
+export type QueuedMessage = z.infer<typeof queuedMessage>;
+export type Worktree = z.infer<typeof worktree>;
 export type ItemDraft = Omit<TimelineItem, "index" | "time">;
 export type ChatControls = z.infer<typeof chatControls>;
 export type ChatInfo = z.infer<typeof chatInfo>;
@@ -110,9 +136,12 @@ export type EngineTest = z.infer<typeof engineTest>;
 export type EngineInfo = z.infer<typeof engineInfo>;
 export type SessionHealth = z.infer<typeof sessionHealth>;
 
-/** Frames of the socket `/chat?id=ID`. `items` replace those with their indexes, and `append` adds to one's text. */
+/**
+ * Frames of the socket `/chat?id=ID`. `items` replace those with their indexes, and `append` adds to one's text.
+ * `queue` comes in the first frame, and when it changes.
+ */
 export type ChatFrame =
-  | { type: "chat"; chat: ChatInfo; controls: ChatControls; item_count: number }
+  | { type: "chat"; chat: ChatInfo; controls: ChatControls; item_count: number; queue?: QueuedMessage[] }
   | { type: "items"; items: TimelineItem[] }
   | { type: "append"; index: number; text: string };
 

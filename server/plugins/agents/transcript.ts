@@ -1,8 +1,12 @@
 import type { TimelineItem } from "./schemas";
 
 const MAX_TRANSCRIPT_LENGTH = 60_000;
+/** The longest message fits whole. */
+const MAX_UNANSWERED_LENGTH = 250_000;
 const MAX_OUTPUT_LENGTH = 1000;
 const MAX_NAMES = 20;
+
+export const STOPPED = "Stopped.";
 
 /** One item as another engine can read it. Thoughts, errors and most notices are no part of the conversation. */
 export function retell({
@@ -11,10 +15,12 @@ export function retell({
   status,
   output = "",
   entries = [],
-  reverted,
+  mentions = [],
+  reverted_turn,
 }: TimelineItem): string | undefined {
-  if (reverted) return `(Note from Porthole: ${text} Read those files again before you rely on them.)`;
-  if (kind === "user") return `User: ${text}`;
+  if (reverted_turn) return `(Note from Porthole: ${text} Read those files again before you rely on them.)`;
+  if (kind === "user")
+    return [`User: ${text}`, ...mentions.map((path) => `(Mentioned file: ${path})`)].join("\n");
   if (kind === "agent") return `Assistant: ${text}`;
   if (kind === "tool_call")
     return `Tool call (${status}): ${text}\n${output.slice(0, MAX_OUTPUT_LENGTH)}`.trimEnd();
@@ -23,12 +29,34 @@ export function retell({
     : undefined;
 }
 
-/** The end of a conversation, for an engine that does not remember it. Undefined if nothing has been answered. */
-export function transcriptOf(items: TimelineItem[]): string | undefined {
-  if (!items.some(({ kind }) => kind === "agent" || kind === "tool_call")) return undefined;
-  const text = items.flatMap((item) => retell(item) ?? []).join("\n\n");
-  const kept = text.length > MAX_TRANSCRIPT_LENGTH ? `…${text.slice(-MAX_TRANSCRIPT_LENGTH)}` : text;
-  return `This conversation began earlier. Here is its transcript, for context only.\n\n${fenced(kept)}`;
+/**
+ * The end of a conversation, for an engine that does not remember it, with the messages that still want an answer.
+ * `coming` is the message that it is sent with. Undefined if there is nothing to tell.
+ */
+export function transcriptOf(items: TimelineItem[], coming?: string): string | undefined {
+  // Whoever stops a turn wants no answer to it.
+  const lastAnswer = items.findLastIndex(
+    (item) => isAnswer(item) || (item.kind === "notice" && item.text === STOPPED),
+  );
+  const open = items.findIndex(({ kind }, at) => kind === "user" && at > lastAnswer);
+  const [past, unanswered] = open < 0 ? [items, []] : [items.slice(0, open), items.slice(open)];
+  const part = (heading: string, told: TimelineItem[], length: number): string[] => {
+    const text = told.flatMap((item) => retell(item) ?? []).join("\n\n");
+    return text ? [heading, fenced(text.length > length ? `…${text.slice(-length)}` : text)] : [];
+  };
+  const parts = [
+    ...part(
+      "This conversation began earlier. Here is its transcript, for context only.",
+      past,
+      MAX_TRANSCRIPT_LENGTH,
+    ),
+    ...part(
+      "The user sent this before the message below, and has had no answer yet.",
+      unanswered.filter(({ text }) => text !== coming),
+      MAX_UNANSWERED_LENGTH,
+    ),
+  ];
+  return parts.join("\n\n") || undefined;
 }
 
 /** The reverts that an engine with a memory of its own has not yet been told of. */
@@ -38,7 +66,7 @@ export function untoldReverts(items: TimelineItem[]): string[] {
     if (item.kind === "user" && !isCommand(item.text)) message = item.index;
     if (isAnswer(item)) lastHeard = message;
   }
-  return items.slice(lastHeard).flatMap((item) => (item.reverted && retell(item)) ?? []);
+  return items.slice(lastHeard).flatMap((item) => (item.reverted_turn && retell(item)) || []);
 }
 
 /** A slash command goes to an agent alone, with nothing before or after it. */

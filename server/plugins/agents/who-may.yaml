@@ -4,10 +4,14 @@ own_account:
   - agent_list_chats
   - agent_get_timeline
   - agent_get_changes
+  - agent_get_image
 delegation:
   - agent_revert_changes
   - agent_new_chat
   - agent_send
+  - agent_edit_queued
+  - agent_withdraw_queued
+  - agent_send_queued
   - agent_cancel
   - agent_update_chat
   - agent_delete_chat

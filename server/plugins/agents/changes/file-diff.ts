@@ -16,10 +16,10 @@ export interface LineCounts {
 }
 
 /** Both sides of a change as text, or why they cannot be shown. */
-async function textsOf(change: FileChange, store: ChangeStore): Promise<[string, string] | string> {
-  const read = async (state?: FileState): Promise<Buffer | undefined> =>
+function textsOf(change: FileChange, store: ChangeStore): [string, string] | string {
+  const read = (state?: FileState): Buffer | undefined =>
     state ? (state.hash === undefined ? undefined : store.bytesOf(state.hash)) : Buffer.alloc(0);
-  const [before, after] = [await read(change.before), await read(change.after)];
+  const [before, after] = [read(change.before), read(change.after)];
   if (!before || !after) return "The file is too large to compare, or could not be read.";
   if (before.includes(0) || after.includes(0)) return "Binary files differ.";
   if (Math.max(before.length, after.length) > MAX_TEXT_BYTES) return "The file is too large to compare.";
@@ -41,7 +41,7 @@ function hunksOf(before: string, after: string): StructuredPatchHunk[] {
 }
 
 /** A unified diff. What is not text gets a sentence in place of its hunks. */
-export async function diffOf(change: FileChange, store: ChangeStore): Promise<string> {
+export function diffOf(change: FileChange, store: ChangeStore): string {
   const { before, after } = change;
   const name = (side: string, state?: FileState): string => {
     const path = state ? `${side}/${shownPath(change.path)}` : "/dev/null";
@@ -53,7 +53,7 @@ export async function diffOf(change: FileChange, store: ChangeStore): Promise<st
       : "";
   const head = `${modes}--- ${name("a", before)}\n+++ ${name("b", after)}\n`;
   if (before?.hash && before.hash === after?.hash) return head;
-  const texts = await textsOf(change, store);
+  const texts = textsOf(change, store);
   if (typeof texts === "string") return `${head}${texts}\n`;
   const hunks = hunksOf(...texts);
   const names = { oldFileName: "", newFileName: "", oldHeader: undefined, newHeader: undefined };
@@ -61,12 +61,8 @@ export async function diffOf(change: FileChange, store: ChangeStore): Promise<st
 }
 
 /** Unless `isExact`, a line that only moved is not counted, which takes time in step with the file's size. */
-export async function countLines(
-  change: FileChange,
-  store: ChangeStore,
-  isExact: boolean,
-): Promise<LineCounts> {
-  const texts = await textsOf(change, store);
+export function countLines(change: FileChange, store: ChangeStore, isExact: boolean): LineCounts {
+  const texts = textsOf(change, store);
   if (typeof texts === "string") return { added: 0, removed: 0 };
   if (isExact) {
     const lines = hunksOf(...texts).flatMap((hunk) => hunk.lines);

@@ -1,7 +1,6 @@
-import { constants, type Stats } from "node:fs";
-import { readFile, readlink } from "node:fs/promises";
+import { closeSync, constants, openSync, readFileSync, readlinkSync, type Stats } from "node:fs";
 import { MAX_FILE_BYTES } from "../files";
-import { type RawPath, type Tree, unlessUnreachable } from "./tree";
+import { ifReachable, type RawPath, type Tree } from "./tree";
 
 /** A file or a symlink at one moment. It is stored, so fields may only be added. */
 export interface FileState {
@@ -37,19 +36,27 @@ export function areSame(one: FileState | undefined, other: FileState | undefined
 }
 
 /** `take` is given the bytes, and answers with their hash. */
-export async function readState(
+export function readState(
   tree: Tree,
   path: RawPath,
   stats: Stats,
-  take: (bytes: Buffer) => string | Promise<string>,
-): Promise<FileState> {
+  take: (bytes: Buffer) => string,
+): FileState {
   const state = { mode: stats.mode, stamp: stampOf(stats) };
   if (stats.size > MAX_FILE_BYTES) return state;
-  // It may have become a link or a pipe since `stats`.
-  const flag = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
-  const reading = stats.isSymbolicLink()
-    ? readlink(tree.locate(path), "buffer")
-    : readFile(tree.locate(path), { flag });
-  const bytes = await reading.catch(unlessUnreachable);
-  return { ...state, hash: bytes && (await take(bytes)) };
+  const file = tree.locate(path);
+  const bytes = ifReachable(() =>
+    stats.isSymbolicLink() ? readlinkSync(file, "buffer") : readPlainFile(file),
+  );
+  return { ...state, hash: bytes && take(bytes) };
+}
+
+function readPlainFile(file: Buffer): Buffer {
+  // It may have become a link or a pipe since it was looked at.
+  const descriptor = openSync(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  try {
+    return readFileSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
 }

@@ -93,7 +93,9 @@ export class ChangeRecorder {
 
   async save(index: number, record: TurnRecord): Promise<void> {
     await this.store.write(recordName(index), record);
-    (await this.chat.timeline()).update(index, { changes: summaryOf(record) });
+    const timeline = await this.chat.timeline();
+    const turn = timeline.items.filter((item) => item.kind === "user" && item.index <= index).length;
+    timeline.update(index, { changes: summaryOf(record, turn) });
   }
 
   /** Ends the turn that an earlier server left. */

@@ -1,20 +1,21 @@
 import {
-  chmod,
-  mkdir,
-  readdir,
-  realpath,
-  rename,
-  rm,
-  rmdir,
-  symlink,
-  unlink,
-  writeFile,
-} from "node:fs/promises";
+  chmodSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  symlinkSync,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf, PortholeError } from "../../../kernel/errors";
 import { newId } from "../../../kernel/ids";
+import { realAsFarAsItExists } from "../../../system/paths";
 import { namesOf } from "../transcript";
 import { areSame, type FileState, isFileOrLink, isLink, readState } from "./file-state";
+import { paced } from "./paced";
 import { isOlder } from "./snapshot";
 import { type ChangeStore, hashOf } from "./store";
 import { foldersAbove, type RawPath, shownPath, Tree } from "./tree";
@@ -35,41 +36,46 @@ export async function revert(
   store: ChangeStore,
   force: boolean,
 ): Promise<void> {
-  if ((await realpath(turn.root).catch(() => undefined)) !== turn.root)
-    throw new PortholeError("invalid_input", `Nothing was reverted, since ${turn.root} has gone or moved.`);
+  if (realAsFarAsItExists(turn.root) !== turn.root)
+    throw new PortholeError(
+      "invalid_input",
+      `Nothing was reverted, since ${turn.root} has become a symlink.`,
+    );
   const tree = new Tree(turn.root);
   const present = new Map<RecordedChange, FileState | undefined>();
-  for (const change of changes) {
-    const stats = await tree.stat(change.path);
-    present.set(
-      change,
-      stats && isFileOrLink(stats) ? await readState(tree, change.path, stats, hashOf) : undefined,
-    );
-  }
+  await paced(changes, (change) => present.set(change, stateIn(tree, change.path)));
   const due = changes.filter((change) => !areSame(present.get(change), change.before));
   const deletions = due.filter(({ before }) => !before);
   const deleted = new Set(deletions.map(({ path }) => path));
-  for (const { path, before } of due) {
-    if (!before?.hash) continue;
-    await requireRoom(tree, path, deleted);
-    await store.bytesOf(before.hash);
-  }
+  await paced(due, ({ path, before }) => {
+    if (!before?.hash) return;
+    requireRoom(tree, path, deleted);
+    store.bytesOf(before.hash);
+  });
   if (!force && due.length > 0) {
     const edited = due.filter((change) => !areSame(present.get(change), change.after));
     requireNoLoss(turn, due, edited);
   }
 
-  for (const change of [...deletions, ...due.filter(({ before }) => before)]) {
+  await paced([...deletions, ...due.filter(({ before }) => before)], (change) => {
     const { path, before } = change;
     try {
-      if (before?.hash) await restore(tree, path, before, await store.bytesOf(before.hash));
-      else await remove(tree, path, turn.startTime);
+      // A large revert takes a while, and its own deletions change the folders.
+      const now = new Tree(turn.root);
+      if (!areSame(stateIn(now, path), present.get(change))) throw new Error("It was edited just now.");
+      if (before?.hash) restore(now, path, before, store.bytesOf(before.hash));
+      else remove(now, path, turn.startTime);
     } catch (error) {
       throw new PortholeError("unavailable", `Reverting stopped at ${shownPath(path)}: ${messageOf(error)}`);
     }
     change.isReverted = true;
-  }
+  });
   for (const change of changes) change.isReverted = true;
+}
+
+function stateIn(tree: Tree, path: RawPath): FileState | undefined {
+  const stats = tree.stat(path);
+  return stats && isFileOrLink(stats) ? readState(tree, path, stats, hashOf) : undefined;
 }
 
 function requireNoLoss({ doubt }: TurnRecord, due: RecordedChange[], edited: RecordedChange[]): void {
@@ -83,14 +89,14 @@ function requireNoLoss({ doubt }: TurnRecord, due: RecordedChange[], edited: Rec
   if (reasons.length > 0)
     throw new PortholeError(
       "conflict",
-      `Nothing was reverted. ${reasons.join(" ")} To revert anyway, set force.`,
+      `Nothing was reverted. ${reasons.join(" ")} Use force to revert anyway.`,
     );
 }
 
 /** A revert never writes through a link, and never deletes what is no part of it. */
-async function requireRoom(tree: Tree, path: RawPath, deleted: Set<RawPath>): Promise<void> {
-  const above = await tree.obstacleAbove(path);
-  const inTheWay = above === undefined ? await filesBelow(tree, path) : [above];
+function requireRoom(tree: Tree, path: RawPath, deleted: Set<RawPath>): void {
+  const above = tree.obstacleAbove(path);
+  const inTheWay = above === undefined ? filesBelow(tree, path) : [above];
   const obstacle = inTheWay.find((other) => !deleted.has(other));
   if (obstacle === undefined) return;
   throw new PortholeError(
@@ -99,42 +105,41 @@ async function requireRoom(tree: Tree, path: RawPath, deleted: Set<RawPath>): Pr
   );
 }
 
-async function filesBelow(tree: Tree, path: RawPath): Promise<RawPath[]> {
-  const folders = (await tree.stat(path))?.isDirectory() ? [path] : [];
+function filesBelow(tree: Tree, path: RawPath): RawPath[] {
+  const folders = tree.stat(path)?.isDirectory() ? [path] : [];
   const files: RawPath[] = [];
   for (const folder of folders) {
-    for (const name of await readdir(tree.locate(folder), "latin1")) {
+    for (const name of readdirSync(tree.locate(folder), "latin1")) {
       const inner = join(folder, name);
-      ((await tree.stat(inner))?.isDirectory() ? folders : files).push(inner);
+      (tree.stat(inner)?.isDirectory() ? folders : files).push(inner);
     }
   }
   return files;
 }
 
 /** Folders that the turn made go with their last file. */
-async function remove(tree: Tree, path: RawPath, startTime: number): Promise<void> {
-  await unlink(tree.locate(path));
+function remove(tree: Tree, path: RawPath, startTime: number): void {
+  unlinkSync(tree.locate(path));
   for (const folder of foldersAbove(path).toReversed()) {
-    const stats = await tree.stat(folder);
+    const stats = tree.stat(folder);
     if (!stats || isOlder(stats, startTime)) return;
-    await rmdir(tree.locate(folder)).catch(() => {});
+    if (readdirSync(tree.locate(folder)).length > 0) return;
+    rmdirSync(tree.locate(folder));
   }
 }
 
 /** The file has all of its present bytes or all of its old ones, whenever this stops. */
-async function restore({ root }: Tree, path: RawPath, state: FileState, bytes: Buffer): Promise<void> {
-  // The deletions have changed the folders.
-  const tree = new Tree(root);
-  await requireRoom(tree, path, new Set());
+function restore(tree: Tree, path: RawPath, state: FileState, bytes: Buffer): void {
+  requireRoom(tree, path, new Set());
   const [target, draft] = [tree.locate(path), tree.locate(join(dirname(path), `.porthole-${newId()}`))];
-  await mkdir(tree.locate(dirname(path)), { recursive: true });
+  mkdirSync(tree.locate(dirname(path)), { recursive: true });
   try {
-    if (isLink(state)) await symlink(bytes, draft);
-    else
-      await writeFile(draft, bytes, { flag: "wx", mode: 0o600 }).then(() => chmod(draft, state.mode & 0o777));
-    if ((await tree.stat(path))?.isDirectory()) await rm(target, { recursive: true });
-    await rename(draft, target);
+    if (isLink(state)) symlinkSync(bytes, draft);
+    else writeFileSync(draft, bytes, { flag: "wx", mode: 0o600 });
+    if (!isLink(state)) chmodSync(draft, state.mode & 0o777);
+    if (tree.stat(path)?.isDirectory()) rmSync(target, { recursive: true });
+    renameSync(draft, target);
   } finally {
-    await rm(draft, { force: true });
+    rmSync(draft, { force: true });
   }
 }

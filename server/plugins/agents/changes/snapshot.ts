@@ -15,13 +15,13 @@ import {
   stampOf,
 } from "./file-state";
 import { listFolder } from "./listing";
+import { paced } from "./paced";
 import type { ChangeStore } from "./store";
 import { foldersAbove, type RawPath, rawPath, shownPath, Tree } from "./tree";
 
 const MAX_FILES = 50_000;
 const MAX_MEGABYTES = 500;
 const MAX_LISTING_SECONDS = 10;
-const FILES_AT_ONCE = 8;
 /** Within a tick of a file system's clock, a second write may leave the stamp as it was. */
 const CLOCK_TICK_MS = 2000;
 
@@ -136,8 +136,8 @@ async function survey(
 
 async function statAll({ root }: Place, paths: RawPath[]): Promise<Map<RawPath, Stats>> {
   const [tree, found] = [new Tree(root), new Map<RawPath, Stats>()];
-  await inParallel(paths, async (path) => {
-    const stats = await tree.stat(path);
+  await paced(paths, (path) => {
+    const stats = tree.stat(path);
     if (stats) found.set(path, stats);
   });
   return found;
@@ -150,25 +150,14 @@ async function statesOf(
   signal?: AbortSignal,
 ): Promise<Map<RawPath, FileState>> {
   const [tree, states] = [new Tree(root), new Map<RawPath, FileState>()];
-  await inParallel([...found], async ([path, stats]) => {
+  await paced(found, ([path, stats]) => {
     signal?.throwIfAborted();
     if (!isFileOrLink(stats)) return;
     const known = previous && stats.ctimeMs < previous.time - CLOCK_TICK_MS && previous.files.get(path);
     const isAsKnown = known && known.stamp === stampOf(stats);
-    states.set(path, isAsKnown ? known : await readState(tree, path, stats, (bytes) => store.copy(bytes)));
+    states.set(path, isAsKnown ? known : readState(tree, path, stats, (bytes) => store.copy(bytes)));
   });
   return states;
-}
-
-/** It fails only once nothing is under way any more, so that no write comes after the store has been cleared. */
-async function inParallel<Item>(items: Item[], work: (item: Item) => Promise<void>): Promise<void> {
-  const waiting = items.values();
-  const lane = async (): Promise<void> => {
-    for (const item of waiting) await work(item);
-  };
-  const lanes = Array.from({ length: FILES_AT_ONCE }, lane);
-  await Promise.allSettled(lanes);
-  await Promise.all(lanes);
 }
 
 const tooLarge = (why: string): PortholeError =>

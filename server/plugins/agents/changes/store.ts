@@ -1,7 +1,10 @@
 import { createHash } from "node:crypto";
-import { link, copyFile, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { copyFileSync, existsSync, linkSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { PortholeError } from "../../../kernel/errors";
+import { unlessMissing } from "../files";
+import { paced } from "./paced";
 
 const PRIVATE_FILE = 0o600;
 const PRIVATE_FOLDER = { recursive: true, mode: 0o700 };
@@ -25,34 +28,36 @@ export class ChangeStore {
     await writeFile(join(this.emptyRepository, "HEAD"), "ref: refs/heads/none\n", { mode: PRIVATE_FILE });
   }
 
-  /** Resolves with the hash. */
-  async copy(bytes: Buffer): Promise<string> {
+  /** Returns the hash. */
+  copy(bytes: Buffer): string {
     const hash = hashOf(bytes);
     const path = join(this.folder, "work", hash);
-    await writeFile(path, bytes, { flag: "wx", mode: PRIVATE_FILE }).catch(
-      async (error: NodeJS.ErrnoException) => {
-        if (error.code === "EEXIST") return;
-        await rm(path, { force: true });
-        throw error;
-      },
-    );
+    try {
+      if (!existsSync(path)) writeFileSync(path, bytes, { mode: PRIVATE_FILE });
+    } catch (error) {
+      rmSync(path, { force: true });
+      throw error;
+    }
     return hash;
   }
 
   async keep(hashes: string[]): Promise<void> {
     await mkdir(join(this.folder, "kept"), PRIVATE_FOLDER);
-    for (const hash of new Set(hashes)) {
+    await paced(hashes, (hash) => {
       const [from, to] = [join(this.folder, "work", hash), join(this.folder, "kept", hash)];
-      // Some file systems have no hard links.
-      await link(from, to).catch(({ code }: NodeJS.ErrnoException) =>
-        code === "EEXIST" ? undefined : copyFile(from, to),
-      );
-    }
+      try {
+        if (!existsSync(to)) linkSync(from, to);
+      } catch {
+        // Some file systems have no hard links.
+        copyFileSync(from, to);
+      }
+    });
   }
 
-  async bytesOf(hash: string): Promise<Buffer> {
+  bytesOf(hash: string): Buffer {
     for (const place of ["kept", "work"]) {
-      const bytes = await readFile(join(this.folder, place, hash)).catch(unlessMissing);
+      const path = join(this.folder, place, hash);
+      const bytes = existsSync(path) && readFileSync(path);
       if (bytes && hashOf(bytes) === hash) return bytes;
     }
     throw new PortholeError("unavailable", `A file's copy in ${this.folder} is missing or damaged.`);
@@ -66,15 +71,14 @@ export class ChangeStore {
   async write(name: string, record: { version: 1 }): Promise<void> {
     const path = join(this.folder, name);
     await mkdir(dirname(path), PRIVATE_FOLDER);
-    await writeFile(`${path}.tmp`, JSON.stringify(record), { mode: PRIVATE_FILE, flush: true });
+    await writeFile(`${path}.tmp`, JSON.stringify(record), {
+      mode: PRIVATE_FILE,
+      flush: !name.startsWith("work/"),
+    });
     await rename(`${path}.tmp`, path);
   }
 
   remove(name: string): Promise<void> {
     return rm(join(this.folder, name), { recursive: true, force: true });
   }
-}
-
-function unlessMissing(error: NodeJS.ErrnoException): undefined {
-  if (error.code !== "ENOENT") throw error;
 }

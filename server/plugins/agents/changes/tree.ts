@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
-import type { Stats } from "node:fs";
-import { lstat } from "node:fs/promises";
+import { lstatSync, type Stats } from "node:fs";
+
+const UNREACHABLE = ["ENOENT", "ENOTDIR", "EISDIR", "EINVAL", "EACCES", "EPERM", "ELOOP"];
 
 /** A path from a tree's root, with one character for each byte, since a file's name need not be UTF-8. */
 export type RawPath = string;
@@ -21,7 +22,7 @@ export function foldersAbove(path: RawPath): RawPath[] {
 
 /** One look at a directory, in which no symlink is followed. It remembers folders, so make a new one for each look. */
 export class Tree {
-  readonly #folders = new Map<RawPath, Promise<Stats | undefined>>();
+  readonly #folders = new Map<RawPath, Stats | undefined>();
 
   /** `root` has its own links resolved. */
   constructor(readonly root: string) {}
@@ -31,26 +32,31 @@ export class Tree {
   }
 
   /** Undefined if nothing is there, or if it could only be reached through a link. */
-  async stat(path: RawPath): Promise<Stats | undefined> {
-    return (await this.obstacleAbove(path)) === undefined ? this.#stat(path) : undefined;
+  stat(path: RawPath): Stats | undefined {
+    return this.obstacleAbove(path) === undefined ? this.#stat(path) : undefined;
   }
 
   /** The file or link that stands where one of the path's folders should be. */
-  async obstacleAbove(path: RawPath): Promise<RawPath | undefined> {
+  obstacleAbove(path: RawPath): RawPath | undefined {
     for (const folder of foldersAbove(path)) {
       if (!this.#folders.has(folder)) this.#folders.set(folder, this.#stat(folder));
-      const stats = await this.#folders.get(folder);
+      const stats = this.#folders.get(folder);
       if (!stats?.isDirectory()) return stats && folder;
     }
     return undefined;
   }
 
-  #stat(path: RawPath): Promise<Stats | undefined> {
-    return lstat(this.locate(path)).catch(unlessUnreachable);
+  #stat(path: RawPath): Stats | undefined {
+    return ifReachable(() => lstatSync(this.locate(path)));
   }
 }
 
-/** For `catch`: a file that has gone or is closed to us becomes undefined. */
-export function unlessUnreachable(error: NodeJS.ErrnoException): undefined {
-  if (!["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP"].includes(error.code ?? "")) throw error;
+/** Undefined for a file that has gone, has become something else, or is closed to us. */
+export function ifReachable<Result>(read: () => Result): Result | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (!UNREACHABLE.includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
+    return undefined;
+  }
 }

@@ -7,6 +7,7 @@ import type { Chat } from "../chat";
 import type { ChangedFile } from "../schemas";
 import { namesOf } from "../transcript";
 import { diffOf } from "./file-diff";
+import { paced } from "./paced";
 import { canRevert, revert } from "./revert";
 import { shownPath } from "./tree";
 import { describeChange, DOUBTS, type RecordedChange, type TurnRecord } from "./turn-record";
@@ -49,15 +50,15 @@ export class TurnChanges {
     const files: ChangedFile[] = [];
     const notes = new Set(this.record?.doubt ? [DOUBTS[this.record.doubt]] : []);
     let room = MAX_LENGTH_OF_ALL_DIFFS;
-    for (const change of this.#select(paths)) {
+    await paced(this.#select(paths), (change) => {
       const fits = room > 0 && files.length < MAX_DIFFS;
-      const whole = withDiffs && fits ? await diffOf(change, this.chat.recorder.store) : "";
+      const whole = withDiffs && fits ? diffOf(change, this.chat.recorder.store) : "";
       const diff =
         whole.length > MAX_DIFF_LENGTH ? `${clipped(whole, MAX_DIFF_LENGTH)}\nThe rest is cut.\n` : whole;
       if (withDiffs && !fits) notes.add("The last diffs are left out. Ask for them with paths.");
       room -= diff.length;
       files.push({ ...describeChange(change), diff });
-    }
+    });
     return { files, notes: [...notes] };
   }
 
@@ -96,10 +97,19 @@ export class TurnChanges {
 
   async #note(record: TurnRecord, done: RecordedChange[], by: Caller): Promise<void> {
     if (done.length === 0) return;
-    const [timeline, reverted] = [await this.chat.timeline(), pathsOf(done)];
-    const text = `${by.name} reverted the changes of turn ${this.turn} to ${namesOf(reverted)}.`;
-    timeline.add({ kind: "notice", text, reverted });
-    await this.chat.recorder.save(this.index, record);
+    const { chat, turn } = this;
+    const [timeline, files] = [await chat.timeline(), namesOf(pathsOf(done))];
+    const text = `${by.name} reverted the changes of turn ${turn} to ${files}.`;
+    timeline.add({ kind: "notice", text, reverted_turn: turn });
+    chat.environment.context.dispatcher.report({
+      action: "chat_revert",
+      door: "chat",
+      caller: by,
+      session_id: chat.id,
+      outcome: "ok",
+      details: { turn, directory: record.root, files },
+    });
+    await chat.recorder.save(this.index, record);
     await timeline.flush();
   }
 

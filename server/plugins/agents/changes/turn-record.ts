@@ -1,6 +1,7 @@
 import type { ChangedFile, ChangeSummary } from "../schemas";
 import { countLines, type LineCounts } from "./file-diff";
 import type { FileChange } from "./file-state";
+import { paced } from "./paced";
 import type { ChangeStore } from "./store";
 import { shownPath } from "./tree";
 
@@ -28,16 +29,15 @@ export const DOUBTS = {
 
 export async function withCounts(changes: FileChange[], store: ChangeStore): Promise<RecordedChange[]> {
   const counted: RecordedChange[] = [];
-  for (const change of changes)
-    counted.push({
-      ...change,
-      ...(await countLines(change, store, counted.length < MAX_FILES_COUNTED_EXACTLY)),
-    });
+  await paced(changes, (change) => {
+    counted.push({ ...change, ...countLines(change, store, counted.length < MAX_FILES_COUNTED_EXACTLY) });
+  });
   return counted;
 }
 
-export function summaryOf({ files }: TurnRecord): ChangeSummary {
+export function summaryOf({ files }: TurnRecord, turn: number): ChangeSummary {
   return {
+    turn,
     files: files.length,
     added_lines: files.reduce((sum, { added }) => sum + added, 0),
     removed_lines: files.reduce((sum, { removed }) => sum + removed, 0),

@@ -1,8 +1,6 @@
-import { resolve } from "node:path";
 import { z } from "zod";
 import { withoutProbeOutput } from "../../../access/masking";
 import { maskSecrets } from "../../../access/secret-values";
-import type { Caller } from "../../../kernel/caller";
 import { PortholeError } from "../../../kernel/errors";
 import type { PluginContext } from "../../../kernel/plugin";
 import { defineTool } from "../../../kernel/tool";
@@ -16,78 +14,73 @@ import {
 } from "../../processes/plugin";
 import { logsPlugin } from "../../logs/plugin";
 import type { Services } from "../../services";
-import type { Chat } from "../chat";
 import type { Chats } from "../chats";
 import { findFiles } from "../files";
-import { chatControls, chatId, chatInfo, chatState, engineId, timelineItem } from "../schemas";
+import {
+  chatControls,
+  chatId,
+  chatInfo,
+  chatState,
+  engineId,
+  queuedMessage,
+  timelineItem,
+  worktree,
+} from "../schemas";
 import { itemFor } from "../shown-item";
 import { fenced } from "../transcript";
 import { forOperators, forReaders } from "./common";
+import { messageFields, messageFrom } from "./message-tools";
 
 const FAILURE_TAIL_BYTES = 8 * 1024;
 const oneChat = z.strictObject({ chat_id: chatId });
 const nothing = z.object({});
-const messageText = z
-  .string()
-  .max(200_000)
-  .refine((text) => text.trim() !== "", "must not be empty");
-const mentionedFiles = z
-  .array(programArgument)
-  .max(50)
-  .default([])
-  .describe("Files to point the agent at, from the chat's directory.");
-
-function send(chat: Chat, text: string, mentions: string[], caller: Caller): Promise<void> {
-  const paths = mentions.map((path) => resolve(chat.record.directory, path));
-  return chat.send(text, paths, caller);
-}
 
 export const chatTools = (chats: Chats, context: PluginContext<Services>) => ({
   agent_new_chat: defineTool({
     ...forOperators,
     name: "agent_new_chat",
-    description: "Start a private chat. Its engine is connected at the first message.",
+    description: "Start a private chat, with a first message as agent_send takes it, or with none.",
     additive: true,
     openWorld: true,
-    secretFields: ["text"],
+    secretFields: ["text", "images"],
     input: z.strictObject({
       engine_id: engineId,
       working_directory: programArgument.optional(),
-      text: messageText.optional().describe("A first message, sent as agent_send does."),
-      mentions: mentionedFiles,
+      worktree: z
+        .boolean()
+        .optional()
+        .describe("Work in a new git worktree, made from the directory's HEAD."),
+      branch: programArgument.min(1).max(200).optional().describe("A name for that worktree's new branch."),
+      ...messageFields.shape,
     }),
-    output: z.object({ chat_id: z.string() }),
-    async run({ engine_id, working_directory, text, mentions }, { caller, project }) {
-      const chat = await chats.create(engine_id, await workingDirectory(project, working_directory), caller);
-      if (text !== undefined) await send(chat, text, mentions, caller);
-      return { chat_id: chat.id };
-    },
-  }),
-
-  agent_send: defineTool({
-    ...forOperators,
-    name: "agent_send",
-    description: "Send a message. It returns at once, and the answer appears in the timeline.",
-    openWorld: true,
-    secretFields: ["text"],
-    input: oneChat.extend({ text: messageText, mentions: mentionedFiles }),
-    output: nothing,
-    async run({ chat_id, text, mentions }, { caller }) {
-      await send(chats.get(chat_id, caller), text, mentions, caller);
-      return {};
+    output: z.object({ chat_id: z.string(), working_directory: z.string(), worktree: worktree.optional() }),
+    async run({ engine_id, working_directory, worktree: isApart, branch, ...fields }, { caller, project }) {
+      if (branch !== undefined && !isApart)
+        throw new PortholeError("invalid_input", "A branch is for a new worktree. Set worktree too.");
+      const message = fields.text !== undefined || fields.images.length > 0 ? messageFrom(fields) : undefined;
+      const directory = await workingDirectory(project, working_directory);
+      const chat = await chats.create(engine_id, directory, caller, isApart ? { branch } : undefined);
+      try {
+        if (message) await chat.send(message, caller);
+      } catch (error) {
+        await chats.remove(chat);
+        throw error;
+      }
+      return { chat_id: chat.id, working_directory: chat.record.directory, worktree: chat.record.worktree };
     },
   }),
 
   agent_get_timeline: defineTool({
     ...forReaders,
     name: "agent_get_timeline",
-    description: "Get a chat's state and its items, oldest first.",
+    description: "Get a chat's state, its items, oldest first, and its queued messages.",
     input: oneChat.extend({ offset: z.int().min(0).default(0).describe("The index to start from.") }),
     output: z.object({
       state: chatState,
       items: z.array(timelineItem),
       chat: chatInfo,
       controls: chatControls,
+      queue: z.array(queuedMessage),
     }),
     async run({ chat_id, offset }, { caller }) {
       const chat = chats.get(chat_id, caller);
@@ -95,7 +88,7 @@ export const chatTools = (chats: Chats, context: PluginContext<Services>) => ({
       const { info, record } = chat;
       // Only what is stored is told, so that a crash cannot take it back.
       await chat.flush();
-      return { state: info.state, items, chat: info, controls: record.controls };
+      return { state: info.state, items, chat: info, controls: record.controls, queue: record.queue ?? [] };
     },
   }),
 
@@ -103,13 +96,13 @@ export const chatTools = (chats: Chats, context: PluginContext<Services>) => ({
     ...forOperators,
     name: "agent_cancel",
     essential: true,
-    description: "Stop the turn that is under way. Returns once it is over.",
+    description: "Stop the turn that is under way, and hold the queued messages. Returns once it is over.",
     input: oneChat,
     output: nothing,
     run: ({ chat_id }, { caller }) =>
       chats
         .get(chat_id, caller)
-        .turns.cancel()
+        .stop()
         .then(() => ({})),
   }),
 
@@ -164,12 +157,16 @@ export const chatTools = (chats: Chats, context: PluginContext<Services>) => ({
     description:
       "Delete a chat, and stop its agent and its terminals. An admin may delete any of the team's.",
     input: oneChat,
-    output: nothing,
+    output: z.object({
+      kept_worktree: worktree
+        .extend({ reason: z.string() })
+        .optional()
+        .describe("Its worktree is removed only if nothing would be lost."),
+    }),
     async run({ chat_id }, { caller }) {
       const chat = chats.get(chat_id, caller);
       if (chat.ownerId !== caller.user_id) context.dispatcher.authorise(caller, { role: "admin" });
-      await chats.remove(chat);
-      return {};
+      return { kept_worktree: await chats.remove(chat) };
     },
   }),
 
@@ -216,7 +213,7 @@ export const chatTools = (chats: Chats, context: PluginContext<Services>) => ({
       const directory = await workingDirectory(working_directory).catch(() => project);
       const chat = await chats.create(engine_id, directory, caller);
       await chat.set({ title: `Why did ${(name ?? command).slice(0, 40)} fail?` });
-      await chat.send(text, [], caller);
+      await chat.send({ text, mentions: [], uploads: [] }, caller);
       return { chat_id: chat.id };
     },
   }),

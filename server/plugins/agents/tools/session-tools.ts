@@ -103,7 +103,7 @@ export const sessionTools = (chats: Chats, engines: Engines) => ({
     output: nothing,
     async run({ chat_id }, { caller }) {
       const chat = chats.get(chat_id, caller);
-      await Promise.all([chat.turns.cancel(), chat.session.close({ keepRuns: true })]);
+      await Promise.all([chat.stop(), chat.session.close({ keepRuns: true })]);
       return {};
     },
   }),
