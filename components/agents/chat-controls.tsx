@@ -67,7 +67,7 @@ export function ChatControls({
   );
 }
 
-function Toggle(props: Parameters<typeof Switch>[0]): ReactNode {
+export function Toggle(props: Parameters<typeof Switch>[0]): ReactNode {
   return (
     <span className="flex h-7 items-center gap-1.5 px-1.5 text-xs text-muted">
       <Switch {...props} />

@@ -4,6 +4,7 @@ import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import type { ChatControls, ChatInfo } from "@/server/plugins/agents/schemas";
 import { useCaller, useMay } from "../api/caller";
+import { EMPTY_DRAFT } from "../api/drafts";
 import { useClient } from "../api/provider";
 import { useCommands } from "../shell/commands";
 import { BackButton } from "../ui/back-button";
@@ -12,8 +13,12 @@ import { ConfirmDialog } from "../ui/confirm-dialog";
 import { Dialog, DialogFooter } from "../ui/dialog";
 import { Input } from "../ui/field";
 import { IconButton } from "../ui/icon-button";
+import { ProjectTag } from "../ui/project-tag";
+import { useDraft } from "./composer/use-draft";
 import { HealthDialog } from "./health-dialog";
 import { StatusMark } from "./status-mark";
+
+const KEPT_TOAST_MS = 20_000;
 
 interface ChatHeaderProps {
   chat: ChatInfo;
@@ -32,7 +37,20 @@ export function ChatHeader({ chat, usage, onClose }: ChatHeaderProps): ReactNode
       onError: ({ message }) => toast.error(message),
     }),
   );
-  const removal = useMutation(tools.agent_delete_chat.mutationOptions({ onSuccess: onClose }));
+  const { change: changeDraft } = useDraft(chat.chat_id);
+  const removal = useMutation(
+    tools.agent_delete_chat.mutationOptions({
+      onSuccess({ kept_worktree: kept }) {
+        if (kept)
+          toast.info(`The worktree ${kept.path} stays, with the branch ${kept.branch}.`, {
+            description: kept.reason,
+            duration: KEPT_TOAST_MS,
+          });
+        changeDraft(() => EMPTY_DRAFT);
+        onClose();
+      },
+    }),
+  );
   const { chat_id, title, shared, owner } = chat;
   const isOwn = owner.user_id === caller?.user_id && may("agent_update_chat");
   const facts = [
@@ -79,7 +97,10 @@ export function ChatHeader({ chat, usage, onClose }: ChatHeaderProps): ReactNode
           <StatusMark status={chat.state} />
           <h2 className="truncate text-[15px] font-semibold">{title}</h2>
         </div>
-        <p className="truncate text-xs text-muted">{facts.filter(Boolean).join(" · ")}</p>
+        <p className="flex gap-2 text-xs text-muted">
+          <ProjectTag of={{ branch: chat.worktree?.branch }} className="max-w-2/3 shrink-0" />
+          <span className="truncate">{facts.filter(Boolean).join(" · ")}</span>
+        </p>
       </div>
       <div className="flex">
         {actions.map(({ id, icon, label, pressed, run }) => (
@@ -96,7 +117,10 @@ export function ChatHeader({ chat, usage, onClose }: ChatHeaderProps): ReactNode
           onConfirm={() => removal.mutate({ chat_id })}
           onClose={closeDialog}
         >
-          Its history goes for good, and its agent and terminals are stopped. Files that it changed stay.
+          Its history goes for good, and its agent and terminals are stopped. Files that it changed stay, and
+          can no longer be reverted.
+          {chat.worktree &&
+            " Its worktree and branch are removed only if they hold no uncommitted or unmerged work."}
         </ConfirmDialog>
       )}
       {dialog === "rename" && (

@@ -9,6 +9,7 @@ import { useListFocus } from "../shell/use-list-focus";
 import { Button } from "../ui/button";
 import { GroupedList } from "../ui/grouped-list";
 import { EmptyList } from "../ui/list-detail";
+import { ProjectTag } from "../ui/project-tag";
 import { EmptyState, ErrorState, LoadingState } from "../ui/states";
 import { RelativeTime } from "../ui/time";
 import { useDebounced } from "../ui/use-debounced";
@@ -103,7 +104,10 @@ function ChatRow({ chat }: { chat: ChatInfo }): ReactNode {
       <span className="text-xs text-muted">
         <RelativeTime time={chat.updated_time} />
       </span>
-      <span className="col-start-2 truncate text-xs text-muted">{engine?.name ?? chat.engine_id}</span>
+      <span className="col-start-2 flex gap-2 text-xs text-muted">
+        <span className="truncate">{engine?.name ?? chat.engine_id}</span>
+        <ProjectTag of={{ branch: chat.worktree?.branch }} />
+      </span>
       {chat.shared && (
         <span className="flex items-center justify-end gap-1 text-xs text-muted">
           <UsersRound className="size-3" />

@@ -9,14 +9,15 @@ import { Button } from "../ui/button";
 import { EmptyState, LoadingState } from "../ui/states";
 import { ChatControls } from "./chat-controls";
 import { ChatHeader } from "./chat-header";
-import { Composer } from "./composer";
+import { Composer } from "./composer/composer";
+import { Queue } from "./queue";
 import { CurrentPlan } from "./timeline/plan";
 import { Timeline } from "./timeline/timeline";
 import { useChat } from "./use-chat";
 
 export function ChatPane({ chatId: chat_id, onClose }: { chatId: string; onClose: () => void }): ReactNode {
   const { tools } = useClient();
-  const { chat, controls, items, isGone } = useChat(chat_id);
+  const { chat, controls, items, queue, isGone } = useChat(chat_id);
   const mayWrite = useMay()("agent_send");
   const onError = ({ message }: { message: string }): unknown => toast.error(message);
   const send = useMutation(tools.agent_send.mutationOptions());
@@ -42,7 +43,7 @@ export function ChatPane({ chatId: chat_id, onClose }: { chatId: string; onClose
   return (
     <section aria-label="Chat" className="flex h-full flex-col">
       <ChatHeader chat={chat} usage={controls.usage} onClose={onClose} />
-      <Timeline items={items} isWorking={chat.state === "working"} />
+      <Timeline chatId={chat_id} items={items} state={chat.state} />
       <div className="mx-auto flex w-full max-w-3xl flex-col gap-2 px-3 pb-3">
         {!approval && <CurrentPlan entries={items.findLast((item) => item?.kind === "plan")?.entries} />}
         {approval && (
@@ -67,12 +68,13 @@ export function ChatPane({ chatId: chat_id, onClose }: { chatId: string; onClose
             ))}
           </div>
         )}
+        <Queue chat={chat} messages={queue} />
         {mayWrite && (
           <Composer
             draftKey={chat_id}
             directory={chat.working_directory}
             commands={controls.commands}
-            onSend={(text, mentions) => send.mutateAsync({ chat_id, text, mentions })}
+            onSend={(message) => send.mutateAsync({ chat_id, ...message })}
             onStop={isBusy ? () => cancel.mutate({ chat_id }) : undefined}
           >
             <ChatControls chat={chat} options={controls.options} />

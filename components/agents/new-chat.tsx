@@ -1,16 +1,21 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Bot } from "lucide-react";
 import { useQueryState } from "nuqs";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
+import type { Draft } from "../api/drafts";
 import { useClient } from "../api/provider";
 import { BackButton } from "../ui/back-button";
 import { Button } from "../ui/button";
 import { Input } from "../ui/field";
 import { EmptyState } from "../ui/states";
-import { Composer } from "./composer";
+import { Toggle } from "./chat-controls";
+import { Composer, type OutgoingMessage } from "./composer/composer";
+import { useDraft } from "./composer/use-draft";
 import { useConfiguring } from "./configure/use-configuring";
 import { EngineSelector, useEngines } from "./engine-selector";
 import { ExplainButton } from "./explain-button";
+
+const DRAFT_KEY = "new";
 
 /** A chat comes to be with its first message, so that none is left empty. */
 export function NewChat({
@@ -24,16 +29,20 @@ export function NewChat({
   const creating = useMutation(tools.agent_new_chat.mutationOptions());
   const engines = useEngines();
   const project = useQuery(tools.whoami.queryOptions({})).data?.project;
-  const [chosen, setChosen] = useState<string>();
-  const [directory, setDirectory] = useState("");
+  const { draft, change } = useDraft(DRAFT_KEY);
+  const { engineId: chosen, directory = "", inWorktree = false, branch = "" } = draft.place ?? {};
+  const choose = (choice: Draft["place"]): void =>
+    change(({ place }) => ({ place: { ...place, ...choice } }));
   const [, setConfiguring] = useConfiguring();
   const [failedRun] = useQueryState("explain");
   const engine =
     engines?.find(({ engine_id }) => engine_id === chosen) ?? engines?.find((candidate) => candidate.default);
 
-  const start = async (text: string, mentions: string[]): Promise<void> => {
+  const start = async (message: OutgoingMessage): Promise<void> => {
     const chat = { engine_id: engine?.engine_id ?? "", working_directory: directory };
-    const { chat_id } = await creating.mutateAsync({ ...chat, text, mentions });
+    const apart = inWorktree ? { worktree: true, branch: branch.trim() || undefined } : {};
+    const { chat_id } = await creating.mutateAsync({ ...chat, ...apart, ...message });
+    change(() => ({ place: undefined }));
     onOpen(chat_id);
   };
 
@@ -62,16 +71,36 @@ export function NewChat({
         )}
       </div>
       <div className="mx-auto w-full max-w-3xl p-3">
-        <Composer draftKey="new" directory={directory} onSend={start} disabled={!engine}>
-          <EngineSelector value={engine?.engine_id} onChange={setChosen} />
+        <Composer draftKey={DRAFT_KEY} directory={directory} onSend={start} disabled={!engine}>
+          <EngineSelector value={engine?.engine_id} onChange={(engineId) => choose({ engineId })} />
           <Input
             aria-label="Directory"
             placeholder={project}
             value={directory}
-            onChange={(event) => setDirectory(event.target.value)}
+            onChange={(event) => choose({ directory: event.target.value })}
             className="max-w-72 flex-[1_1_8rem] font-mono text-xs"
           />
+          <Toggle
+            label="New worktree"
+            checked={inWorktree}
+            onChange={(next) => choose({ inWorktree: next })}
+          />
+          {inWorktree && (
+            <Input
+              aria-label="Branch"
+              placeholder="Branch (optional)"
+              value={branch}
+              onChange={(event) => choose({ branch: event.target.value })}
+              className="max-w-48 flex-[1_1_8rem] font-mono text-xs"
+            />
+          )}
         </Composer>
+        {inWorktree && (
+          <p className="px-1 pt-1.5 text-xs text-muted">
+            It starts from the last commit, without uncommitted or ignored files such as .env and
+            node_modules.
+          </p>
+        )}
       </div>
     </section>
   );

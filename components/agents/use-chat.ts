@@ -1,5 +1,11 @@
 import { useEffect, useState } from "react";
-import type { ChatControls, ChatFrame, ChatInfo, TimelineItem } from "@/server/plugins/agents/schemas";
+import type {
+  ChatControls,
+  ChatFrame,
+  ChatInfo,
+  QueuedMessage,
+  TimelineItem,
+} from "@/server/plugins/agents/schemas";
 import { errorCode } from "../api/client";
 import { useClient } from "../api/provider";
 import { ReconnectingSocket } from "../api/socket";
@@ -9,13 +15,14 @@ export interface ChatState {
   controls: ChatControls;
   /** The newest arrive first, so there are holes while it loads. */
   items: (TimelineItem | undefined)[];
+  queue: QueuedMessage[];
   isGone: boolean;
 }
 
 /** Follows a chat, across lost connections. Give its component the chat's id as its key. */
 export function useChat(chatId: string): ChatState {
   const { urls, rpc } = useClient();
-  const [state, setState] = useState<ChatState>({ controls: {}, items: [], isGone: false });
+  const [state, setState] = useState<ChatState>({ controls: {}, items: [], queue: [], isGone: false });
 
   useEffect(() => {
     // A browser does not say why a WebSocket was refused, and a plain call does.
@@ -40,7 +47,7 @@ function withFrame(state: ChatState, frame: ChatFrame): ChatState {
   const items = state.items.slice();
   if (frame.type === "chat") {
     items.length = frame.item_count;
-    return { ...state, items, chat: frame.chat, controls: frame.controls };
+    return { ...state, items, chat: frame.chat, controls: frame.controls, queue: frame.queue ?? state.queue };
   }
   if (frame.type === "items") for (const item of frame.items) items[item.index] = item;
   const grown = frame.type === "append" && items[frame.index];

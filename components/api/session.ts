@@ -1,6 +1,7 @@
 import type { Role } from "@/server/kernel/caller";
 import type { ErrorCode } from "@/server/kernel/errors";
 import { KEY_HEADER } from "@/shared/browser-key";
+import { forgetDrafts } from "./drafts";
 import { forgetKey, keepKey } from "./keys";
 import { reach } from "./reach";
 
@@ -34,6 +35,7 @@ export async function join(code: string, password: string): Promise<void> {
 export async function signOut(): Promise<void> {
   await post("/logout", {});
   forgetKey();
+  await forgetDrafts();
   location.assign("/signin");
 }
 

@@ -1,9 +1,11 @@
-import { structuredPatch } from "diff";
+import { structuredPatch, type StructuredPatchHunk } from "diff";
 
 const CONTEXT_LINES = 3;
 /** Finding the smallest difference can take quadratic time, on the page's only thread. */
 const MAX_COMPARE_MS = 200;
 const KINDS = { "+": "added", "-": "removed", " ": "same" } as const;
+
+type Hunk = Pick<StructuredPatchHunk, "oldStart" | "newStart" | "lines">;
 
 export interface DiffRow {
   kind: "added" | "removed" | "same" | "note";
@@ -19,7 +21,25 @@ export function diffRows(oldText: string, newText: string): DiffRow[] {
     oldText && newText && structuredPatch("", "", oldText, newText, undefined, undefined, options);
   if (!patch) return [...wholeText(oldText, "removed"), ...wholeText(newText, "added")];
 
-  return patch.hunks.flatMap(({ oldStart, newStart, lines }, index) => {
+  return hunkRows(patch.hunks);
+}
+
+/** From one file's unified diff, which may be cut short, or have a sentence in place of its hunks. */
+export function patchRows(patch: string): DiffRow[] {
+  const hunks: Hunk[] = [];
+  const [above, below]: [DiffRow[], DiffRow[]] = [[], []];
+  for (const line of patch.split("\n").filter(Boolean)) {
+    const [, oldStart, newStart] = /^@@ -(\d+)\S* \+(\d+)/.exec(line) ?? [];
+    const hunk = hunks.at(-1);
+    if (oldStart) hunks.push({ oldStart: Number(oldStart), newStart: Number(newStart), lines: [] });
+    else if (hunk && /^[-+ \\]/.test(line)) hunk.lines.push(line);
+    else if (!/^(---|\+\+\+) /.test(line)) (hunk ? below : above).push({ kind: "note", text: line });
+  }
+  return [...above, ...hunkRows(hunks), ...below];
+}
+
+function hunkRows(hunks: Hunk[]): DiffRow[] {
+  return hunks.flatMap(({ oldStart, newStart, lines }, index) => {
     const rows: DiffRow[] = index > 0 ? [{ kind: "note", text: "⋯" }] : [];
     let [oldLine, newLine] = [oldStart, newStart];
     for (const line of lines) {

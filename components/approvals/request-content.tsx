@@ -1,20 +1,12 @@
 import { clsx } from "clsx";
-import { type ReactNode, useMemo, useState } from "react";
+import { type ReactNode, useMemo } from "react";
 import type { ApprovalContent } from "@/server/plugins/approvals/schemas";
-import { Button } from "../ui/button";
 import { formatCount } from "../ui/format";
+import { DiffLines, LineCounts } from "./diff-lines";
 import { type DiffRow, diffRows } from "./diff-rows";
 import { hasInvisible, reveal } from "../ui/reveal";
 
-const ROWS_AT_A_TIME = 1000;
 const MONO = "font-mono text-xs leading-5";
-
-const ROW_LOOKS: Record<DiffRow["kind"], { sign: string; tone: string }> = {
-  added: { sign: "+", tone: "bg-success/12" },
-  removed: { sign: "−", tone: "bg-danger/12" },
-  same: { sign: "", tone: "" },
-  note: { sign: "", tone: "bg-panel text-muted" },
-};
 
 /** One part of a request, whole and as text. */
 export function RequestContent({ content }: { content: ApprovalContent }): ReactNode {
@@ -40,16 +32,13 @@ export function RequestContent({ content }: { content: ApprovalContent }): React
 function Diff({ content }: { content: ApprovalContent }): ReactNode {
   const { text, old_text: oldText } = content;
   const rows = useMemo(() => diffRows(oldText ?? "", text), [oldText, text]);
-  const [shown, setShown] = useState(ROWS_AT_A_TIME);
   const count = (kind: DiffRow["kind"]): number => rows.filter((row) => row.kind === kind).length;
-  // A line's closing CR is worth showing only where the change is to the line endings.
   const keepsCrlf = [oldText ?? "", text].every((side) => !/(?<!\r)\n/.test(side));
 
   const aside = (
     <>
       {oldText === undefined && "New file "}
-      <span className="text-success">+{count("added")}</span>{" "}
-      <span className="text-danger">−{count("removed")}</span>
+      <LineCounts added={count("added")} removed={count("removed")} />
     </>
   );
   return (
@@ -57,20 +46,7 @@ function Diff({ content }: { content: ApprovalContent }): ReactNode {
       {rows.length === 0 && (
         <p className="px-2.5 py-2 text-muted">{text ? "No change." : "An empty file."}</p>
       )}
-      {rows.slice(0, shown).map(({ kind, text: line, line: number }, index) => (
-        <div key={index} className={clsx("flex pr-2", MONO, ROW_LOOKS[kind].tone)}>
-          <span className="min-w-9 shrink-0 pl-1 text-right text-muted select-none">{number}</span>
-          <span className="w-6 shrink-0 text-center select-none">{ROW_LOOKS[kind].sign}</span>
-          <span className="min-w-0 wrap-anywhere whitespace-pre-wrap">
-            {reveal(keepsCrlf ? line.replace(/\r$/, "") : line)}
-          </span>
-        </div>
-      ))}
-      {rows.length > shown && (
-        <Button variant="ghost" className="w-full" onClick={() => setShown(shown + ROWS_AT_A_TIME)}>
-          Show more: {formatCount(rows.length - shown, "line")} to go
-        </Button>
-      )}
+      <DiffLines rows={rows} keepsCrlf={keepsCrlf} />
     </Frame>
   );
 }

@@ -7,6 +7,7 @@ import { PlainButton } from "../../ui/button";
 import { FormError } from "../../ui/field";
 import { RelativeTime } from "../../ui/time";
 import { StatusMark } from "../status-mark";
+import { StoredThumbnails } from "../thumbnails";
 import { revealBidi } from "../../ui/reveal";
 import { Markdown } from "./markdown";
 import { PlanEntries } from "./plan";
@@ -14,13 +15,14 @@ import { RunTail } from "./run-tail";
 import { TextBlock } from "./text-block";
 
 interface ItemProps {
+  chatId: string;
   item: TimelineItem;
   /** Its reader has opened what starts closed, or closed what starts open. */
   isToggled: boolean;
   onToggle: (index: number) => void;
 }
 
-export const Item = memo(function Item({ item, isToggled, onToggle }: ItemProps): ReactNode {
+export const Item = memo(function Item({ chatId, item, isToggled, onToggle }: ItemProps): ReactNode {
   const { kind, text = "", input, output, diffs = [], process_ids: processIds = [] } = item;
   const runs = processIds.map((id) => <RunTail key={id} processId={id} />);
   const toggle = (): void => onToggle(item.index);
@@ -50,6 +52,7 @@ export const Item = memo(function Item({ item, isToggled, onToggle }: ItemProps)
           ) : (
             <p className="wrap-anywhere whitespace-pre-wrap">{text}</p>
           )}
+          <StoredThumbnails chatId={chatId} images={item.images} />
         </div>
       );
     case "agent":
@@ -111,7 +114,7 @@ export const Item = memo(function Item({ item, isToggled, onToggle }: ItemProps)
             )}
           >
             <Icon className="size-3.5 shrink-0" />
-            {text}
+            <span className="wrap-anywhere">{text}</span>
           </p>
           {runs}
         </div>

@@ -1,22 +1,32 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ChevronsDown } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useCallback, useLayoutEffect, useRef, useState } from "react";
-import type { TimelineItem } from "@/server/plugins/agents/schemas";
+import {
+  type KeyboardEvent,
+  type ReactNode,
+  useCallback,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+} from "react";
+import type { ChangeSummary, ChatInfo, TimelineItem } from "@/server/plugins/agents/schemas";
 import { Button } from "../../ui/button";
 import { StatusMark } from "../status-mark";
+import { Changes } from "./changes";
 import { Item } from "./item";
 
 const ESTIMATED_HEIGHT = 40;
 const NEAR_END_PIXELS = 24;
 
-/** Virtualised. It follows the end until its reader scrolls up or opens something. */
-export function Timeline({
-  items,
-  isWorking,
-}: {
+interface TimelineProps {
+  chatId: string;
   items: (TimelineItem | undefined)[];
-  isWorking: boolean;
-}): ReactNode {
+  state: ChatInfo["state"];
+}
+
+/** Virtualised. It follows the end until its reader scrolls up or opens something. */
+export function Timeline({ chatId, items, state }: TimelineProps): ReactNode {
+  const changesAfter = useMemo(() => placeChanges(items), [items]);
   const scroller = useRef<HTMLElement>(null);
   const content = useRef<HTMLDivElement>(null);
   const lastTop = useRef(0);
@@ -58,14 +68,20 @@ export function Timeline({
     setFollowing(event.key === "End");
     if (event.key === "Home") event.currentTarget.scrollTo({ top: 0 });
   };
-  const toggle = useCallback((index: number) => {
+  const stayHere = useCallback(() => {
     const outer = scroller.current;
     if (outer && outer.scrollHeight > outer.clientHeight) setFollowing(false);
-    setToggled(
-      (before) =>
-        new Set(before.has(index) ? [...before].filter((other) => other !== index) : [...before, index]),
-    );
   }, []);
+  const toggle = useCallback(
+    (index: number) => {
+      stayHere();
+      setToggled(
+        (before) =>
+          new Set(before.has(index) ? [...before].filter((other) => other !== index) : [...before, index]),
+      );
+    },
+    [stayHere],
+  );
 
   return (
     <div className="relative min-h-0 grow">
@@ -81,7 +97,7 @@ export function Timeline({
         <div ref={content} className="mx-auto max-w-3xl">
           <div className="relative" style={{ height: virtualizer.getTotalSize() }}>
             {virtualizer.getVirtualItems().map(({ index, start }) => {
-              const item = items[index];
+              const [item, summary] = [items[index], changesAfter.get(index)];
               return (
                 <div
                   key={index}
@@ -91,15 +107,25 @@ export function Timeline({
                   style={{ transform: `translateY(${start}px)` }}
                 >
                   {item ? (
-                    <Item item={item} isToggled={toggled.has(index)} onToggle={toggle} />
+                    <Item chatId={chatId} item={item} isToggled={toggled.has(index)} onToggle={toggle} />
                   ) : (
                     <div className="h-8" />
+                  )}
+                  {summary && (
+                    <Changes
+                      chatId={chatId}
+                      summary={summary}
+                      isBusy={state === "working" || state === "waiting"}
+                      onGrow={stayHere}
+                    />
                   )}
                 </div>
               );
             })}
           </div>
-          <div className="flex h-8 items-center px-3">{isWorking && <StatusMark status="working" />}</div>
+          <div className="flex h-8 items-center px-3">
+            {state === "working" && <StatusMark status="working" />}
+          </div>
         </div>
       </section>
       {!isFollowing && (
@@ -113,4 +139,17 @@ export function Timeline({
       )}
     </div>
   );
+}
+
+/** A turn's changes are stored on its message, and shown after its last item. */
+function placeChanges(items: TimelineProps["items"]): Map<number, ChangeSummary> {
+  const places = new Map<number, ChangeSummary>();
+  let last: number | undefined;
+  for (const item of items.toReversed()) {
+    if (!item || item.reverted_turn || item.kind === "switch") continue;
+    last ??= item.index;
+    if (item.changes) places.set(last, item.changes);
+    if (item.kind === "user") last = undefined;
+  }
+  return places;
 }
