@@ -2,7 +2,7 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "libsql";
-import { FIXTURE_ROOT, HOMES, type KeptHome } from "../../support/homes";
+import { FIXTURE_ROOT, HOMES, type KeptHome, moveTurnRecords } from "../../support/homes";
 import { Porthole, ROOT } from "../../support/porthole";
 import { questionsAbout } from "./questions";
 import { CONFIG, useEverything } from "./use";
@@ -57,6 +57,7 @@ const portable = (text: string): string => text.replaceAll(porthole.directory, F
 mkdirSync(target);
 cpSync(porthole.project, join(target, "project"), { recursive: true });
 cpSync(porthole.home, join(target, "home"), { recursive: true, filter: (path) => !LEFT_OUT.test(path) });
+moveTurnRecords(join(target, "home"), porthole.directory, FIXTURE_ROOT);
 writeFileSync(join(target, "porthole.sql"), portable(withDatabase(porthole.home, dump)));
 writeFileSync(join(target, "answers.json"), `${portable(JSON.stringify(kept, undefined, 1))}\n`);
 console.log(`Wrote ${target}: ${readdirSync(target).join(", ")}.`);

@@ -18,8 +18,13 @@ export async function questionsAbout(porthole: Porthole, secrets: Secrets): Prom
   await note("search_process_output", { query: "hello world" });
   for (const { stack_id } of (await note("stack_list")).stacks)
     await note("stack_list_runs", { stack_id, service: "web" });
-  for (const { chat_id } of (await note("agent_list_chats")).chats)
-    await note("agent_get_timeline", { chat_id });
+  for (const { chat_id } of (await note("agent_list_chats")).chats) {
+    const { items, queue } = await note("agent_get_timeline", { chat_id });
+    for (const { changes, images = [] } of [...items, ...queue]) {
+      if (changes) await note("agent_get_changes", { chat_id, turn: changes.turn });
+      for (const { image_id } of images) await note("agent_get_image", { chat_id, image_id });
+    }
+  }
   for (const as of ["operator", "viewer", "agent", "share"] as const) await note("whoami", {}, as);
   await note("share_get", {}, "share");
   // An address has the server's port, which is another each time.

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { TestChat } from "../../support/chats";
 import type { Secrets } from "../../support/homes";
+import { PIXEL } from "../../support/png";
 import { type Porthole, ROOT } from "../../support/porthole";
 import { PushDevice } from "../../support/push";
 import { Receiver } from "../../support/receiver";
@@ -25,7 +26,7 @@ exec:
 mcpServers:
   tracker: { command: tracker, args: --read-only, env: { KEY: "007" }, disabled: true }
 acpAgents:
-  scripted: { name: Scripted, command: node, args: [agent.mjs, resume] }
+  scripted: { name: Scripted, command: node, args: [agent.mjs, resume, images] }
 configs:
   - { name: local, provider: ollama, model: qwen3 }
 `;
@@ -108,6 +109,11 @@ async function makeChat(porthole: Porthole): Promise<void> {
   await chat.send("chunks", { count: 2, ask: true });
   await chat.decide("allow_once");
   await chat.until("idle");
+  await chat.ask("shell", { command: "echo one > kept.txt; echo two > reverted.txt" }, { images: [PIXEL] });
+  await chat.call("agent_revert_changes", { paths: ["reverted.txt"] });
+  await chat.send("stall", { obeys: true });
+  await chat.send("held by the stop", undefined, { images: [PIXEL] });
+  await chat.call("agent_cancel");
 }
 
 /** Nothing is ever sent to it, since a home that is no hub has no box to go offline. */
