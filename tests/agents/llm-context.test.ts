@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { countTokens } from "gpt-tokenizer/encoding/cl100k_base";
 import { beforeAll, expect, test, vi } from "vitest";
 import { calling, modelChat, refusing } from "../support/model-chats";
+import { PIXEL } from "../support/png";
 import { ROOT } from "../support/porthole";
 import { sharedPorthole } from "../support/system";
 
@@ -86,6 +87,30 @@ test.each([
   for (const data of ["picture!!", "sound!", "binary"])
     expect(output + sent.replace(image, "")).not.toContain(btoa(data));
   expect(output).toMatch(/^Baked\.[^]*6 bytes were left out here.*audio/);
+});
+
+test.each(["openai", "anthropic", "google"])(
+  "%s gets a user's image, in later turns too",
+  async (provider) => {
+    using model = await modelChat(porthole, { provider });
+    await model.chat.call("agent_send", { images: [PIXEL] });
+    await vi.waitUntil(async () => (await model.chat.timeline()).chat.state === "idle", 30_000);
+    expect(JSON.stringify(model.lastBody())).toContain(PIXEL.data);
+    await model.turn("And again?");
+    expect(JSON.stringify(model.lastBody())).toContain(PIXEL.data);
+  },
+);
+
+test("the model hears of a revert with the next message", async () => {
+  using model = await modelChat(porthole, { provider: "openai" });
+  await model.chat.call("agent_update_chat", { auto_approve: true });
+  await model.turn("Write", [calling("write_file", { path: "new.txt", content: "a" })]);
+  await model.chat.call("agent_revert_changes");
+  await model.turn("Next");
+  expect(model.lastBody().messages.at(-1)).toMatchObject({
+    role: "user",
+    content: expect.stringMatching(/new\.txt[^]*Next$/),
+  });
 });
 
 test("a mounted tool's failure keeps its image", async () => {

@@ -60,6 +60,7 @@ function replyOfStep(step: Step, items: TimelineItem[]): Reply {
 function exchangeOfItem(item: TimelineItem): Exchange[] {
   const { kind, index: start, tool_name: toolName } = item;
   if (kind === "user") return [{ kind, start, item }];
+  if (item.reverted_turn) return [{ kind: "user", start, item: { ...item, text: retell(item) } }];
   if (toolName) {
     const call = { type: "tool-call", toolCallId: "", toolName, input: inputOf(item) } as const;
     return [{ kind: "reply", start, parts: [call], results: [resultOf(item)] }];

@@ -37,7 +37,7 @@ export class LlmSession implements EngineSession {
     this.#model = {
       settings: setup.settings,
       quirks: new Quirks(setup.settings),
-      imagesOf: async (item) => this.#resultImages.get(item.index) ?? [],
+      imagesOf: async (item) => this.#resultImages.get(item.index) ?? host.imagesOf(item),
     };
     this.#conversation = new Conversation(this.#model, host);
   }
