@@ -10,7 +10,6 @@ await runIfStale({
   work: () =>
     runProgram("npm", [
       "ci",
-      "--omit=optional",
       "--prefix",
       "tests/interop",
       "--ignore-scripts",

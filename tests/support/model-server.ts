@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
@@ -5,7 +6,7 @@ import { json } from "node:stream/consumers";
 /** What the model answers: text, tool calls, an HTTP error, or (with `stall`) text that never ends. */
 export interface Reply {
   text?: string;
-  calls?: { name: string; input: object }[];
+  calls?: { name: string; input: object; namespace?: string }[];
   status?: number;
   stall?: boolean;
   /** The events to stream instead, in the API's own form. */
@@ -43,6 +44,34 @@ const DIALECTS = {
       events: [chunk({ delta: message }), chunk({ delta: {}, finish_reason }, { usage })],
       whole: chunk({ message, finish_reason }, { usage }),
     };
+  },
+  responses({ text = "", calls = [] }: Reply) {
+    const message = { type: "message", id: `msg_${randomUUID()}`, role: "assistant", content: [] };
+    const output = [
+      ...(text ? [{ ...message, content: [{ type: "output_text", text }] }] : []),
+      ...calls.map(({ input, ...tool }) => ({
+        type: "function_call",
+        call_id: `call_${randomUUID()}`,
+        ...tool,
+        arguments: JSON.stringify(input),
+      })),
+    ];
+    const usage = {
+      input_tokens: USAGE.input,
+      output_tokens: USAGE.output,
+      total_tokens: USAGE.input + USAGE.output,
+    };
+    const response = { id: `resp_${randomUUID()}`, output, usage };
+    const writing = [
+      { type: "response.output_item.added", item: message },
+      { type: "response.output_text.delta", item_id: message.id, delta: text },
+    ];
+    const events = [
+      ...(text ? writing : []),
+      ...output.map((item) => ({ type: "response.output_item.done", item })),
+      { type: "response.completed", response },
+    ];
+    return { events, whole: response, unfinished: writing };
   },
   google({ text = "", calls = [] }: Reply) {
     const parts = [
@@ -110,8 +139,10 @@ export async function startModelServer(choose?: (body) => Reply) {
         ? "google"
         : path.endsWith("/messages")
           ? "anthropic"
-          : "openai";
-      const { events, whole } = DIALECTS[dialect](reply);
+          : path.endsWith("/responses")
+            ? "responses"
+            : "openai";
+      const { events, whole, unfinished = events.slice(0, 1) } = DIALECTS[dialect](reply);
 
       if (reply.status) {
         response.writeHead(reply.status, { "content-type": "application/json", "retry-after": "0.01" });
@@ -125,7 +156,7 @@ export async function startModelServer(choose?: (body) => Reply) {
       if (!body.stream && !path.includes("stream"))
         return response.setHeader("content-type", "application/json").end(JSON.stringify(whole));
       response.setHeader("content-type", "text/event-stream");
-      for (const event of reply.events ?? (reply.stall ? events.slice(0, 1) : events))
+      for (const event of reply.events ?? (reply.stall ? unfinished : events))
         response.write(`data: ${JSON.stringify(event)}\n\n`);
       if (reply.drop) return response.socket.end();
       return reply.stall ? undefined : response.end(dialect === "openai" ? "data: [DONE]\n\n" : "");

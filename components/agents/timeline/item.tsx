@@ -9,6 +9,7 @@ import { RelativeTime } from "../../ui/time";
 import { StatusMark } from "../status-mark";
 import { StoredThumbnails } from "../thumbnails";
 import { revealBidi } from "../../ui/reveal";
+import { CommandDetails, CommandEnd, isOwnCommand } from "./command";
 import { Markdown } from "./markdown";
 import { PlanEntries } from "./plan";
 import { RunTail } from "./run-tail";
@@ -72,6 +73,18 @@ export const Item = memo(function Item({ chatId, item, isToggled, onToggle }: It
         </Disclosure>
       );
     case "tool_call":
+      if (isOwnCommand(item))
+        return (
+          <Disclosure
+            icon={<StatusMark status={item.status ?? "pending"} />}
+            title={text}
+            aside={<CommandEnd item={item} />}
+            isOpen={Boolean(output) !== isToggled}
+            onToggle={toggle}
+          >
+            <CommandDetails item={item} />
+          </Disclosure>
+        );
       return (
         <Disclosure
           icon={<StatusMark status={item.status ?? "pending"} />}
@@ -126,13 +139,14 @@ export const Item = memo(function Item({ chatId, item, isToggled, onToggle }: It
 interface DisclosureProps {
   icon: ReactNode;
   title: string;
+  aside?: ReactNode;
   isMuted?: boolean;
   isOpen: boolean;
   onToggle: () => void;
   children: ReactNode;
 }
 
-function Disclosure({ icon, title, isMuted, isOpen, onToggle, children }: DisclosureProps): ReactNode {
+function Disclosure({ icon, title, aside, isMuted, isOpen, onToggle, children }: DisclosureProps): ReactNode {
   return (
     <div>
       <PlainButton
@@ -145,6 +159,7 @@ function Disclosure({ icon, title, isMuted, isOpen, onToggle, children }: Disclo
           {revealBidi(title.slice(0, 300))}
         </span>
         <ChevronRight className={clsx("size-3.5 shrink-0 text-muted", isOpen && "rotate-90")} />
+        {aside}
       </PlainButton>
       {isOpen && <div className="mt-1 flex flex-col gap-2 pl-5.5">{children}</div>}
     </div>

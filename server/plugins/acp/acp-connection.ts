@@ -26,6 +26,8 @@ export const CLIENT_CAPABILITIES = {
   terminal: true,
   auth: { terminal: true },
   session: { configOptions: { boolean: {} } },
+  // Without this, Claude Code sends a command's output only at its end, and no exit code.
+  _meta: { terminal_output_delta: true },
 };
 
 /** The agent answered, with an error. It can still be used. */

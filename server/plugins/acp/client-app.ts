@@ -68,7 +68,7 @@ async function askPermission(
   signal: AbortSignal,
 ): Promise<RequestPermissionResponse> {
   // A request may name only its call, whose title and input came earlier.
-  const item = updates.upsertCall(toolCall);
+  const item = updates.calls.upsert(toolCall);
   const question = {
     tool: item?.tool_kind ?? "other",
     title: `${name} asks: ${item?.text ?? "a tool call"}`,

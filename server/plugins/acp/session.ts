@@ -19,6 +19,7 @@ import { Conversation } from "./conversation";
 import { mcpServersFor, waitForMounts } from "./mcp-servers";
 import { SessionOptions } from "./options";
 import { Terminals } from "./terminals";
+import { ToolCalls } from "./tool-calls";
 import { Trace } from "./trace";
 import { Updates } from "./updates";
 
@@ -48,14 +49,18 @@ export class AcpSession implements EngineSession {
     this.#trace = new Trace([host.token, ...Object.values(setup.settings.env)]);
     this.#terminals = new Terminals(setup.processes, host);
     this.#options = new SessionOptions(host);
-    this.#updates = new Updates(host, this.#options, (id) => this.#terminals.runOf(id));
+    const calls = new ToolCalls(host, {
+      name: () => this.#connection?.info.agentInfo?.name ?? "",
+      runOfTerminal: (id) => this.#terminals.runOf(id),
+    });
+    this.#updates = new Updates(host, this.#options, calls);
   }
 
   async prompt(message: Message, signal: AbortSignal): Promise<void> {
     const conversation = await this.#reported(this.#unlessCancelled(() => this.#open(), signal));
     await this.#unlessCancelled(() => conversation.restoreOptions(), signal);
     signal.throwIfAborted();
-    await this.#reported(conversation.prompt(message, signal));
+    await this.#reported(conversation.prompt(message, signal)).finally(() => this.#updates.calls.flush());
   }
 
   async takesImages(): Promise<boolean> {
@@ -91,6 +96,7 @@ export class AcpSession implements EngineSession {
   async close({ keepRuns }: { keepRuns: boolean }): Promise<void> {
     this.#isClosed = true;
     await Promise.all([this.#connection?.close(), keepRuns ? undefined : this.#terminals.releaseAll()]);
+    this.#updates.calls.flush();
   }
 
   async #connect(): Promise<AcpConnection> {

@@ -52,6 +52,8 @@ export const timelineItem = z.object({
   tool_name: z.string().optional().describe("For a call by the built-in engine."),
   input: z.string().optional().describe("A tool call's input, as JSON."),
   output: z.string().optional().describe("A tool call's result, or the stderr behind an error."),
+  exit_code: z.int().optional().describe("Of a command that the agent ran by itself, if it says."),
+  signal: z.string().optional().describe("The signal that ended such a command."),
   summary: z.string().optional().describe("Of a notice: what the model gets in place of older items."),
   diffs: z
     .array(z.object({ path: z.string(), old_text: z.string().optional(), new_text: z.string() }))
