@@ -4,7 +4,7 @@ import { defineConfig, type TestUserConfig } from "vitest/config";
 const SLOW = [
   "tests/{packaging,faults,upgrade,jvm,mounts}/**/*.test.ts",
   "tests/{answers/pages,cli/environment,cli/forward,explorer/corpus,logs/bounds,previews/memory,processes/retention,stacks/probes}.test.ts",
-  "tests/agents/{changes,configuration,llm-*,messages,worktrees}.test.ts",
+  "tests/agents/{changes,commands,configuration,llm-*,messages,worktrees}.test.ts",
   "tests/{alerts,browser,fleet}/!(main-job).test.ts",
 ];
 

@@ -4,7 +4,7 @@ import { nothingChanged, PortholeError, toPortholeError, troubleIn } from "./err
 import type { ExtensionRegistry } from "./extensions";
 import type { Logger } from "./logger";
 import { auditorsPoint, callPoliciesPoint, modelAdaptersPoint, toolsPoint } from "./points";
-import { explained, subjectKindsPoint, withIds } from "./subjects";
+import { explained, explainedError, subjectKindsPoint, withIds } from "./subjects";
 import {
   type CallContext,
   describeTool,
@@ -66,7 +66,7 @@ export class Dispatcher {
     const isAudited =
       call.error && isRefusal(call.error) ? this.#isNew(call.error) || hasBegun : tool.effect === "write";
     if (isAudited) for (const auditor of this.#auditors()) auditor.end(call);
-    if (call.error) throw call.error;
+    if (call.error) throw await explainedError(call.error, call, kinds, asked as Fields);
     if (tool.effect === "write") await this.sync();
     return { ...call, output: await explained(call, kinds, asked as Fields, forModel) };
   }

@@ -1,4 +1,5 @@
 import type { Call } from "./activity";
+import { PortholeError } from "./errors";
 import type { ExtensionPoint } from "./extensions";
 import type { CallContext, Fields, Tool } from "./tool";
 
@@ -46,4 +47,16 @@ export async function explained(
       output = { ...(await kind.explain(id, isDefault, call)), ...(output as Fields) };
   }
   return output;
+}
+
+/** What was not found may be in a subject other than the default one. */
+export async function explainedError(
+  error: PortholeError,
+  call: Call,
+  kinds: SubjectKind[],
+  asked: Fields,
+): Promise<PortholeError> {
+  if (error.code !== "not_found" || !call.input) return error;
+  const { note } = (await explained({ ...call, output: {} }, kinds, asked, false)) as Fields;
+  return typeof note === "string" ? new PortholeError(error.code, `${error.message} ${note}`) : error;
 }

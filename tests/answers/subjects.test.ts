@@ -30,6 +30,12 @@ describe("a run's name", () => {
     });
   });
 
+  test("that is unknown is not taken for the start of an id", async () => {
+    const id = await launchIn({}, "sleeper");
+    const { body } = await porthole.tryCall("kill_process", { process_id: id.slice(0, 2) });
+    expect(body.error.code).toBe("not_found");
+  });
+
   test("means this project's, and never stops another's", async () => {
     const [one, two, three] = ["one", "two", "three"].map(inProject);
     const first = await launchIn(one, "web");
@@ -116,7 +122,8 @@ test("an empty search says how its query was read, and a hit has its run's name 
   for (const query of ["error|fail", "err.*", "^an", "\\berror", "[Ee]rror"])
     expect((await search({ query })).hint, query).toContain("set regex");
   expect((await search({ query: "ERROR" })).hint).toMatch(/^Letter case/);
-  expect((await porthole.call("log_query", { process_id, text: "error|fail" })).hint).toContain("regex");
+  for (const tool of ["log_query", "log_count"])
+    expect((await porthole.call(tool, { process_id, text: "error|fail" })).hint).toContain("regex");
 
   const { matches, hint } = await search({ query: "error|fail", regex: true });
   expect(hint).toBeUndefined();
@@ -129,6 +136,8 @@ test("an answer without ide_id says that it is about Porthole, and names the oth
   const question = { extension_point_name: "com.intellij.toolWindow" };
   const mistaken = await porthole.call("arch_list_extensions_for_ep", question);
   expect(mistaken).toMatchObject({ total: 0, ide_id: "porthole", note: expect.stringContaining(ide_id) });
+  const { error } = (await porthole.tryCall("arch_get_plugin_details", { plugin_id: "a" })).body;
+  expect(error.message).toMatch(new RegExp(`no plugin.*about Porthole itself.*${ide_id}`));
 
   await using client = await connectOverHttp(porthole);
   const meant = await client.call("arch_list_extensions_for_ep", { ide_id, ...question });

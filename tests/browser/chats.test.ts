@@ -35,6 +35,15 @@ function bring(page, how: "paste" | "drop", side = 20) {
   );
 }
 
+test("an agent's own command shows its output and its exit code", async ({ page, porthole }) => {
+  const chat = await chatWith(porthole);
+  await page.goto(`/agents?chat=${chat.id}`);
+  const _meta = { terminal_output_delta: { data: "<b>No rule</b>\n" }, terminal_exit: { exit_code: 2 } };
+  await chat.send("updates", [{ isNew: true, title: "make", kind: "execute", status: "completed", _meta }]);
+  await expect(page.getByRole("button", { name: /make/, expanded: true })).toContainText("Exit code 2");
+  await expect(page.getByRole("figure", { name: "Output" })).toContainText("<b>No rule</b>");
+});
+
 test("a turn's changes are read and reverted, and a later edit takes a second yes", async ({
   page,
   porthole,

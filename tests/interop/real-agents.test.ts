@@ -88,8 +88,8 @@ test.each(REAL_AGENTS)(
       text: expect.stringContaining("sh fail.sh"),
     });
     const command = lastCallIn(await chat.until("idle", PATIENCE_MS));
-    // Its two streams may be read in either order.
-    expect(command.output.trim().split("\n").toSorted()).toEqual(["complaint", "red line"]);
+    // Its two streams may be read in either order, and Gemini CLI pads lines to its terminal's width.
+    expect(command.output.trim().split(/ *\n/).toSorted()).toEqual(["complaint", "red line"]);
     expect(command).toMatchObject({
       tool_kind: "execute",
       ...(agent.reportsExitCode && { status: "failed", exit_code: 3 }),
@@ -115,9 +115,10 @@ test.each(REAL_AGENTS)(
       status: "completed",
       output: expect.stringContaining(MOUNT_DIRECTORY),
     });
-    const offered = JSON.stringify(model.requests.findLast(({ body }) => body.tools?.length).body.tools);
-    for (const tool of ["launch_process", "ui_get_tree", "near__do"])
-      expect(offered).toContain(`"${agent.mcp(tool).name}"`);
+    // Qwen Code names them in its instructions, and the others in their list of tools.
+    const offered = JSON.stringify(model.requests.find(({ body }) => body.tools?.length).body);
+    const names = ["launch_process", "ui_get_tree", "near__do"].map((tool) => agent.mcp(tool).name);
+    expect(names.filter((name) => !offered.includes(name))).toEqual([]);
 
     const { pid } = await chat.call("agent_get_health");
     await chat.send("TASK-stall");

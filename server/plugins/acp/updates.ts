@@ -4,6 +4,9 @@ import { textOf } from "./content";
 import type { SessionOptions } from "./options";
 import type { ToolCalls } from "./tool-calls";
 
+/** How Gemini CLI tells of a new mode. Its model could write the same, so this sets no option. */
+const MODE_MESSAGE = /^\[MODE_UPDATE\] (\w+)$/;
+
 /** Writes what an agent reports into its chat. It never waits, because the SDK does not keep waiting handlers in order. */
 export class Updates {
   /** While an agent replays a conversation that the timeline already has. */
@@ -53,8 +56,13 @@ export class Updates {
   #record(update: SessionUpdate): void {
     const { timeline } = this.host;
     switch (update.sessionUpdate) {
-      case "agent_message_chunk":
-        return timeline.append("agent", textOf(update.content), update.messageId ?? undefined);
+      case "agent_message_chunk": {
+        const text = textOf(update.content);
+        const mode = MODE_MESSAGE.exec(text)?.[1];
+        if (mode)
+          return void timeline.add({ kind: "notice", text: `The agent says that its mode is now ${mode}.` });
+        return timeline.append("agent", text, update.messageId ?? undefined);
+      }
       case "agent_thought_chunk":
         return timeline.append("thought", textOf(update.content), update.messageId ?? undefined);
       case "tool_call":

@@ -16,6 +16,8 @@ const MAX_CONDITIONS = 20;
 const TEXT_IS_PLAIN =
   "text is taken as it is. For a regular expression, use search_process_output with regex.";
 
+const hintFor = (text = ""): string | undefined => (looksLikePattern(text) ? TEXT_IS_PLAIN : undefined);
+
 const reads = { effect: "read", role: "viewer" } as const;
 const sought = z.string().max(1000);
 
@@ -64,7 +66,7 @@ export const logTools = (runs: Runs, reader: BlockReader) => ({
       const query = { filter: { level: least, text, where }, direction, limit };
       const { records, hasMore } = await findRecords(sources, query, reader.asker(signal));
       const edge = records.at(direction === "forward" ? -1 : 0);
-      const hint = !edge && looksLikePattern(text ?? "") ? TEXT_IS_PLAIN : undefined;
+      const hint = edge ? undefined : hintFor(text);
       return { records, next_cursor: hasMore && edge ? cursorAt(edge) : undefined, hint };
     },
   }),
@@ -118,12 +120,14 @@ export const logTools = (runs: Runs, reader: BlockReader) => ({
       latest_runs: z.boolean().default(false).describe("Of a stack, only each service's latest run."),
       max_buckets: z.int().min(1).max(1000).default(60),
     }),
-    output: logCounts,
+    output: logCounts.extend({ hint: z.string().optional().describe("With no record: what may be why.") }),
     resources: namedSubject,
     async run(input, { signal }) {
       const { level: least, text, where } = input;
       const sources = (await runs.sourcesOf(input)).map((source) => source.keepTimes(input));
-      return countRecords(sources, { level: least, text, where }, input.max_buckets, reader.asker(signal));
+      const filter = { level: least, text, where };
+      const counts = await countRecords(sources, filter, input.max_buckets, reader.asker(signal));
+      return { ...counts, hint: counts.total === 0 ? hintFor(text) : undefined };
     },
   }),
 

@@ -57,6 +57,7 @@ export {
   programArgument,
   projectFields,
 } from "./schemas";
+export { MIN_ID_START } from "./run-names";
 export { authorOf } from "./run-state";
 export type { TrackedRun } from "./tracked-run";
 export { watchOutput } from "./waiting";

@@ -5,7 +5,7 @@ import type { Place } from "../../system/project";
 import type { ProcessInfo } from "./schemas";
 
 /** A shorter word, such as "db", is more likely a name that some id happens to start with. */
-const MIN_ID_START_ELSEWHERE = 4;
+export const MIN_ID_START = 4;
 
 export type ListRuns = (request: {
   include_terminated: boolean;
@@ -51,7 +51,7 @@ export async function runsCalled(reference: string, place: Place, listRuns: List
   const byId = [...new Map([...alive, ...newest].map((run) => [run.process_id, run])).values()].filter(
     (run) =>
       run.process_id.startsWith(reference.toLowerCase()) &&
-      (reference.length >= MIN_ID_START_ELSEWHERE || (elsewhere.length === 0 && isOurs(run))),
+      (reference.length >= MIN_ID_START || (elsewhere.length === 0 && isOurs(run))),
   );
   return { meant: byId, elsewhere };
 }

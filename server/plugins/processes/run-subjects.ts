@@ -3,7 +3,7 @@ import type { SubjectKind } from "../../kernel/subjects";
 import { placeAt } from "../../system/project";
 import { type Choice, onlyMeant } from "./choice";
 import type { Processes } from "./processes";
-import { directoryOf, runsCalled } from "./run-names";
+import { directoryOf, MIN_ID_START, runsCalled } from "./run-names";
 import type { ProcessInfo } from "./schemas";
 
 const asChoice = (run: ProcessInfo): Choice => ({ id: run.process_id, folder: directoryOf(run) });
@@ -20,7 +20,7 @@ export function runSubjects(processes: Processes): SubjectKind {
       );
       return onlyMeant(
         { noun: "process", reference, tool, project },
-        meant.map(asChoice),
+        meant.filter(({ name }) => name === reference || reference.length >= MIN_ID_START).map(asChoice),
         elsewhere.map(asChoice),
       );
     },

@@ -1,10 +1,8 @@
 import type { SubjectKind } from "../../kernel/subjects";
 import { placeAt } from "../../system/project";
-import { type Choice, onlyMeant } from "../processes/plugin";
+import { type Choice, MIN_ID_START, onlyMeant } from "../processes/plugin";
 import type { Stack } from "./stack";
 import type { Stacks } from "./stacks";
-
-const MIN_ID_START = 4;
 
 const asChoice = ({ id, folder }: Stack): Choice => ({ id, folder });
 

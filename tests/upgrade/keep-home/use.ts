@@ -111,6 +111,9 @@ async function makeChat(porthole: Porthole): Promise<void> {
   await chat.until("idle");
   await chat.ask("shell", { command: "echo one > kept.txt; echo two > reverted.txt" }, { images: [PIXEL] });
   await chat.call("agent_revert_changes", { paths: ["reverted.txt"] });
+  const _meta = { terminal_output_delta: { data: "No rule\n" }, terminal_exit: { exit_code: 2 } };
+  await chat.send("updates", [{ isNew: true, title: "make", kind: "execute", _meta }]);
+  await chat.until("idle");
   await chat.send("stall", { obeys: true });
   await chat.send("held by the stop", undefined, { images: [PIXEL] });
   await chat.call("agent_cancel");
