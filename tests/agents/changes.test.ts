@@ -157,6 +157,33 @@ test("a turn that changes the ignore rules, or moves an ignored file, cannot get
   await expect(revert(chat)).rejects.toThrow("The turn moved settings here");
 });
 
+test.each([
+  ["mv big moved", "The turn moved moved here"],
+  ["mv big a", "The turn moved a here"],
+  ["mv .env a", "The turn moved a here"],
+  ["gzip big", "removed big, of which there is no copy. What is left of that may be in big.gz"],
+  ["mv .env conf; sed -i s/1/2/ conf", "removed .env, of which there is no copy."],
+  ["git checkout -q other", "The branch changed during the turn"],
+])("reverting asks first after `%s`", async (command, reason) => {
+  const chat = await inCheckout(
+    { ".gitignore": ".env\n", a: "1" },
+    `git checkout -qb other; git rm -q a; git -c user.name=A -c user.email=a@b commit -qm Other
+    git checkout -q main; echo 1 > .env; truncate -s 11M big`,
+  );
+  await run(chat, command);
+  const before = contentsOf(chat.directory);
+  await expect(revert(chat)).rejects.toThrow(reason);
+  expect(contentsOf(chat.directory)).toEqual(before);
+});
+
+test("the changes name the ignored files that the turn removed, other than generated folders", async () => {
+  const chat = await inCheckout({ ".gitignore": ".env\n", a: "1" }, ": > .env; mkdir .next; : > .next/a");
+  await run(chat, "git clean -qfdx; echo 2 > a");
+  const { note } = await chat.call("agent_get_changes");
+  expect(note).toBe("The turn removed .env, of which there is no copy.");
+  expect((await revert(chat)).reverted).toEqual(["a"]);
+});
+
 test("a later edit is overwritten only with force, and a refusal changes nothing", async () => {
   const chat = await inFolder("echo 1 > a; echo 1 > b; echo 1 > c");
   await run(chat, "echo 2 > a; echo 2 > b; rm c; echo 2 > d");

@@ -7,7 +7,7 @@ import { checkoutOf } from "../../../system/checkout";
 import { isWithin, realOrSame } from "../../../system/paths";
 import type { Timeline } from "../timeline";
 import type { FileState } from "./file-state";
-import { compare, covers, type Place, type Snapshot, takeSnapshot, watch } from "./snapshot";
+import { compare, covers, lostSince, type Place, type Snapshot, takeSnapshot, watch } from "./snapshot";
 import type { ChangeStore } from "./store";
 import { type RawPath, rawPath } from "./tree";
 import { summaryOf, type TurnRecord, withCounts } from "./turn-record";
@@ -20,6 +20,7 @@ interface OpenTurn {
   index: number;
   root: string;
   before: Snapshot;
+  branch?: string;
   doubt?: TurnRecord["doubt"];
 }
 
@@ -135,7 +136,7 @@ export class ChangeRecorder {
         `${messageOf(error)} Only the files that the agent writes through Porthole can be reverted.`,
       );
     }
-    this.#open = { index, root, before };
+    this.#open = { index, root, before, branch: checkoutOf(root)?.branch };
     this.chat.onBegin();
     await this.#storeOpen(this.#open);
   }
@@ -169,7 +170,9 @@ export class ChangeRecorder {
     this.#latest = after;
     if (changes.length === 0) return undefined;
     const files = await withCounts(changes, this.store);
-    return { version: 1, root, startTime: before.time, doubt: open.doubt, files };
+    const hasSwitched = open.branch !== undefined && open.branch !== checkoutOf(root)?.branch;
+    const doubt = open.doubt ?? (hasSwitched ? "switched" : undefined);
+    return { version: 1, root, startTime: before.time, doubt, files, lost: await lostSince(place, before) };
   }
 
   #storeOpen({ index, root, before: { time, files, ignored } }: OpenTurn): Promise<void> {

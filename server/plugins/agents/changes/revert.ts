@@ -19,7 +19,7 @@ import { paced } from "./paced";
 import { isOlder } from "./snapshot";
 import { type ChangeStore, hashOf } from "./store";
 import { foldersAbove, type RawPath, shownPath, Tree } from "./tree";
-import { DOUBTS, type RecordedChange, type TurnRecord } from "./turn-record";
+import { DOUBTS, lossOf, type RecordedChange, type TurnRecord } from "./turn-record";
 
 const named = (changes: RecordedChange[]): string => namesOf(changes.map(({ path }) => shownPath(path)));
 
@@ -78,12 +78,16 @@ function stateIn(tree: Tree, path: RawPath): FileState | undefined {
   return stats && isFileOrLink(stats) ? readState(tree, path, stats, hashOf) : undefined;
 }
 
-function requireNoLoss({ doubt }: TurnRecord, due: RecordedChange[], edited: RecordedChange[]): void {
+function requireNoLoss(turn: TurnRecord, due: RecordedChange[], edited: RecordedChange[]): void {
+  const [doubt, loss] = [turn.doubt, lossOf(turn)];
   const movedIn = due.filter(({ wasMovedIn }) => wasMovedIn);
+  // As after `gzip` on a large file, or a move and then an edit.
+  const remains = loss ? due.filter(({ before, wasMovedIn }) => !before && !wasMovedIn) : [];
   const reasons = [
     edited.length > 0 && `Later edits would be lost in ${named(edited)}.`,
     movedIn.length > 0 &&
       `The turn moved ${named(movedIn)} here, and reverting would delete and not move back.`,
+    remains.length > 0 && `${loss} What is left of that may be in ${named(remains)}, which would be deleted.`,
     doubt && `${DOUBTS[doubt]} Look at ${named(due)} first.`,
   ].filter(Boolean);
   if (reasons.length > 0)

@@ -1,10 +1,10 @@
 import type { Stats } from "node:fs";
-import { join, relative } from "node:path";
+import { basename, join, relative } from "node:path";
 import { MEGABYTE } from "../../../../shared/sizes";
 import { PortholeError } from "../../../kernel/errors";
 import { checkoutOf } from "../../../system/checkout";
 import { isWithin } from "../../../system/paths";
-import { MAX_FILE_BYTES } from "../files";
+import { GENERATED_FOLDERS, MAX_FILE_BYTES } from "../files";
 import {
   areSame,
   type FileChange,
@@ -78,14 +78,25 @@ export async function compare(
   for (const [path, stats] of await statAll(place, unlisted)) found.set(path, stats);
   const files = await statesOf(place, found, before);
 
-  const inodes = new Set([...before.files.values()].map((state) => state && inodeOf(state)));
+  const copiedInodes = new Set([...before.files.values()].map((state) => state?.hash && inodeOf(state)));
   const changes = [...new Set([...before.files.keys(), ...files.keys()])].flatMap((path): FileChange[] => {
     const [old, now, stats] = [before.files.get(path) ?? undefined, files.get(path), found.get(path)];
     if (areSame(old, now)) return [];
-    const wasMovedIn = !old && stats && isOlder(stats, before.time) && !inodes.has(stats.ino);
+    const isAnotherFile = stats && stats.ino !== (old && inodeOf(old));
+    const wasMovedIn = isAnotherFile && isOlder(stats, before.time) && !copiedInodes.has(stats.ino);
     return [{ path, before: old, after: now, wasMovedIn: wasMovedIn || undefined }];
   });
   return { changes: changes.toSorted((a, b) => (a.path < b.path ? -1 : 1)), after: { time, files } };
+}
+
+/** What has gone since `before`, and was not copied because it was ignored or too large. */
+export async function lostSince(place: Place, { files, ignored = new Set() }: Snapshot): Promise<RawPath[]> {
+  const uncopied = [
+    ...[...files].flatMap(([path, state]) => (state && !state.hash ? path : [])),
+    ...[...ignored].filter((path) => !files.has(path) && !GENERATED_FOLDERS.includes(basename(path))),
+  ];
+  const left = await statAll(place, uncopied);
+  return uncopied.filter((path) => !left.has(path));
 }
 
 /** A file system that keeps no time of birth gives 0. */
@@ -101,7 +112,8 @@ async function survey(
   if (root === place.hidden) throw new Error("The chat's directory is Porthole's own home.");
   const hidden = rawPath(relative(root, place.hidden));
   const isShown = (path: RawPath): boolean => !isWithin(path, hidden);
-  const [found, ignored] = [new Map<RawPath, Stats>(), new Set([hidden])];
+  const found = new Map<RawPath, Stats>();
+  const ignored = new Set(isWithin(place.hidden, root) ? [hidden] : []);
   const repositories = [""];
   for (const prefix of repositories) {
     const timeout = AbortSignal.timeout(MAX_LISTING_SECONDS * 1000);

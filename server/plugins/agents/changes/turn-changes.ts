@@ -10,7 +10,7 @@ import { diffOf } from "./file-diff";
 import { paced } from "./paced";
 import { canRevert, revert } from "./revert";
 import { shownPath } from "./tree";
-import { describeChange, DOUBTS, type RecordedChange, type TurnRecord } from "./turn-record";
+import { describeChange, DOUBTS, lossOf, type RecordedChange, type TurnRecord } from "./turn-record";
 
 const MAX_DIFF_LENGTH = 256 * 1024;
 const MAX_LENGTH_OF_ALL_DIFFS = 2 * 1024 * 1024;
@@ -48,7 +48,8 @@ export class TurnChanges {
     withDiffs: boolean,
   ): Promise<{ files: ChangedFile[]; notes: string[] }> {
     const files: ChangedFile[] = [];
-    const notes = new Set(this.record?.doubt ? [DOUBTS[this.record.doubt]] : []);
+    const { record } = this;
+    const notes = new Set([record?.doubt && DOUBTS[record.doubt], record && lossOf(record)]);
     let room = MAX_LENGTH_OF_ALL_DIFFS;
     await paced(this.#select(paths), (change) => {
       const fits = room > 0 && files.length < MAX_DIFFS;
@@ -59,7 +60,7 @@ export class TurnChanges {
       room -= diff.length;
       files.push({ ...describeChange(change), diff });
     });
-    return { files, notes: [...notes] };
+    return { files, notes: [...notes].filter((note) => note !== undefined) };
   }
 
   /** `skipped` are the files of which there is no copy. */

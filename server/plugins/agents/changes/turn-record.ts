@@ -1,9 +1,10 @@
 import type { ChangedFile, ChangeSummary } from "../schemas";
+import { namesOf } from "../transcript";
 import { countLines, type LineCounts } from "./file-diff";
 import type { FileChange } from "./file-state";
 import { paced } from "./paced";
 import type { ChangeStore } from "./store";
-import { shownPath } from "./tree";
+import { type RawPath, shownPath } from "./tree";
 
 const MAX_FILES_COUNTED_EXACTLY = 200;
 
@@ -20,12 +21,21 @@ export interface TurnRecord {
   /** Why some of the changes may be someone else's. */
   doubt?: keyof typeof DOUBTS;
   files: RecordedChange[];
+  /** Files and folders that it removed, of which there is no copy. */
+  lost?: RawPath[];
 }
 
 export const DOUBTS = {
   overlapped: "Another chat worked in this directory during the turn, so some changes may be its own.",
   interrupted: "The server stopped during the turn, so some changes may have been made after it.",
+  switched:
+    "The branch changed during the turn, so some changes may be its own. A revert does not switch back.",
 };
+
+export function lossOf({ lost = [] }: TurnRecord): string | undefined {
+  if (lost.length === 0) return undefined;
+  return `The turn removed ${namesOf(lost.map(shownPath))}, of which there is no copy.`;
+}
 
 export async function withCounts(changes: FileChange[], store: ChangeStore): Promise<RecordedChange[]> {
   const counted: RecordedChange[] = [];
