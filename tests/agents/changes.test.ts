@@ -252,6 +252,12 @@ test("changes are as private as their chat, a viewer gets no diffs, and the copi
   await chat.call("agent_update_chat", { shared: true });
   expect((await viewer.call("agent_get_changes", input)).files).toMatchObject([{ path: "a", diff: "" }]);
   expect((await operator.call("agent_revert_changes", input)).reverted).toEqual(["a"]);
+  await chat.send("tour");
+  await chat.until("idle");
+  const editAs = async (person: typeof viewer) =>
+    (await person.call("agent_get_timeline", input)).items.find(({ tool_kind }) => tool_kind === "edit");
+  expect((await editAs(operator)).diffs).toHaveLength(1);
+  expect(await editAs(viewer)).not.toHaveProperty("diffs");
 
   expect(sh(porthole.home, "find chats -perm /077")).toBe("");
   await chat.call("agent_delete_chat");

@@ -5,16 +5,19 @@ import type { TimelineItem } from "./schemas";
 
 const VARIABLES_FIELD = /^env(ironment)?$/;
 
+/** A viewer can read no file of the box, and a diff may be of one that holds secrets. */
+export const DIFFS_WITHHELD = "Diffs need the operator role.";
+
 /** An item as one reader is shown it. A tool call may hold commands and their variables. */
 export function itemFor(caller: Caller, { memo: _memo, ...item }: TimelineItem): TimelineItem {
   if (item.summary && caller.role === "viewer") return { ...item, summary: masked(item.summary) };
   if (item.kind !== "tool_call" || caller.role !== "viewer") return item;
-  const { text, input, output } = item;
+  const { text, input, output, diffs, ...rest } = item;
   return {
-    ...item,
+    ...rest,
     text: text && masked(text),
     input: input && maskedJson(input),
-    output: output && masked(output),
+    output: output ? masked(output) : diffs?.length ? DIFFS_WITHHELD : output,
   };
 }
 

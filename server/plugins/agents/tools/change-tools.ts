@@ -3,6 +3,7 @@ import { defineTool } from "../../../kernel/tool";
 import { TurnChanges } from "../changes/turn-changes";
 import type { Chats } from "../chats";
 import { changedFile, chatId } from "../schemas";
+import { DIFFS_WITHHELD } from "../shown-item";
 import { forOperators, forReaders } from "./common";
 
 const someChanges = z.strictObject({
@@ -30,10 +31,9 @@ export const changeTools = (chats: Chats) => ({
     }),
     async run({ chat_id, turn, paths, diffs }, { caller }) {
       const changes = await TurnChanges.of(chats.get(chat_id, caller), turn);
-      // A viewer can read no file of the box, and a diff may be of one that holds secrets.
       const isWithheld = diffs && caller.role === "viewer";
       const { files, notes } = await changes.list(paths, diffs && !isWithheld);
-      if (isWithheld) notes.push("Diffs need the operator role.");
+      if (isWithheld) notes.push(DIFFS_WITHHELD);
       const note = notes.join(" ") || undefined;
       return { turn: changes.turn, turns_with_changes: changes.turnsWithChanges, files, note };
     },
