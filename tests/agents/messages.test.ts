@@ -47,6 +47,15 @@ describe("the queue", () => {
     expect(await chat.send("four")).toEqual({ queued: false });
   });
 
+  test("a file whose name is edited out of a message is no longer mentioned", async () => {
+    const chat = await newChat(porthole, "acp:plain");
+    await chat.send("stall", { obeys: true });
+    const { message_id } = await chat.send("See @.env and @a", undefined, { mentions: [".env", "a", "b"] });
+    await chat.call("agent_edit_queued", { message_id, text: "See @a" });
+    const [{ mentions }] = (await chat.timeline()).queue;
+    expect(mentions).toEqual([join(chat.directory, "a"), join(chat.directory, "b")]);
+  });
+
   test("messages that are sent at once each get one turn", async () => {
     const chat = await newChat(porthole, "acp:plain");
     const texts = Array.from({ length: 10 }, (_, number) => `m${number}`);

@@ -1,3 +1,4 @@
+import { relative } from "node:path";
 import type { Caller } from "../../kernel/caller";
 import { messageOf, PortholeError } from "../../kernel/errors";
 import type { ChatRecord } from "./chat-row";
@@ -52,9 +53,12 @@ export class ChatQueue {
         throw new PortholeError("forbidden", "Only a message's author may edit it.");
       if (!text.trim() && message.images.length === 0)
         throw new PortholeError("invalid_input", "A message must not be empty. Withdraw it instead.");
-      await this.chat.commit({
-        queue: this.messages.map((one) => (one === message ? { ...one, text } : one)),
+      // A file that was mentioned in the text goes when its name does.
+      const mentions = message.mentions.filter((path) => {
+        const word = `@${relative(this.chat.record.directory, path)}`;
+        return text.includes(word) || !message.text.includes(word);
       });
+      await this.#replace(message, { text, mentions });
     });
   }
 
@@ -71,10 +75,7 @@ export class ChatQueue {
     if (this.#find(id, caller).images.length > 0) await this.chat.requireImageSupport();
     await this.chat.turns.inOrder(async () => {
       const message = this.#find(id, caller);
-      if (!this.chat.turns.isBusy) return this.#send(message);
-      return this.chat.commit({
-        queue: this.messages.map((one) => (one === message ? { ...one, held: false } : one)),
-      });
+      return this.chat.turns.isBusy ? this.#replace(message, { held: false }) : this.#send(message);
     });
   }
 
@@ -103,6 +104,11 @@ export class ChatQueue {
       throw new PortholeError("forbidden", `${by} may no longer write in this chat.`);
     await chat.beginTurn(message);
     await chat.set({ queue: this.#without(message) });
+  }
+
+  #replace(message: QueuedMessage, changes: Partial<QueuedMessage>): Promise<void> {
+    const queue = this.messages.map((one) => (one === message ? { ...one, ...changes } : one));
+    return this.chat.commit({ queue });
   }
 
   #without(message: QueuedMessage): QueuedMessage[] {
