@@ -68,7 +68,10 @@ export function explainFailure(thrown: unknown, settings: ModelSettings): ModelF
   const failure = (text: string, fault?: "request"): ModelFailure => new ModelFailure(text, words, fault);
 
   const status = call?.statusCode;
-  if (FILTERED.test(words)) return failure(`The content filter of ${name}'s provider refused the request.`);
+  if (FILTERED.test(words))
+    return failure(
+      `The content filter of ${name}'s provider refused the request. It reads the whole chat, so if it refuses again, start a new one.`,
+    );
   if (status === 401 || status === 403 || (status === 400 && BAD_KEY.test(words))) {
     return failure(`The provider refused the API key of ${name}. An admin can correct it under Configure.`);
   }
