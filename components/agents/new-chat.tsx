@@ -78,7 +78,7 @@ export function NewChat({
             placeholder={project}
             value={directory}
             onChange={(event) => choose({ directory: event.target.value })}
-            className="max-w-72 flex-[1_1_8rem] font-mono text-xs"
+            className="max-w-96 flex-[1_1_14rem] font-mono text-xs"
           />
           <Toggle
             label="New worktree"

@@ -79,11 +79,11 @@ export function Changes({ chatId, summary, isBusy, onGrow }: ChangesProps): Reac
       {data?.note && <p className={NOTE}>{data.note}</p>}
       {data?.files.slice(0, shown).map((file) => (
         <FileRow key={file.path} which={which} file={file} onGrow={onGrow}>
-          {mayRevert && !file.reverted && (
+          {mayRevert && (
             <IconButton
               icon={Undo2}
               label={`Revert ${reveal(file.path)}`}
-              disabled={isBusy}
+              disabled={isBusy || file.reverted}
               onClick={() => setReverting({ path: file.path })}
             />
           )}
@@ -131,7 +131,9 @@ function FileRow({ which, file, onGrow, children }: FileRowProps): ReactNode {
             <bdi dir="ltr">{reveal(path)}</bdi>
           </span>
           <span className="grow text-left text-muted">{state}</span>
-          <LineCounts added={file.added_lines} removed={file.removed_lines} />
+          {file.added_lines + file.removed_lines > 0 && (
+            <LineCounts added={file.added_lines} removed={file.removed_lines} />
+          )}
         </PlainButton>
         {children}
       </div>
@@ -191,7 +193,8 @@ function RevertDialog({
       onClose={onClose}
     >
       {path === undefined ? "Its files go back to how they were" : "It goes back to how it was"} before the
-      turn, and the agent is told with your next message. Commits and staged changes stay.
+      turn, so any edit that you made during it is lost too. Commits and staged changes stay, and the agent is
+      told with your next message.
     </ConfirmDialog>
   );
 }
