@@ -1,10 +1,10 @@
-import { copyFileSync, mkdirSync } from "node:fs";
+import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { scriptedAgent } from "../support/chats";
 import { modelChat } from "../support/model-chats";
-import { ROOT } from "../support/porthole";
+import { ROOT, startPorthole } from "../support/porthole";
 import { sharedPorthole } from "../support/system";
 
 const porthole = sharedPorthole();
@@ -37,6 +37,17 @@ test("a config as AutoDev writes it is imported, and what cannot work is named",
   });
   expect(mcpServers).toMatchObject({ files: { command: "npx", args: ["-y"] }, web: { timeout: 5000 } });
   expect((await porthole.call("agent_import_autodev")).imported).toEqual([]);
+});
+
+test("an import does not replace a mount that is under VS Code's key", async () => {
+  const config = JSON.stringify({ servers: { files: { command: "mine", disabled: true } } });
+  await using server = await startPorthole({ config });
+  mkdirSync(join(server.userHome, ".autodev"), { recursive: true });
+  writeFileSync(
+    join(server.userHome, ".autodev", "config.yaml"),
+    "mcpServers: { files: { command: theirs } }",
+  );
+  expect(await server.call("agent_import_autodev")).toMatchObject({ imported: [], skipped: ["mcp:files"] });
 });
 
 test("a copied maxTokens of 128,000 is not sent, a test saves nothing, and a renamed model keeps its key and chats", async () => {

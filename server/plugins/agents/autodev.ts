@@ -56,10 +56,11 @@ export function planImport(config: ConfigFile): Import {
     typeof theirKeys
   >;
   const ours = config.of(agentSettings);
+  const { mcpServers, servers } = config.of(mountSettings);
   const known = new Set([
     ...Object.keys(ours.acpAgents).map((key) => `acp:${key}`),
     ...ours.configs.map(({ name }) => `llm:${name}`),
-    ...Object.keys(config.of(mountSettings).mcpServers).map((name) => `mcp:${name}`),
+    ...Object.keys({ ...mcpServers, ...servers }).map((name) => `mcp:${name}`),
   ]);
   const plan: Import = { edits: [], imported: [], skipped: [], corrections: [] };
   const take = (
@@ -93,10 +94,7 @@ export function planImport(config: ConfigFile): Import {
     if (take("llm", name, ["configs", position], model, convertModel)) position += 1;
   }
   for (const [name, server] of Object.entries(theirs.mcpServers ?? {}))
-    take("mcp", name, ["mcpServers", name], server, (entry) => {
-      validate(mountSettings.keys.mcpServers, { [name]: entry }, "server");
-      return entry;
-    });
+    take("mcp", name, ["mcpServers", name], server, convertMount);
   for (const [key, kind] of [
     ["active", "llm"],
     ["activeAcpAgent", "acp"],
@@ -123,6 +121,12 @@ const convertAgent: Conversion = (entry, note) => {
   if (!preset || !WITH_ADAPTERS.includes(preset.key)) return entry;
   note(`\`${command}\` does not speak ACP, so it now runs ${preset.command} (${preset.install}).`);
   return { ...entry, command: preset.command, args: args.includes("--acp") ? others : [] };
+};
+
+const convertMount: Conversion = (entry) => {
+  const mistake = mountSettings.keys.mcpServers.parse({ entry }).entry?.mistake;
+  if (mistake) throw new Error(mistake.message);
+  return entry;
 };
 
 const convertModel: Conversion = ({ maxTokens, ...entry }, note) => {
