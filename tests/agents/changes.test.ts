@@ -36,6 +36,16 @@ function inCheckout(files: Record<string, string>, setUp = "true", below = "") {
   return chatIn(porthole, "acp:plain", join(root, below));
 }
 
+test("a deleted folder comes back with its permissions", async () => {
+  const chat = await inFolder(
+    "mkdir -p keys/team; echo a > keys/team/a; chmod 700 keys; chmod 775 keys/team",
+  );
+  const before = contentsOf(chat.directory);
+  await run(chat, "rm -r keys");
+  await revert(chat);
+  expect(contentsOf(chat.directory)).toEqual(before);
+});
+
 test("each turn has its own files and diffs, and is reverted by file or whole", async () => {
   const chat = await inFolder("printf 'one\\ntwo\\n' > a.txt; echo old > gone.txt");
   await run(chat, "sed -i s/two/2/ a.txt; rm gone.txt; mkdir -p new/deep; printf hi > new/deep/b.txt");

@@ -10,6 +10,8 @@ export interface FileState {
   hash?: string;
   /** Changes whenever the file is written. */
   stamp: string;
+  /** Of the folders above it, so that a private one does not come back open to all. */
+  folderModes?: number[];
 }
 
 /** Without `before` the file was added, and without `after` it was deleted. It is stored too. */

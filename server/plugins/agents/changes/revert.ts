@@ -136,7 +136,11 @@ function remove(tree: Tree, path: RawPath, startTime: number): void {
 function restore(tree: Tree, path: RawPath, state: FileState, bytes: Buffer): void {
   requireRoom(tree, path, new Set());
   const [target, draft] = [tree.locate(path), tree.locate(join(dirname(path), `.porthole-${newId()}`))];
-  mkdirSync(tree.locate(dirname(path)), { recursive: true });
+  for (const [depth, folder] of foldersAbove(path).entries()) {
+    const isMade = mkdirSync(tree.locate(folder), { recursive: true }) !== undefined;
+    // Its owner must be able to put the files back.
+    if (isMade) chmodSync(tree.locate(folder), (state.folderModes?.[depth] ?? 0) | 0o700);
+  }
   try {
     if (isLink(state)) symlinkSync(bytes, draft);
     else writeFileSync(draft, bytes, { flag: "wx", mode: 0o600 });

@@ -167,7 +167,8 @@ async function statesOf(
     if (!isFileOrLink(stats)) return;
     const known = previous && stats.ctimeMs < previous.time - CLOCK_TICK_MS && previous.files.get(path);
     const isAsKnown = known && known.stamp === stampOf(stats);
-    states.set(path, isAsKnown ? known : readState(tree, path, stats, (bytes) => store.copy(bytes)));
+    const state = isAsKnown ? known : readState(tree, path, stats, (bytes) => store.copy(bytes));
+    states.set(path, { ...state, folderModes: tree.modesAbove(path) });
   });
   return states;
 }

@@ -36,14 +36,23 @@ export class Tree {
     return this.obstacleAbove(path) === undefined ? this.#stat(path) : undefined;
   }
 
+  /** The permissions of the path's folders, the outermost first. */
+  modesAbove(path: RawPath): number[] {
+    return foldersAbove(path).map((folder) => (this.#folder(folder)?.mode ?? 0) & 0o7777);
+  }
+
   /** The file or link that stands where one of the path's folders should be. */
   obstacleAbove(path: RawPath): RawPath | undefined {
     for (const folder of foldersAbove(path)) {
-      if (!this.#folders.has(folder)) this.#folders.set(folder, this.#stat(folder));
-      const stats = this.#folders.get(folder);
+      const stats = this.#folder(folder);
       if (!stats?.isDirectory()) return stats && folder;
     }
     return undefined;
+  }
+
+  #folder(path: RawPath): Stats | undefined {
+    if (!this.#folders.has(path)) this.#folders.set(path, this.#stat(path));
+    return this.#folders.get(path);
   }
 
   #stat(path: RawPath): Stats | undefined {
