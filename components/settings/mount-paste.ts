@@ -1,5 +1,6 @@
 /** Reads the JSON that servers' READMEs give, and that other MCP clients keep, into the form. */
 import { parse, type ParseError } from "jsonc-parser";
+import { warningOfUnreadKeys } from "../../shared/unread-mount-keys";
 import { draftOf, type MountDraft, type Secret } from "./mount-draft";
 
 type Fields = Record<string, unknown>;
@@ -27,8 +28,12 @@ export function readPasted(text: string, takenNames: string[]): Pasted | undefin
   const chosen = servers.find(([name]) => !takenNames.includes(name)) ?? servers[0];
   if (!chosen) return { note: "What you pasted has no server with a command or a url." };
   const [name, server] = chosen;
-  const note = `Of its ${servers.length} servers, this is ${name}. Add it, then paste again for the next.`;
-  return { draft: draftFrom(name, fieldsOf(server)), note: servers.length > 1 ? note : undefined };
+  const notes = [
+    servers.length > 1 &&
+      `Of its ${servers.length} servers, this is ${name}. Add it, then paste again for the next.`,
+    warningOfUnreadKeys(fieldsOf(server)),
+  ];
+  return { draft: draftFrom(name, fieldsOf(server)), note: notes.filter(Boolean).join(" ") || undefined };
 }
 
 function draftFrom(
@@ -45,10 +50,15 @@ function draftFrom(
     args: Array.isArray(args) ? args.map((word) => quoted(textOf(word))).join(" ") : textOf(args),
     cwd: textOf(cwd),
     url: textOf(url),
-    timeout: typeof timeout === "number" ? String(timeout / 1000) : "",
+    timeout: typeof timeout === "number" ? String(secondsOf(timeout)) : "",
     env: secretsOf(env),
     headers: secretsOf(headers),
   };
+}
+
+/** Some clients count in seconds and others in milliseconds, and nobody means less than a second. */
+function secondsOf(timeout: number): number {
+  return timeout < 1000 ? timeout : timeout / 1000;
 }
 
 function isServer({ command, url }: Fields): boolean {

@@ -102,6 +102,25 @@ test.each(TRANSPORTS)("over %s a result with nulls or an unknown block is read",
   expect(await porthole.call("m__do", { reply: { result: { content: null } } })).toEqual({ content: [] });
 });
 
+test("a result that has only structured content has it as text too", async () => {
+  await mounts.add("m", onStdio());
+  const result = { content: [], structuredContent: { tray: 2 } };
+  expect((await porthole.call("m__do", { reply: { result } })).content).toEqual([said('{"tray":2}')]);
+  const { error } = (await porthole.tryCall("m__do", { reply: { result: { ...result, isError: true } } }))
+    .body;
+  expect(error.message).toBe('m__do failed: {"tray":2}');
+});
+
+test.each([
+  [{ field: "path" }, 'Invalid params ({"field":"path"})'],
+  ["no path", "Invalid params (no path)"],
+  [null, "Invalid params"],
+])("a JSON-RPC error's data %j is passed on", async (data, message) => {
+  await mounts.add("m", onStdio());
+  const reply = { error: { code: -32_602, message: "Invalid params", data } };
+  expect((await porthole.tryCall("m__do", { reply })).body.error).toEqual({ code: "invalid_input", message });
+});
+
 test("over HTTP an error result comes with its error", async () => {
   await mounts.add("m", onStdio());
   expect((await porthole.tryCall("m__do", { reply: { result: failure } })).body.error).toEqual({

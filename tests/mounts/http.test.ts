@@ -5,6 +5,7 @@ import { mountsOf, onHttp } from "./support";
 
 const porthole = sharedPorthole();
 const mounts = mountsOf(porthole);
+const EVENTS = { "content-type": "text/event-stream" };
 const HTML = { "content-type": "text/html" };
 
 test.each([
@@ -51,6 +52,92 @@ test("a call that fails in any other way is never sent again", async () => {
   await mounts.add("m", { url });
   expect((await porthole.tryCall("m__do")).body.error.message).toContain("HTTP 502 Bad Gateway");
   expect(heard.filter(({ method }) => method === "tools/call")).toHaveLength(1);
+});
+
+test("a message may be spread over many lines of an event", async () => {
+  const { url } = await onHttp({}, { streams: true, indent: 2 });
+  await mounts.add("m", { url });
+  expect(await mounts.report("m__do", { steps: 1 })).toMatchObject({ name: "do" });
+});
+
+test.each(["end", "destroy"])("a call whose stream is cut by %s() fails at once, and alone", async (cut) => {
+  const intercept = (_method, response, { params }) =>
+    params?.arguments?.cut && response.writeHead(200, EVENTS).write(": hello\n\n", () => response[cut]());
+  await mounts.add("m", { url: (await onHttp({}, { streams: true, intercept })).url, timeout_ms: 600_000 });
+  const [dropped, other] = await Promise.all(
+    [{ cut }, { wait_ms: 600 }].map((input) => porthole.tryCall("m__do", input)),
+  );
+  expect(dropped.body.error).toEqual({
+    code: "unavailable",
+    message: expect.stringContaining("failed. It closed the connection before it answered"),
+  });
+  expect(other.status).toBe(200);
+});
+
+test("a stream whose events have ids is resumed", async () => {
+  let id;
+  const intercept = (method, response, message) => {
+    if (method === "tools/call") {
+      id = message.id;
+      return response.writeHead(200, EVENTS).end("id: e1\nretry: 10\ndata:\n\n");
+    }
+    const reply = JSON.stringify({ jsonrpc: "2.0", id, result: { content: [] } });
+    return (
+      response.req.headers["last-event-id"] === "e1" &&
+      response.writeHead(200, EVENTS).end(`data: ${reply}\n\n`)
+    );
+  };
+  await mounts.add("m", { url: (await onHttp({}, { intercept })).url });
+  expect(await porthole.call("m__do")).toEqual({ content: [] });
+});
+
+test("a call that times out is cancelled, and its socket is let go", async () => {
+  let held;
+  const intercept = (method, response) => method === "tools/call" && (held = response);
+  const { url, heard } = await onHttp({}, { intercept });
+  await mounts.add("m", { url, timeout_ms: 2000 });
+  expect((await porthole.tryCall("m__do")).body.error.message).toContain("timeout of 2000 ms");
+  await expect.poll(() => held.closed).toBe(true);
+  expect(heard.map(({ method }) => method)).toContain("notifications/cancelled");
+});
+
+test.each([429, 503])("a spell of %i answers does not end the calls that are under way", async (status) => {
+  let isBusy = false;
+  const { url, heard } = await onHttp(
+    {},
+    { intercept: (_method, response) => isBusy && response.writeHead(status).end() },
+  );
+  await mounts.add("m", { url });
+  const running = porthole.tryCall("m__do", { wait_ms: 2000 });
+  await expect.poll(() => heard.at(-1).method).toBe("tools/call");
+  isBusy = true;
+  expect((await porthole.tryCall("m__do")).body.error.message).toContain(`HTTP ${status}`);
+  await expect.poll(() => heard.at(-1).method).toBe("tools/list");
+  expect((await running).status).toBe(200);
+});
+
+test("a new session that was refused for a rate limit is asked for again", async () => {
+  let isBusy = false;
+  const intercept = (method, response) => isBusy && method === "initialize" && response.writeHead(429).end();
+  const { url, sessions } = await onHttp({}, { intercept });
+  await mounts.add("m", { url });
+  sessions.clear();
+  isBusy = true;
+  expect((await porthole.tryCall("m__do")).body.error.message).toContain("HTTP 429");
+  isBusy = false;
+  await expect.poll(async () => (await porthole.tryCall("m__do")).status).toBe(200);
+});
+
+test("a url's password is sent as Basic authentication, and no key in a url reaches a caller", async () => {
+  const intercept = (method, response) =>
+    method === "tools/call" && response.writeHead(500).end(`${response.req.url} for bob:p@ss-word`);
+  const { url, heard } = await onHttp({}, { intercept });
+  const address = `${url.replace("//", "//bob:p%40ss-word@")}/0123456789abcdef01234567?api_key=hush-hush&team=shopkeepers`;
+  await mounts.add("m", { url: address });
+  expect(heard[0].headers.authorization).toBe(`Basic ${btoa("bob:p@ss-word")}`);
+  expect((await porthole.tryCall("m__do")).body.error.message).toContain(
+    "(/mcp/***?api_key=***&team=shopkeepers for bob:***)",
+  );
 });
 
 test.each([

@@ -8,7 +8,15 @@ import { sharedPorthole } from "../support/system";
 import { mountsOf, onHttp, onStdio } from "./support";
 
 const SECRET = "Hush/4 2+x";
-const porthole = sharedPorthole({ env: { SECRET, EMPTY: "", NODE: process.execPath, PLACE: "/usr/share" } });
+const QUOTED = {
+  WORD: "data",
+  NUMBER: "8080",
+  PLACE: "/usr/share",
+  OPAQUE: "x7Gq2LmP",
+  DB_PASSWORD: "swordfish",
+  DB: "postgres://shop:open%20sesame@localhost/customers",
+};
+const porthole = sharedPorthole({ env: { SECRET, EMPTY: "", NODE: process.execPath, ...QUOTED } });
 const mounts = mountsOf(porthole);
 
 async function expectSecretKept(...more: unknown[]) {
@@ -131,6 +139,40 @@ test("a key that is written out is hidden too, and an ordinary setting is not", 
   expect((await mounts.add("m", { ...onStdio({}, "production"), env })).stderr).toContain(
     "with *** production",
   );
+});
+
+test("an error keeps a variable's word, port or path, unless its name says that it is a secret", async () => {
+  await mounts.add("m", onStdio({}, ...Object.keys(QUOTED).map((name) => `\${${name}}`)));
+  const ordinary = "No data on customers at localhost:8080, or in /usr/share/shop:";
+  const reply = { error: { code: 1, message: `${ordinary} x7Gq2LmP, swordfish, open sesame` } };
+  expect((await porthole.tryCall("m__do", { reply })).body.error.message).toBe(
+    `${ordinary} \${OPAQUE}, \${DB_PASSWORD}, \${DB}`,
+  );
+});
+
+test("a tool's schema does not show a secret", async () => {
+  const key = { type: "string", description: "By default ${SECRET}", examples: ["${SECRET}"] };
+  const table = { type: "string", default: "orders" };
+  const inputSchema = { properties: { key: { ...key, default: "${SECRET}" }, table } };
+  await mounts.add("m", onStdio({ tools: [{ name: "do", inputSchema }] }));
+  const { tools } = await porthole.call("tool_list");
+  expect(tools.find(({ name }) => name === "m__do").input_schema.properties).toEqual({ key, table });
+  await expectSecretKept();
+});
+
+test("a key that other clients act on is not ignored in silence", async () => {
+  const others = { envFile: ".env", excludeTools: ["do"], disabledTools: [], autoApprove: ["do"] };
+  const config = JSON.stringify({ servers: { m: { ...onStdio(), ...others } } });
+  const warning =
+    "Porthole does not read its envFile, so set those variables in its env. " +
+    "Porthole does not read its excludeTools, so all of its tools are served.";
+  await using own = await startPorthole({ config });
+  expect((await mountsOf(own).settled("m")).problem).toBe(warning);
+  expect(readPasted(config, []).note).toBe(warning);
+});
+
+test.each([60, 60_000])("a pasted timeout of %i is a minute", (timeout) => {
+  expect(readPasted(JSON.stringify({ command: "x", timeout }), []).draft.timeout).toBe("60");
 });
 
 test.each([

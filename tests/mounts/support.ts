@@ -14,18 +14,20 @@ export const onStdio = (script = {}, ...args: string[]) => ({
 
 interface HttpOptions {
   streams?: boolean;
+  /** Spreads each message of a stream over many lines. */
+  indent?: number;
   /** Answers a request in the server's place, and then returns something. */
-  intercept?: (method: string, response: ServerResponse) => unknown;
+  intercept?: (method: string, response: ServerResponse, message) => unknown;
 }
 
 /** The scripted server on Streamable HTTP, with sessions. */
-export async function onHttp(script = {}, { streams = false, intercept }: HttpOptions = {}) {
+export async function onHttp(script = {}, { streams = false, indent, intercept }: HttpOptions = {}) {
   const [sessions, heard] = [new Set<string>(), []];
   const serve = async (request: IncomingMessage, response: ServerResponse) => {
     const message = request.method === "POST" ? await json(request) : {};
     const [method, session] = [message.method ?? request.method, request.headers["mcp-session-id"]];
     heard.push({ method, session, url: request.url, headers: request.headers });
-    if (intercept?.(method, response)) return;
+    if (intercept?.(method, response, message)) return;
     if (method === "GET") return response.writeHead(405).end();
     if (method === "initialize") {
       sessions.add(`s${heard.length}`);
@@ -35,11 +37,12 @@ export async function onHttp(script = {}, { streams = false, intercept }: HttpOp
     if (message.id === undefined) return response.writeHead(202).end();
 
     response.setHeader("content-type", streams ? "text/event-stream" : "application/json");
-    await answer(script, message, (reply) =>
+    await answer(script, message, (reply) => {
+      const text = JSON.stringify(reply, undefined, indent);
       response.write(
-        streams ? `event: message\r\ndata: ${JSON.stringify(reply)}\r\n\r\n` : JSON.stringify(reply),
-      ),
-    );
+        streams ? `event: message\r\ndata: ${text.replaceAll("\n", "\r\ndata: ")}\r\n\r\n` : text,
+      );
+    });
     response.end();
   };
   const server = createServer((request, response) => void serve(request, response)).listen(0, "127.0.0.1");

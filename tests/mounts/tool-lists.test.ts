@@ -25,6 +25,14 @@ const SCHEMAS = {
     { $ref: "#/$defs/in", $defs: { in: needing({ a: STRING }) } },
     { ...needing({ a: STRING }), $defs: { in: needing({ a: STRING }) } },
   ],
+  shared: [
+    { anyOf: [needing({ a: STRING }), needing({ b: { $ref: "#/anyOf/0/properties/a" } })] },
+    {
+      type: "object",
+      properties: { a: STRING, b: { $ref: "#/$defs/anyOf_0/properties/a" } },
+      $defs: { anyOf_0: needing({ a: STRING }) },
+    },
+  ],
   loose: [
     { type: ["object", "null"], properties: { any: true, list: { type: "array", required: true } } },
     { type: "object", properties: { any: {}, list: { type: "array", items: {} } } },

@@ -120,7 +120,8 @@ test("a server that is missing, crashes or never answers says why, and is not le
   ]);
   expect(missing.problem).toBe("The program no-such-program was not found.");
   expect(crashing.stderr).toContain("no API key");
-  for (const { problem } of [mute, ...stalled]) expect(problem).toBe("It did not answer in time.");
+  for (const { problem } of [mute, ...stalled])
+    expect(problem).toBe("It did not answer within its timeout of 500 ms.");
   expect(new Set(headers)).toEqual(new Set(["k"]));
 
   await porthole.call("mount_remove", { name: "mute" });

@@ -5,9 +5,10 @@ import {
   type Tool as McpTool,
   ProtocolError,
 } from "@modelcontextprotocol/client";
+import { clipped } from "../../../shared/clipped";
 import { PortholeError } from "../../kernel/errors";
 import type { CallContext, Progress } from "../../kernel/tool";
-import { explain, isTimeout, refusalIn } from "./failures";
+import { explain, isAnswer, isTimeout, reasonOf, refusalIn } from "./failures";
 import { TOO_LARGE_CODE } from "./lines";
 import { blameFor } from "./mounted-tool";
 import type { Secrets } from "./secrets";
@@ -19,6 +20,7 @@ import { withVariables } from "./variables";
 /** Progress starts a call's timeout afresh, so a server that reports for ever needs a limit of its own. */
 const MAX_CALL_HOURS = 4;
 const MAX_REPORTS_A_SECOND = 100;
+const MAX_ERROR_LENGTH = 10_000;
 
 export class Connection {
   #settings: McpServerSettings;
@@ -27,6 +29,7 @@ export class Connection {
   readonly #sessions = new Set<Session>();
   readonly #renewals = new WeakMap<Session, Promise<Session>>();
   #calls = 0;
+  #hasListed = false;
   #closed = false;
 
   constructor(
@@ -51,12 +54,14 @@ export class Connection {
     await (this.#settings.url === undefined ? this.#openProgram() : this.#openUrl());
   }
 
-  /** Undefined if the server is too busy with a call to answer, as one with a single thread is. */
+  /** Undefined if the server cannot list them just now, and the connection is still worth keeping. */
   async listTools(enough: number): Promise<McpTool[] | undefined> {
     try {
-      return await this.#request((client) => listTools(client, enough, this.#settings.timeout));
+      const tools = await this.#request((client) => listTools(client, enough, this.#settings.timeout));
+      this.#hasListed = true;
+      return tools;
     } catch (error) {
-      if (isTimeout(error) && this.#calls > 0) return undefined;
+      if (this.#hasListed && this.#isOnlyBusy(error)) return undefined;
       throw error;
     }
   }
@@ -89,12 +94,19 @@ export class Connection {
   }
 
   explain(error: unknown): string {
+    if (isTimeout(error)) return `It did not answer within its timeout of ${this.#settings.timeout} ms.`;
     return explain(error, this.secrets);
   }
 
   async close(): Promise<void> {
     this.#closed = true;
     await Promise.all([...this.#sessions].map((session) => this.#end(session)));
+  }
+
+  /** To connect again would only add to a rate limit's count, and would end the calls that are under way. */
+  #isOnlyBusy(error: unknown): boolean {
+    const status = refusalIn(error)?.status ?? 0;
+    return status === 429 || (this.#calls > 0 && (isTimeout(error) || isAnswer(error) || status >= 500));
   }
 
   /** Some programs exit when asked to negotiate, so that is kept for one that refuses the usual handshake. */
@@ -153,7 +165,10 @@ export class Connection {
   }
 
   async #renew(expired: Session): Promise<Session> {
-    const session = await this.#start(expired.way);
+    const session = await this.#start(expired.way).catch((error: unknown) => {
+      this.#renewals.delete(expired);
+      throw error;
+    });
     void Promise.allSettled(expired.requests).then(() => this.#end(expired));
     // A server that has restarted may have other tools.
     this.listener.onDoubt();
@@ -172,15 +187,12 @@ export class Connection {
 
   #failureOf(error: unknown): PortholeError {
     if (error instanceof PortholeError) return error;
-    if (error instanceof ProtocolError) {
+    if (isAnswer(error)) {
       const code = error.code === TOO_LARGE_CODE ? "too_large" : blameFor(error.message, error.code);
-      return new PortholeError(code, this.secrets.hide(error.message));
+      return new PortholeError(code, clipped(this.secrets.hide(reasonOf(error)), MAX_ERROR_LENGTH));
     }
     this.listener.onDoubt();
-    const message = isTimeout(error)
-      ? `The mounted server did not answer within its timeout of ${this.#settings.timeout} ms.`
-      : `The call to the mounted server failed. ${this.explain(error)}`;
-    return new PortholeError("unavailable", message);
+    return new PortholeError("unavailable", `The call to the mounted server failed. ${this.explain(error)}`);
   }
 }
 

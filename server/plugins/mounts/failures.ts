@@ -12,6 +12,7 @@ import { TimeoutError } from "p-timeout";
 import { clipped } from "../../../shared/clipped";
 import { messageOf } from "../../kernel/errors";
 import { isObject } from "./json";
+import { DROPPED_CODE } from "./open-requests";
 import { readMessage } from "./repair";
 import type { Secrets } from "./secrets";
 
@@ -50,6 +51,17 @@ export function isTimeout(error: unknown): boolean {
   return error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
 }
 
+/** Whether it is a JSON-RPC error that the server answered with. */
+export function isAnswer(error: unknown): error is ProtocolError {
+  return error instanceof ProtocolError && error.code !== DROPPED_CODE;
+}
+
+/** Many servers give the standard's own words as the message, such as "Invalid params", and the cause as data. */
+export function reasonOf({ message, data }: ProtocolError): string {
+  if (data === undefined || data === "") return message;
+  return `${message} (${typeof data === "string" ? data : JSON.stringify(data)})`;
+}
+
 /** The HTTP status that a request was refused with. Each transport of the SDK reports it in its own way. */
 export function refusalIn(error: unknown): { status: number; body: string } | undefined {
   if (error instanceof SdkHttpError) {
@@ -67,12 +79,10 @@ export function refusalIn(error: unknown): { status: number; body: string } | un
 /** A short reason for people. */
 export function explain(error: unknown, secrets: Secrets): string {
   const quote = (text: string): string => clipped(secrets.hide(text).trim(), MAX_REASON_LENGTH);
-  if (isTimeout(error)) return "It did not answer in time.";
   const refusal = refusalIn(error);
   const step = error instanceof SseError ? "Its SSE stream did not open. " : "";
   if (refusal) return step + explainStatus(refusal.status, quote(reasonIn(refusal.body)));
-  if (error instanceof ProtocolError)
-    return `It answered with the error ${error.code}: ${quote(error.message)}`;
+  if (isAnswer(error)) return `It answered with the error ${error.code}: ${quote(reasonOf(error))}`;
   if (error instanceof SyntaxError) return `Its answer is not valid JSON. ${NOT_MCP}`;
   if (error instanceof Error && error.name === "ZodError") return `Its answer is no MCP message. ${NOT_MCP}`;
 

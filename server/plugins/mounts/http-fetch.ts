@@ -22,19 +22,25 @@ function repaired(text: string): string {
 }
 
 function eventsOf(body: AsyncIterable<Uint8Array>): ReadableStream<Uint8Array> {
-  const lines = linesOf(body);
+  const lines = withDataRepaired(linesOf(body));
   return new ReadableStream({
     async pull(controller) {
       const next = await lines.next();
-      if (next.done) return controller.close();
-      const line = next.value;
-      const isMessage = /^data: ?\{/.test(line);
-      controller.enqueue(
-        Buffer.from(`${isMessage ? `data: ${repaired(line.slice("data:".length))}` : line}\n`),
-      );
+      if (next.done) controller.close();
+      else controller.enqueue(Buffer.from(`${next.value}\n`));
     },
     cancel: () => void lines.return(undefined).catch(() => {}),
   });
+}
+
+/** An event's message may be spread over many `data` lines. An empty line ends the event. */
+async function* withDataRepaired(lines: AsyncIterable<string>): AsyncGenerator<string> {
+  const data: string[] = [];
+  for await (const line of lines) {
+    if (line.startsWith("data:")) data.push(line.slice("data:".length).trim());
+    else if (line.trim() !== "" || data.length === 0) yield line;
+    else yield `data: ${repaired(data.splice(0).join(" "))}\n`;
+  }
 }
 
 async function textOf(body: AsyncIterable<Uint8Array>): Promise<string> {

@@ -9,6 +9,7 @@ const COMBINERS = ["allOf", "anyOf", "oneOf"];
 const NOT_AT_THE_TOP = new Set([...COMBINERS, "$ref", "enum", "const", "not", "required"]);
 const SCHEMA_MAPS = new Set(["properties", "patternProperties", "$defs", "definitions"]);
 const SUBSCHEMAS = new Set([...COMBINERS, "items", "prefixItems", "additionalProperties", "not"]);
+const INTO_A_COMBINER = /^#\/(allOf|anyOf|oneOf)\/(\d+)/;
 const MAY_BE_NULL = new Set(["default", "const"]);
 
 interface Fields {
@@ -18,7 +19,7 @@ interface Fields {
 }
 
 export function objectSchema(given: unknown): JsonObject {
-  const root = isObject(given) ? tidied(given) : {};
+  const root = isObject(given) ? withReferredPartsKept(tidied(given)) : {};
   const { properties, required } = fieldsOf(root, root, new Map());
   return {
     ...Object.fromEntries(Object.entries(root).filter(([keyword]) => !NOT_AT_THE_TOP.has(keyword))),
@@ -28,6 +29,21 @@ export function objectSchema(given: unknown): JsonObject {
     ),
     ...((required.length > 0 || Array.isArray(root.required)) && { required }),
   };
+}
+
+/** The combiners at the top are about to go, so each part of theirs that a `$ref` points into is copied to `$defs`. */
+function withReferredPartsKept(schema: JsonObject): JsonObject {
+  const parts = new Map<string, [combiner: string, index: number]>();
+  const move = (_start: string, combiner: string, index: string): string => {
+    parts.set(`${combiner}_${index}`, [combiner, Number(index)]);
+    return `#/$defs/${combiner}_${index}`;
+  };
+  const root = JSON.parse(JSON.stringify(schema), (keyword, value: unknown) =>
+    keyword === "$ref" && typeof value === "string" ? value.replace(INTO_A_COMBINER, move) : value,
+  ) as JsonObject;
+  if (parts.size === 0) return root;
+  const kept = mapValues(Object.fromEntries(parts), ([combiner, index]) => listOf(root[combiner])[index]);
+  return { ...root, $defs: { ...(root.$defs as JsonObject | undefined), ...kept } };
 }
 
 /** The fields of a schema, together with those of the schemas that it combines or refers to. */

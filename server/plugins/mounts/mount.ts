@@ -142,7 +142,8 @@ export class Mount {
 
   #show(state: Mount["state"], problem: string | undefined): void {
     this.state = state;
-    this.problem = problem;
+    // A key that is not read may be the very reason for a failure.
+    this.problem = [problem, this.settings.warning].filter(Boolean).join(" ") || undefined;
     // The reason may quote the server's command or address, which only admins are shown.
     this.context.setProblem(state === "failed" ? "It is not connected. Settings shows why." : problem);
     this.onChange();

@@ -41,13 +41,16 @@ export class ToolMaker {
       // The server checks its own input, and gets it exactly as it was given.
       input: z.record(z.string(), z.unknown()),
       output: z.unknown(),
-      published: { input: remote.inputSchema, output: { type: "object", properties, required: ["content"] } },
+      published: {
+        input: this.secrets.hideInSchema(remote.inputSchema),
+        output: { type: "object", properties, required: ["content"] },
+      },
       run: async (input, context) => {
         const result = await this.call(remote, input, context);
         if (result.isError) throw this.#failure(name, result);
         const mismatch = check && mismatchIn(result, check);
         if (mismatch) throw this.#brokenOutput(name, result, mismatch);
-        return { content: result.content, structured_content: result.structuredContent };
+        return { content: contentOf(result), structured_content: result.structuredContent };
       },
     });
   }
@@ -66,7 +69,7 @@ export class ToolMaker {
   }
 
   #failure(name: string, given: CallToolResult): PortholeError {
-    const content = this.#withoutSecrets(given.content);
+    const content = this.#withoutSecrets(contentOf(given));
     const text = content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
     const result = { content, structured_content: this.secrets.hideIn(given.structuredContent) };
     return new PortholeError(blameFor(text), `${name} failed: ${text || "it gave no reason."}`, { result });
@@ -80,11 +83,8 @@ export class ToolMaker {
   ): PortholeError {
     const detail = clipped(this.secrets.hide(mismatch), MAX_MISMATCH_LENGTH);
     const message = `${name} ran, but the server's result breaks its own output schema: ${detail}.`;
-    const texts = structuredContent === undefined ? [] : [JSON.stringify(structuredContent)];
-    const blocks = texts.map((text) => ({ type: "text" as const, text }));
-    const result = {
-      content: [{ type: "text", text: message }, ...this.#withoutSecrets([...content, ...blocks])],
-    };
+    const given = this.#withoutSecrets([...content, ...asText(structuredContent)]);
+    const result = { content: [{ type: "text", text: message }, ...given] };
     return new PortholeError("internal", message, { result });
   }
 
@@ -95,6 +95,15 @@ export class ToolMaker {
       return { ...block, resource: { ...block.resource, text: this.secrets.hide(block.resource.text) } };
     });
   }
+}
+
+/** Many clients show a model only the content, so the protocol asks a server to repeat its structured content there. */
+function contentOf({ content, structuredContent }: CallToolResult): CallToolResult["content"] {
+  return content.length > 0 ? content : asText(structuredContent);
+}
+
+function asText(structured: unknown): CallToolResult["content"] {
+  return structured === undefined ? [] : [{ type: "text", text: JSON.stringify(structured) }];
 }
 
 function mismatchIn(

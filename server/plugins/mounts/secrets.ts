@@ -1,9 +1,15 @@
+import { existsSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import { unescape } from "node:querystring";
 import { MASK, maskSecrets } from "../../access/secret-values";
-import { isObject, mapValues } from "./json";
+import { isObject, type JsonObject, mapValues } from "./json";
 
 // Shorter values, such as "1" or "on", would be found everywhere.
 const MIN_VARIABLE_LENGTH = 4;
 const MIN_SETTING_LENGTH = 8;
+/** A part of a URL's path that is this long is taken for a key. */
+const MIN_PATH_KEY_LENGTH = 20;
+const WORD_OR_PORT = /^([A-Za-z][a-z]{0,11}|\d{1,5})$/;
 
 /** The values that a mount was given. Servers and libraries quote them in their errors. */
 export class Secrets {
@@ -11,14 +17,21 @@ export class Secrets {
   readonly #standIns = new Map<string, string>();
   #pattern?: RegExp;
 
-  addVariable(value: string, reference: string): void {
-    this.#add(value, reference, MIN_VARIABLE_LENGTH);
+  /** A variable's value is a secret unless it is plainly ordinary. */
+  addVariable(name: string, value: string): void {
+    if (saysSecret(name, value) || !isOrdinary(value)) this.#add(value, `\${${name}}`, MIN_VARIABLE_LENGTH);
   }
 
   /** A header or a variable that is written out. It is a secret if its name or form says so. */
   addSetting(name: string, value: string): void {
-    const setting = `${name}=${value}`;
-    if (maskSecrets(setting) !== setting) this.#add(value, MASK, MIN_SETTING_LENGTH);
+    if (saysSecret(name, value)) this.#add(value, MASK, MIN_SETTING_LENGTH);
+  }
+
+  /** Many hosted servers take their key as a part of the address. */
+  addUrl({ password, pathname, searchParams }: URL): void {
+    this.#add(unescape(password), MASK, MIN_VARIABLE_LENGTH);
+    for (const part of pathname.split("/")) this.#add(part, MASK, MIN_PATH_KEY_LENGTH);
+    for (const [name, value] of searchParams) this.addSetting(name, value);
   }
 
   hide(text: string): string {
@@ -35,6 +48,17 @@ export class Secrets {
     return isObject(value) ? mapValues(value, (field) => this.hideIn(field)) : value;
   }
 
+  /** What a schema accepts stays as it is. A secret default is left out, since a model would send its stand-in. */
+  hideInSchema(schema: JsonObject): JsonObject {
+    const shown = JSON.stringify(schema, (keyword, value: unknown) => {
+      if (keyword === "examples" && Array.isArray(value)) return this.hideIn(value);
+      if (typeof value !== "string") return value;
+      if (keyword === "default") return this.hide(value) === value ? value : undefined;
+      return keyword === "description" ? this.hide(value) : value;
+    });
+    return JSON.parse(shown) as JsonObject;
+  }
+
   #add(value: string, standIn: string, minLength: number): void {
     const parts = partsOf(value).filter(({ length }) => length >= MIN_SETTING_LENGTH);
     for (const text of value.trim().length >= minLength ? [value.trim(), ...parts] : []) {
@@ -45,6 +69,16 @@ export class Secrets {
     }
     this.#pattern = undefined;
   }
+}
+
+function saysSecret(name: string, value: string): boolean {
+  const setting = `${name}=${value}`;
+  return maskSecrets(setting) !== setting;
+}
+
+/** To hide a word, a port or a path would garble the errors that a model has to act on. */
+function isOrdinary(value: string): boolean {
+  return WORD_OR_PORT.test(value) || (isAbsolute(value) && existsSync(value));
 }
 
 /** A short value counts only as a whole word, so that "info" is not found in "information". */
@@ -59,5 +93,6 @@ function patternOf(value: string): string {
 function partsOf(value: string): string[] {
   if (!URL.canParse(value)) return /^(?:bearer|basic|token)\s+(\S+)/i.exec(value)?.slice(1) ?? [];
   const { host, password, pathname, searchParams } = new URL(value);
-  return [host, password, ...pathname.split("/"), ...searchParams.values()];
+  const others = [host, ...pathname.split("/"), ...searchParams.values()];
+  return [unescape(password), ...others.filter((part) => !isOrdinary(part))];
 }

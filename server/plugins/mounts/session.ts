@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
+import { unescape } from "node:querystring";
 import {
   Client,
   SSEClientTransport,
@@ -11,6 +12,7 @@ import { VERSION } from "../../store/installation";
 import { resolveTyped } from "../../store/typed-path";
 import { refusalIn } from "./failures";
 import { fetchMessages } from "./http-fetch";
+import { watchOpenRequests } from "./open-requests";
 import type { McpServerSettings, McpTransport } from "./settings";
 import { StdioTransport } from "./stdio-transport";
 
@@ -56,6 +58,7 @@ export class Session {
     const { timeout } = this.settings;
     // The SDK's timeout covers requests, but not an event stream that never opens.
     await pTimeout(this.client.connect(this.#transport, { timeout }), { milliseconds: timeout });
+    if (this.#transport instanceof StreamableHTTPClientTransport) watchOpenRequests(this.#transport);
     this.client.onclose = () => this.listener.onClose();
     this.client.onerror = () => this.listener.onDoubt();
   }
@@ -82,9 +85,16 @@ export class Session {
   }
 }
 
-function httpTransport(name: "http" | "sse", { url = "", headers = {} }: McpServerSettings): Transport {
-  const options = { requestInit: { headers }, fetch: fetchMessages };
-  return new (name === "http" ? StreamableHTTPClientTransport : SSEClientTransport)(new URL(url), options);
+function httpTransport(name: "http" | "sse", settings: McpServerSettings): Transport {
+  const [url, headers] = [new URL(settings.url ?? ""), new Headers(settings.headers)];
+  // `fetch` refuses a URL with a user and a password, which mean Basic authentication.
+  if ((url.username || url.password) && !headers.has("authorization")) {
+    const credentials = Buffer.from(unescape(`${url.username}:${url.password}`));
+    headers.set("authorization", `Basic ${credentials.toString("base64")}`);
+  }
+  Object.assign(url, { username: "", password: "" });
+  const options = { requestInit: { headers: Object.fromEntries(headers) }, fetch: fetchMessages };
+  return new (name === "http" ? StreamableHTTPClientTransport : SSEClientTransport)(url, options);
 }
 
 function stdioTransport(

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { warningOfUnreadKeys } from "../../../shared/unread-mount-keys";
 import { messageOf } from "../../kernel/errors";
 import type { Settings } from "../../kernel/settings";
 import { validate } from "../../kernel/validate";
@@ -48,14 +49,20 @@ export const SETTING_KEYS = fields.keyof().options;
 export const DEFAULT_SETTINGS = fields.parse({});
 
 /** A mount as config.yaml has it. With a mistake, the keys that are wrong have their defaults. */
-export type MountEntry = McpServerSettings & { mistake?: { message: string; keys: SettingKey[] } };
+export type MountEntry = McpServerSettings & {
+  mistake?: { message: string; keys: SettingKey[] };
+  warning?: string;
+};
 
 function readEntry(written: unknown): MountEntry {
   const entry = withoutNulls(written ?? {});
+  const given = isObject(entry) ? entry : {};
   try {
-    return validate(mcpServerSetting, entry, "settings in config.yaml");
+    return {
+      ...validate(mcpServerSetting, entry, "settings in config.yaml"),
+      warning: warningOfUnreadKeys(given),
+    };
   } catch (error) {
-    const given = isObject(entry) ? entry : {};
     const keys = SETTING_KEYS.filter((key) => !fields.shape[key].safeParse(given[key]).success);
     const rest = fields.parse({ ...given, ...Object.fromEntries(keys.map((key) => [key, undefined])) });
     return { ...rest, mistake: { message: messageOf(error), keys } };

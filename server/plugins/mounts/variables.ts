@@ -33,8 +33,11 @@ export async function withVariables(
     url: settings.url && fill(settings.url, "url"),
     headers: mapValues(settings.headers ?? {}, (value, name) => fill(value, `headers.${name}`)),
   };
-  if (filled.url !== undefined && !webUrl.safeParse(filled.url).success)
-    throw new Error("With its variables filled in, its url is not an http or https URL.");
+  if (filled.url !== undefined) {
+    if (!webUrl.safeParse(filled.url).success)
+      throw new Error("With its variables filled in, its url is not an http or https URL.");
+    secrets.addUrl(new URL(filled.url));
+  }
   for (const [name, value] of [...Object.entries(env), ...Object.entries(filled.headers)])
     secrets.addSetting(name, value);
   return filled;
@@ -45,7 +48,7 @@ function expand(text: string, key: string, variables: Variables, secrets: Secret
     if (escape) return reference.slice(1);
     const [, name, fallback] = VARIABLE.exec(inside) ?? [];
     const value = name && Object.hasOwn(variables, name) ? variables[name] : undefined;
-    if (value) secrets.addVariable(value, `\${${name}}`);
+    if (name && value) secrets.addVariable(name, value);
     const result = value || (fallback ?? value);
     if (result !== undefined) return result;
 
@@ -55,7 +58,7 @@ function expand(text: string, key: string, variables: Variables, secrets: Secret
     }
     // Such as a shell's ${file%.txt}, in a script that the mount runs.
     if (!name) return reference;
-    const fix = `Export it in your login profile, or give a default with \${${name}:-default}.`;
+    const fix = `Export it in your login profile, give a default with \${${name}:-default}, or write $${reference} to keep the text.`;
     throw new Error(`Its ${key} needs the variable ${name}, which is not set. ${fix}`);
   });
 }
