@@ -121,6 +121,29 @@ test.each([
   expect((await porthole.tryCall("m__do", { reply })).body.error).toEqual({ code: "invalid_input", message });
 });
 
+test.each(["no paper", { message: "no paper" }, { code: "EMPTY", message: "no paper" }])(
+  "an error in the form %j is read",
+  async (error) => {
+    await mounts.add("m", onStdio());
+    const { body } = await porthole.tryCall("m__do", { reply: { error } });
+    expect(body.error).toEqual({ code: "internal", message: "no paper" });
+  },
+);
+
+test("a program's death ends its calls, even while a child of it holds its output open", async () => {
+  const { command, args } = onStdio();
+  await mounts.add("m", {
+    command: "sh",
+    args: ["-c", 'sleep 600 & exec "$@"', "sh", command, ...args],
+    timeout_ms: 600_000,
+  });
+  const running = porthole.tryCall("m__do", { wait_ms: 600_000 });
+  await expect.poll(async () => (await mounts.find("m")).stderr).toContain("heard tools/call");
+  process.kill((await mounts.report("m__do")).pid, "SIGKILL");
+  expect((await running).body.error.message).toContain("It closed the connection.");
+  await expect.poll(async () => (await porthole.tryCall("m__do")).status, { timeout: 30_000 }).toBe(200);
+});
+
 test("over HTTP an error result comes with its error", async () => {
   await mounts.add("m", onStdio());
   expect((await porthole.tryCall("m__do", { reply: { result: failure } })).body.error).toEqual({

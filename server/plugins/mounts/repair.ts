@@ -3,6 +3,8 @@ import { isSpecType } from "@modelcontextprotocol/client";
 import { objectSchema } from "./input-schema";
 import { isObject, type JsonObject, withoutNulls } from "./json";
 
+const INTERNAL_ERROR = -32_603;
+
 /** Undefined for text that is no JSON. */
 export function readMessage(text: string): unknown {
   try {
@@ -16,9 +18,17 @@ export function readMessage(text: string): unknown {
 
 function repairMessage(raw: unknown): unknown {
   const message = withoutNulls(raw, 2);
-  if (!isObject(raw) || !isObject(message) || !isObject(message.result)) return message;
+  if (!isObject(raw) || !isObject(message)) return message;
+  if (message.jsonrpc && message.error) return { ...message, error: repairError(message.error) };
+  if (!isObject(message.result)) return message;
   const isOfCall = ["content", "structuredContent"].some((key) => key in (raw.result as JsonObject));
   return { ...message, result: isOfCall ? repairCallResult(message.result) : repairResult(message.result) };
+}
+
+/** The SDK passes over an error that lacks a numeric code, and the call would wait out its timeout. */
+function repairError(error: unknown): JsonObject {
+  const { code, message = error, data } = isObject(error) ? error : {};
+  return { code: Number.isInteger(code) ? code : INTERNAL_ERROR, message: textOf(message), data };
 }
 
 function repairResult(result: JsonObject): unknown {
@@ -38,9 +48,17 @@ function repairCallResult(result: JsonObject): JsonObject {
   };
 }
 
+/** Only tools are used, so no other capability can fail a mount. PHP writes an empty one as `[]`. */
 function repairGreeting(result: JsonObject): unknown {
-  const serverInfo = { name: "", version: "", ...(withoutNulls(result.serverInfo) as JsonObject) };
-  return withoutNulls(result.protocolVersion ? { ...result, serverInfo } : result);
+  const { tools } = result.capabilities as JsonObject;
+  const capabilities = tools ? { tools: { listChanged: (tools as JsonObject).listChanged === true } } : {};
+  const { name, version } = isObject(result.serverInfo) ? result.serverInfo : {};
+  const serverInfo = { name: textOf(name ?? ""), version: textOf(version ?? "") };
+  return withoutNulls({
+    ...result,
+    capabilities,
+    ...(result.protocolVersion !== undefined && { serverInfo }),
+  });
 }
 
 /** Keeps only the fields that Porthole uses. A tool without a name gets an empty one, and is reported later. */
@@ -60,5 +78,9 @@ function repairTool(raw: unknown): JsonObject {
 function repairBlock(raw: unknown): unknown {
   const block = withoutNulls(raw, 2);
   if (isSpecType.ContentBlock(block)) return block;
-  return { type: "text", text: typeof raw === "string" ? raw : JSON.stringify(raw) };
+  return { type: "text", text: textOf(raw) };
+}
+
+function textOf(value: unknown): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
 }

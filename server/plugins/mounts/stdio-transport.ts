@@ -1,5 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
+import { setTimeout } from "node:timers/promises";
 import { type JSONRPCMessage, serializeMessage, type Transport } from "@modelcontextprotocol/client";
 import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
 import pTimeout from "p-timeout";
@@ -48,12 +49,11 @@ export class StdioTransport implements Transport {
     this.#child = child;
     this.#exited = once(child, "exit").catch(() => {});
     await once(child, "spawn");
-    // A program that has gone is noticed by the end of its output.
     child.stdin.on("error", () => {});
     child.stderr.setEncoding("utf8").on("data", this.onStderr);
-    void this.#read(child)
-      .catch(() => {})
-      .then(() => this.close());
+    // Its output does not end with it if a program that it started, such as a browser, still holds the pipe.
+    const gone = this.#exited.then(() => setTimeout(EXIT_GRACE_MS, undefined, { ref: false }));
+    void Promise.race([this.#read(child).catch(() => {}), gone]).then(() => this.close());
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
