@@ -171,6 +171,14 @@ test("a key that other clients act on is not ignored in silence", async () => {
   expect(readPasted(config, []).note).toBe(warning);
 });
 
+test("enabled: false keeps a mount off until it is turned on", async () => {
+  const config = JSON.stringify({ mcpServers: { m: { ...onStdio(), enabled: false } } });
+  await using own = await startPorthole({ config });
+  expect((await mountsOf(own).find("m")).state).toBe("disabled");
+  await own.call("mount_set_enabled", { name: "m", enabled: true });
+  expect((await mountsOf(own).settled("m")).state).toBe("connected");
+});
+
 test.each([60, 60_000])("a pasted timeout of %i is a minute", (timeout) => {
   expect(readPasted(JSON.stringify({ command: "x", timeout }), []).draft.timeout).toBe("60");
 });

@@ -57,6 +57,8 @@ export type MountEntry = McpServerSettings & {
 function readEntry(written: unknown): MountEntry {
   const entry = withoutNulls(written ?? {});
   const given = isObject(entry) ? entry : {};
+  // As Codex and OpenCode write it.
+  if (given.enabled === false) given.disabled = true;
   try {
     return {
       ...validate(mcpServerSetting, entry, "settings in config.yaml"),

@@ -181,11 +181,12 @@ export function mountTools(mounts: Mounts, config: ConfigFile) {
 
 /** Only the keys that change or were wrong are written, so comments and other programs' keys stay. */
 function editsFor(path: string[], old: MountEntry | undefined, next: McpServerSettings): ConfigEdit[] {
-  return SETTING_KEYS.filter(
+  const edits = SETTING_KEYS.filter(
     (key) =>
       old?.mistake?.keys.includes(key) || !isDeepStrictEqual(next[key], (old ?? DEFAULT_SETTINGS)[key]),
-  ).map((key) => [
+  ).map((key): ConfigEdit => [
     [...path, key],
     isDeepStrictEqual(next[key], DEFAULT_SETTINGS[key]) ? undefined : next[key],
   ]);
+  return old?.disabled && !next.disabled ? [...edits, [[...path, "enabled"], undefined]] : edits;
 }
