@@ -85,11 +85,13 @@ export interface Tool<
   output: Output;
   /** For a tool that came with JSON Schemas, which are published as they are. */
   published?: { input: JsonSchema; output: JsonSchema };
-  /** Only for a tool that the answers plugin cannot page by the names of its fields. */
+  /** What the answers plugin cannot tell from the names of the tool's fields. */
   forModels?: {
     /** In place of the usual defaults. */
     defaults?(asked: Fields): Partial<z.input<Input>>;
     more?(input: z.output<Input>, output: z.output<Output>, asked: Fields): More | undefined;
+    /** Sentences on what this input left out, for an answer whose lists are all empty. */
+    whyEmpty?(input: z.output<Input>): (string | false | undefined)[];
   };
   /** The resources that an input names. The caller must be allowed each of them. */
   resources?(input: z.output<Input>): Resource[];

@@ -1,11 +1,14 @@
 import { join } from "node:path";
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, test } from "vitest";
 import { addFiles } from "../explorer/support";
 import { intellijPlugin, writeFiles } from "../support/ides";
 import { connectOverHttp, connectOverStdio } from "../support/mcp";
+import { textOf } from "../support/shop-session";
+import { upStack } from "../support/stacks";
 import { sharedPorthole } from "../support/system";
 import { addAgent } from "../support/team";
-import { mended, pagesOf, small } from "./support";
+import { MAX_TOKENS, mended, pagesOf, small } from "./support";
 
 const porthole = sharedPorthole();
 const times = (count: number, make) => Array.from({ length: count }, (_, index) => make(index));
@@ -82,6 +85,34 @@ test("`more` leads through every row of a list, with no gap and no repeat", asyn
   expect(found.flatMap(({ matches }) => matches.map(({ line }) => line))).toEqual(lines);
   const logged = await pagesOf(client, "log_query", { process_id });
   expect(logged.toReversed().flatMap(({ records }) => records.map(({ message }) => message))).toEqual(lines);
+});
+
+test("`more` ends with the last row, though a list that is not paged fills every page", async () => {
+  const services = times(10, (index) => `<applicationService serviceImplementation="a.Service${index}"/>`);
+  const base = intellijPlugin(
+    "base",
+    `<extensions defaultExtensionNs="com.intellij">${services.join("")}</extensions>`,
+  );
+  const users = times(400, (index) => intellijPlugin(`com.example.user${index}`, "<depends>base</depends>"));
+  const { ide_id } = await addFiles(porthole, Object.assign(base, ...users));
+  await using client = await connectOverHttp(porthole);
+  const pages = await pagesOf(client, "arch_get_plugin_details", { ide_id, plugin_id: "base" });
+  expect(pages.map((page) => page.services.length)).toEqual([3, 3, 3, 1]);
+});
+
+test("an error is cut only where it passes the budget", async () => {
+  await using client = await connectOverHttp(porthole);
+  const refusalOf = async (prefix: string) => {
+    const names = times(200, (index) => `${prefix}${index}`);
+    const processes = Object.fromEntries(names.map((name) => [name, { command: "true", disabled: true }]));
+    await using stack = await upStack(porthole, JSON.stringify({ processes }));
+    const input = { stack_id: stack.id, services: ["absent"] };
+    return textOf(await client.callTool({ name: "log_query", arguments: input }));
+  };
+  expect(await refusalOf("service")).toMatch(/service199[,.]/);
+  const cut = await refusalOf("a1".repeat(25));
+  expect(cut).toContain("…");
+  expect(countTokens(cut)).toBeLessThan(MAX_TOKENS);
 });
 
 test("what cannot be paged is cut, and read_answer has the rest for its caller alone", async () => {

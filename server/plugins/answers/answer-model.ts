@@ -1,13 +1,11 @@
 import { clipped } from "../../../shared/clipped";
-import { ANSWER_TOKENS } from "../../kernel/answer-budget";
 import { PortholeError } from "../../kernel/errors";
 import type { ModelRequest } from "../../kernel/points";
 import type { Fields, More } from "../../kernel/tool";
 import type { HeldParts } from "./held-parts";
+import { withHint } from "./hints";
 import { nextPage, type Page, sizeFieldOf, smallerSize } from "./paging";
 
-// A character takes three tokens at most.
-const MAX_ERROR_LENGTH = Math.floor(ANSWER_TOKENS / 3);
 /** A new size aims this far under the budget, so that one more call is usually enough. */
 const MARGIN = 0.9;
 /** If it was not, the entries are uneven, and longer steps keep the calls few. */
@@ -22,23 +20,20 @@ export async function answerModel(request: ModelRequest, held: HeldParts): Promi
   const ask = async (size?: Fields): Promise<Page> => {
     const call = await request
       .call({ ...tool.forModels?.defaults?.(asked), ...asked, ...size })
-      .catch(briefly);
-    return {
-      asked,
-      input: call.input as Fields,
-      output: call.output as Fields,
-      isShrunk: size !== undefined,
-    };
+      .catch((error: unknown) => throwWithin(error, answerTokens));
+    return { asked, input: call.input as Fields, output: call.output as Fields };
   };
 
-  let page = await ask();
-  if (asked[sizeFieldOf(tool) ?? ""] !== undefined) return page.output;
-  for (;;) {
-    const answer = withMore(page.output, [nextPage(tool, page)]);
+  const whole = await ask();
+  whole.output = withHint(tool, whole);
+  if (asked[sizeFieldOf(tool) ?? ""] !== undefined) return whole.output;
+  for (let page = whole; ;) {
+    const next = nextPage(tool, page, whole);
+    const answer = withMore(page.output, [next]);
     const tokens = await tokensOfAnswer(answer, answerTokens);
     if (tokens <= answerTokens) return answer;
-    const size = smallerSize(tool, page, ((page.isShrunk ? LATER_MARGIN : MARGIN) * answerTokens) / tokens);
-    if (!size) return cutDown(request, page, held);
+    const size = smallerSize(tool, page, ((page === whole ? MARGIN : LATER_MARGIN) * answerTokens) / tokens);
+    if (!size) return cutDown(request, page, whole, held);
     page = await ask(size);
   }
 }
@@ -46,12 +41,13 @@ export async function answerModel(request: ModelRequest, held: HeldParts): Promi
 async function cutDown(
   { tool, caller, answerTokens }: ModelRequest,
   page: Page,
+  whole: Page,
   held: HeldParts,
 ): Promise<Fields> {
   const { Cutter } = await import("./cut");
   const { content, ...fields } = page.output;
   if ("truncated" in fields) fields.truncated = true;
-  const next = nextPage(tool, { ...page, output: fields });
+  const next = nextPage(tool, { ...page, output: fields }, whole);
   for (let budget = answerTokens * MARGIN; ; budget *= MARGIN) {
     const cutter = new Cutter();
     const shown = cutter.fields(hasPictures(page.output) ? fields : { ...fields, content }, budget);
@@ -87,7 +83,9 @@ function hasPictures({ content }: Fields): boolean {
   return Array.isArray(content) && content.every((block: Fields | null) => block?.type === "image");
 }
 
-function briefly(error: unknown): never {
-  if (!(error instanceof PortholeError) || error.message.length <= MAX_ERROR_LENGTH) throw error;
-  throw new PortholeError(error.code, clipped(error.message, MAX_ERROR_LENGTH), { cause: error });
+async function throwWithin(error: unknown, room: number): Promise<never> {
+  if (!(error instanceof PortholeError) || Buffer.byteLength(error.message) <= room * MARGIN) throw error;
+  const { endWithin } = await import("./pieces");
+  const message = clipped(error.message, endWithin(error.message, 0, room * MARGIN));
+  throw new PortholeError(error.code, message, { cause: error });
 }

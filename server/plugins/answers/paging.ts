@@ -15,8 +15,6 @@ export interface Page {
   /** With its defaults and its size. */
   input: Fields;
   output: Fields;
-  /** The tool had more to give at a larger size. */
-  isShrunk?: boolean;
 }
 
 export function sizeFieldOf(tool: Tool): string | undefined {
@@ -35,10 +33,10 @@ export function smallerSize(tool: Tool, { input, output }: Page, share: number):
   return size > fewest ? { [field]: Math.max(fewest, Math.floor(size * share)) } : undefined;
 }
 
-/** The call for the next page. It names no size, so that its answer is kept small too. */
-export function nextPage(tool: Tool, page: Page): More | undefined {
+/** The call for the next page. It names no size, so that its answer is kept small too. `whole` is the page before it was shrunk. */
+export function nextPage(tool: Tool, page: Page, whole: Page): More | undefined {
   if (tool.forModels?.more) return tool.forModels.more(page.input, page.output, page.asked);
-  const { asked, input, output, isShrunk } = page;
+  const { asked, input, output } = page;
   const callWith = (place: Fields, note: string): More => ({
     note,
     tool: tool.name,
@@ -51,16 +49,23 @@ export function nextPage(tool: Tool, page: Page): More | undefined {
   const [, total] = Object.entries(output).find(([field]) => field.endsWith("total")) ?? [];
   if (typeof total === "number" && end < total)
     return callWith({ offset: end }, `These are ${input.offset + 1} to ${end} of ${total}.`);
-  return isShrunk && longestListIn(output) >= input.limit && total === undefined
+  // A list's length would not tell, since some lists are not paged.
+  return entriesIn(output) < entriesIn(whole.output)
     ? callWith({ offset: end }, `Each list has its entries ${input.offset + 1} to ${end}.`)
     : undefined;
 }
 
-function takes({ input }: Tool, field: string): boolean {
+export function takes({ input }: Tool, field: string): boolean {
   return input instanceof z.ZodObject && field in input.shape;
 }
 
 function longestListIn(value: unknown): number {
   if (Array.isArray(value)) return value.length;
   return typeof value === "object" && value ? Math.max(0, ...Object.values(value).map(longestListIn)) : 0;
+}
+
+export function entriesIn(value: unknown): number {
+  if (Array.isArray(value)) return value.length;
+  if (typeof value !== "object" || !value) return 0;
+  return Object.values(value).reduce((sum: number, field) => sum + entriesIn(field), 0);
 }

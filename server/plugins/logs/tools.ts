@@ -59,6 +59,11 @@ export const logTools = (runs: Runs, reader: BlockReader) => ({
       hint: z.string().optional().describe("With no record: what may be why."),
     }),
     resources: namedSubject,
+    forModels: {
+      whyEmpty: ({ level: least }) => [
+        least && "Lines that state no level were left out. To see them, give no level.",
+      ],
+    },
     async run(input, { signal }) {
       const { level: least, text, where, direction, limit } = input;
       const sources = (await runs.sourcesOf(input)).map((source) => source.keepTimes(input));

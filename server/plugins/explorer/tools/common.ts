@@ -15,6 +15,20 @@ export const paging = (limit: number) => ({ limit: count.default(limit), offset:
 /** For lists that are whole unless the caller says otherwise. */
 export const optionalPaging = { limit: count.optional(), offset: count.default(0) };
 
+/** For an empty answer to a question that named a plugin. */
+export function exactPluginHint(pluginId: string | undefined): string | undefined {
+  return (
+    pluginId && "A plugin's id must be whole, and in its own letter case. arch_list_plugins has the ids."
+  );
+}
+
+/** For an empty answer to a question that takes a whole name. */
+export function exactNameHint(partSearch: string): string[] {
+  return [
+    `The name must be fully qualified, and in its own letter case. For a part of one, use ${partSearch}.`,
+  ];
+}
+
 export function page<Row>(
   rows: Row[],
   { limit = Infinity, offset }: { limit?: number; offset: number },

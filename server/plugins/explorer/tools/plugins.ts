@@ -33,6 +33,11 @@ export const pluginTools = (catalogue: Catalogue, topics: Topics) => ({
       ...optionalPaging,
     }),
     output: z.object({ plugins: z.array(pluginInfo), total }),
+    forModels: {
+      whyEmpty: ({ include_disabled }) => [
+        !include_disabled && "Disabled plugins are left out, unless include_disabled is true.",
+      ],
+    },
     async run(input, call) {
       const { index, errors } = await catalogue.open(input.ide_id, call);
       const matches = containing(input.name_or_id_contains);

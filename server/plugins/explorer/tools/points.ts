@@ -2,7 +2,18 @@ import { z } from "zod";
 import { defineTool } from "../../../kernel/tool";
 import type { Catalogue } from "../catalogue";
 import { AREAS, extensionInfo, type PointInfo, pointInfo } from "../schemas";
-import { containing, ideId, optionalPaging, optionalText, page, paging, QUERY, total } from "./common";
+import {
+  containing,
+  exactNameHint,
+  exactPluginHint,
+  ideId,
+  optionalPaging,
+  optionalText,
+  page,
+  paging,
+  QUERY,
+  total,
+} from "./common";
 
 const extensionList = z.object({ extensions: z.array(extensionInfo), total });
 
@@ -26,6 +37,12 @@ export const pointTools = (catalogue: Catalogue) => ({
       ...paging(500),
     }),
     output: z.object({ extension_points: z.array(pointInfo), total }),
+    forModels: {
+      whyEmpty: ({ area, declared_by_plugin }) => [
+        area !== "all" && `Only the area "${area}" was searched. Set area to "all" for the others.`,
+        exactPluginHint(declared_by_plugin),
+      ],
+    },
     async run(input) {
       const matches = containing(input.name_contains);
       const points = (await catalogue.index(input.ide_id)).points.filter(
@@ -65,6 +82,7 @@ export const pointTools = (catalogue: Catalogue) => ({
       ...optionalPaging,
     }),
     output: extensionList,
+    forModels: { whyEmpty: () => exactNameHint("name_contains of arch_list_extension_points") },
     async run({ ide_id, target, target_kind, ...window }) {
       const index = await catalogue.index(ide_id);
       const isPoint =

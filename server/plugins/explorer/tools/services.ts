@@ -2,7 +2,18 @@ import { z } from "zod";
 import { defineTool } from "../../../kernel/tool";
 import type { Catalogue } from "../catalogue";
 import { AREAS, type ListenerInfo, listenerInfo, type ServiceInfo, serviceInfo } from "../schemas";
-import { containing, ideId, optionalPaging, optionalText, page, paging, QUERY, total } from "./common";
+import {
+  containing,
+  exactNameHint,
+  exactPluginHint,
+  ideId,
+  optionalPaging,
+  optionalText,
+  page,
+  paging,
+  QUERY,
+  total,
+} from "./common";
 
 const serviceList = z.object({ services: z.array(serviceInfo), total });
 const listenerList = z.object({ listeners: z.array(listenerInfo), total });
@@ -37,6 +48,7 @@ export const serviceTools = (catalogue: Catalogue) => ({
       ...paging(500),
     }),
     output: serviceList,
+    forModels: { whyEmpty: ({ provided_by_plugin }) => [exactPluginHint(provided_by_plugin)] },
     async run(input) {
       const matchesInterface = containing(input.interface_contains);
       const matchesImplementation = containing(input.implementation_contains);
@@ -64,6 +76,7 @@ export const serviceTools = (catalogue: Catalogue) => ({
       ...optionalPaging,
     }),
     output: serviceList,
+    forModels: { whyEmpty: () => exactNameHint("interface_contains of services_list") },
     async run({ ide_id, target, target_kind, ...window }) {
       const index = await catalogue.index(ide_id);
       const services = index.services
@@ -87,6 +100,7 @@ export const serviceTools = (catalogue: Catalogue) => ({
       ...paging(500),
     }),
     output: listenerList,
+    forModels: { whyEmpty: ({ provided_by_plugin }) => [exactPluginHint(provided_by_plugin)] },
     async run(input) {
       const matchesTopic = containing(input.topic_contains);
       const matchesListener = containing(input.listener_contains);
@@ -105,6 +119,7 @@ export const serviceTools = (catalogue: Catalogue) => ({
     description: "Find the listeners of a topic, by its exact class name.",
     input: z.strictObject({ ide_id: ideId, topic_class: z.string(), ...optionalPaging }),
     output: listenerList,
+    forModels: { whyEmpty: () => exactNameHint("topic_contains of events_list_listeners") },
     async run(input) {
       const { listeners: all } = await catalogue.index(input.ide_id);
       const listeners = all.filter(({ topic_class }) => topic_class === input.topic_class);

@@ -21,6 +21,13 @@ export const topicTools = (catalogue: Catalogue, finder: Topics) => ({
       ...paging(500),
     }),
     output: z.object({ topics: z.array(topicInfo), total, warnings: z.array(z.string()) }),
+    forModels: {
+      whyEmpty: ({ include_bundled, provided_by_plugin }) => [
+        !include_bundled &&
+          !provided_by_plugin &&
+          "Bundled plugins are left out, unless include_bundled is true.",
+      ],
+    },
     async run(input) {
       const ide = await catalogue.ide(input.ide_id);
       const index = await ide.index();

@@ -36,6 +36,11 @@ export const listProcesses = (processes: Processes, can: Can) =>
         .describe("Only past runs, those that went wrong, or pinned ones."),
     }),
     output: z.object({ processes: z.array(processInfo), next_cursor: z.string().optional() }),
+    forModels: {
+      whyEmpty: ({ query, include_terminated, only }) => [
+        query && !include_terminated && !only && "Past runs are left out, unless include_terminated is true.",
+      ],
+    },
     async run({ folder, ...input }, { caller, project }) {
       // Narrowed in the query too, so that not even a cursor tells of other runs.
       const ids = caller.scope?.map(({ id }) => id);

@@ -176,6 +176,9 @@ export const controlTools = (stacks: Stacks, processes: Processes, can: Can) => 
     }),
     output: z.object({ processes: z.array(processInfo), next_cursor: z.string().optional() }),
     resources: namedStack,
+    forModels: {
+      whyEmpty: ({ service }) => [service && "A service's name must be exact. stack_status has the names."],
+    },
     run: ({ stack_id, service, ...page }, { caller }) =>
       processes.list({
         ...page,
