@@ -1,7 +1,9 @@
 import type { Call } from "./activity";
-import { PortholeError } from "./errors";
+import { type ErrorCode, PortholeError } from "./errors";
 import type { ExtensionPoint } from "./extensions";
 import type { CallContext, Fields, Tool } from "./tool";
+
+const SUBJECT_ERRORS: ErrorCode[] = ["not_found", "invalid_input", "conflict"];
 
 /** What calls are about, such as a run or a page. Every built-in tool names one of a kind in the same input field. */
 export interface SubjectKind {
@@ -49,14 +51,14 @@ export async function explained(
   return output;
 }
 
-/** What was not found may be in a subject other than the default one. */
+/** The call might have worked on a subject other than the default one. */
 export async function explainedError(
   error: PortholeError,
   call: Call,
   kinds: SubjectKind[],
   asked: Fields,
 ): Promise<PortholeError> {
-  if (error.code !== "not_found" || !call.input) return error;
+  if (!SUBJECT_ERRORS.includes(error.code) || !call.input) return error;
   const { note } = (await explained({ ...call, output: {} }, kinds, asked, false)) as Fields;
   return typeof note === "string" ? new PortholeError(error.code, `${error.message} ${note}`) : error;
 }

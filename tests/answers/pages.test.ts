@@ -45,6 +45,7 @@ test("a model gets a page as an outline, whose ids work", async () => {
     page_id: "porthole",
     note: expect.stringContaining(`${page_id} (${site.url}/form)`),
   });
+  await expect(client.call("ui_find_by_xpath", { xpath: "//[" })).rejects.toThrow("own dashboard");
   expect(await client.call("ui_get_console", { page_id })).toMatchObject({
     page_id,
     entries: [{ text: "broken" }],

@@ -143,3 +143,51 @@ test("an answer without ide_id says that it is about Porthole, and names the oth
   const meant = await client.call("arch_list_extensions_for_ep", { ide_id, ...question });
   expect(meant).toEqual({ ide_id, extensions: [], total: 0, is_declared: false });
 });
+
+test("an empty list tells a model what its question left out", async () => {
+  const body = `<extensionPoints><extensionPoint name="tab" interface="a.Tab" area="IDEA_PROJECT"/></extensionPoints>
+    <extensions defaultExtensionNs="com.intellij"><applicationService serviceImplementation="a.Till"/></extensions>`;
+  const { ide_id } = await addFiles(porthole, intellijPlugin("Shop", body));
+  const { process_id } = await porthole.run("echo it went wrong", { name: "lint" });
+  await using client = await connectOverHttp(porthole);
+  for (const [tool, input, hint] of [
+    ["arch_list_extension_points", { ide_id, name_contains: "tab", limit: 5 }, 'Set area to "all"'],
+    ["arch_list_plugins", { ide_id, name_or_id_contains: "shop|till" }, "not a regular expression"],
+    ["services_list", { ide_id, provided_by_plugin: "shop" }, "letter case"],
+    ["services_find", { ide_id, target: "Till" }, "fully qualified"],
+    ["list_processes", { query: "lint" }, "include_terminated"],
+    ["list_processes", { query: "lint|test", include_terminated: true }, "not a regular expression"],
+    ["log_query", { process_id, level: "error", text: "wrong|bad" }, /regex.*no level/],
+  ] as const)
+    expect((await client.call(tool, input)).hint, tool).toMatch(hint);
+
+  for (const [tool, input] of [
+    ["arch_list_extension_points", { ide_id, area: "project" }],
+    ["services_find", { ide_id, target: "a.Till", offset: 1 }],
+    ["search_process_output", { process_id, query: "1|2", regex: true }],
+  ] as const)
+    expect((await client.call(tool, input)).hint, tool).toBeUndefined();
+  expect(await porthole.call("services_find", { ide_id, target: "Till" })).toEqual({
+    services: [],
+    total: 0,
+  });
+});
+
+test("a wait from an offset of the run before says that it skipped the new run's output", async () => {
+  const launch = { name: "site", wait_for_pattern: "ready" };
+  await porthole.launch("echo ready; cat", launch);
+  const wait = { process_id: "site", pattern: "ready", offset: 500, max_wait_seconds: 0 };
+  expect(await porthole.call("wait_for_process", wait)).toMatchObject({
+    outcome: "still_running",
+    warning: expect.stringContaining("past this run's output, which ended at 6"),
+  });
+});
+
+test("a run that has ended says if another may follow", async () => {
+  const { process_id } = await porthole.run("exit 1", { watch: ["never-written"] });
+  await using client = await connectOverHttp(porthole);
+  const noteOf = async () => (await client.call("read_process_output", { process_id })).note;
+  await expect.poll(noteOf).toContain("may start another");
+  await porthole.call("kill_process", { process_id });
+  await expect.poll(noteOf).toBeUndefined();
+});

@@ -1,3 +1,4 @@
+import { describeWait } from "../../../shared/run-filter";
 import { outcomeOf } from "../../kernel/activity";
 import type { SubjectKind } from "../../kernel/subjects";
 import { placeAt } from "../../system/project";
@@ -29,8 +30,12 @@ export function runSubjects(processes: Processes): SubjectKind {
       if (call.tool.effect === "write" && outcomeOf(call) === "ok") return {};
       const run = await processes.find(id);
       const latest = run && (await processes.replacementOf(run, call.context.caller));
-      return latest
-        ? { note: `This is about a run that has ended. The process_id ${latest} has taken its place.` }
+      if (latest)
+        return { note: `This is about a run that has ended. The process_id ${latest} has taken its place.` };
+      return run && describeWait(run.info)
+        ? {
+            note: "This run has ended, and its restart or watch may start another. kill_process ends that too.",
+          }
         : {};
     },
   };

@@ -17,7 +17,7 @@ export const readProcessOutput = (processes: Processes) =>
   defineTool({
     name: "read_process_output",
     description:
-      "Read the output of a running or past process. Without offset, a model gets the end. Pass the last " +
+      "Read the output of a running or past process. Without offset or max_bytes, a model gets the end. Pass the last " +
       'next_offset as offset to get only what is new. Use format "screen" for full-screen programs.',
     toolset: "process",
     effect: "read",

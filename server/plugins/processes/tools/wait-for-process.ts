@@ -40,7 +40,7 @@ export const waitForProcess = (processes: Processes, dispatcher: Dispatcher) =>
       warning: z
         .string()
         .optional()
-        .describe("If the match is older than the wait, and no offset was given."),
+        .describe("If the match is older than the wait, or the offset is past the output."),
       next_offset: z
         .int()
         .describe("The end of the output so far. A wait from here matches only what is new."),
@@ -64,10 +64,12 @@ export const waitForProcess = (processes: Processes, dispatcher: Dispatcher) =>
       const { outcome, match } = await waitFor(run, conditions, signal);
       const next_offset = run.state.outputEnd;
       const isOld = match && !run.state.end && offset === 0 && match.offset < printedBefore;
+      const pastTheEnd =
+        pattern !== undefined && offset > printedBefore ? offsetWarning(offset, printedBefore) : undefined;
       return {
         outcome,
         match,
-        warning: isOld ? oldMatchWarning(match.time, next_offset) : undefined,
+        warning: isOld ? oldMatchWarning(match.time, next_offset) : pastTheEnd,
         next_offset,
         process: run.infoFor(caller),
         port_holder: awaitedPort?.holder(run),
@@ -78,5 +80,16 @@ export const waitForProcess = (processes: Processes, dispatcher: Dispatcher) =>
 
 function oldMatchWarning(time: number, end: number): string {
   const seconds = Math.max(0, Math.round((Date.now() - time) / 1000));
-  return `That line was printed ${seconds} s ago, before this wait began. To wait for a new one, pass offset ${end}.`;
+  return (
+    `That line was printed ${seconds} s ago, before this wait began, and later ones may match too. ` +
+    `To wait for a new one, pass offset ${end}.`
+  );
+}
+
+/** After a restart a name means the new run, whose output starts at 0 again. */
+function offsetWarning(offset: number, end: number): string {
+  return (
+    `The offset ${offset} was past this run's output, which ended at ${end}, so all before it was skipped. ` +
+    "If it is from before a restart, leave it out."
+  );
 }
