@@ -84,6 +84,15 @@ test("a restarted service's old id says why it ended and which run took its plac
   expect((await client.call("log_query", { process_id: "api" })).note).toBeUndefined();
 });
 
+test("so does that of a run with no name, but not because its command was launched again", async () => {
+  const { process_id } = await porthole.run("echo nameless");
+  const latestOf = async () => (await porthole.call("read_process_output", { process_id })).latest_process_id;
+  await porthole.run("echo nameless");
+  expect(await latestOf()).toBeUndefined();
+  const restarted = await porthole.call("restart_process", { process_id });
+  expect(await latestOf()).toBe(restarted.process_id);
+});
+
 test("a stack's errors name the cause of a crash that logged none", async () => {
   await using stack = await upStack(porthole, "processes: {job: {command: 'echo jammed >&2; exit 1'}}");
   await stack.until({ job: "failed" });

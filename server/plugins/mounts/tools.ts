@@ -145,7 +145,7 @@ export function mountTools(mounts: Mounts, config: ConfigFile) {
       output: mountInfo,
       async run({ name, enabled }) {
         settingsOf(name);
-        await save([[[...pathOf(name), "disabled"], enabled ? undefined : true]]);
+        await save(enabled ? editsToEnable(pathOf(name)) : [[[...pathOf(name), "disabled"], true]]);
         return describe(name);
       },
     }),
@@ -188,5 +188,9 @@ function editsFor(path: string[], old: MountEntry | undefined, next: McpServerSe
     [...path, key],
     isDeepStrictEqual(next[key], DEFAULT_SETTINGS[key]) ? undefined : next[key],
   ]);
-  return old?.disabled && !next.disabled ? [...edits, [[...path, "enabled"], undefined]] : edits;
+  return old?.disabled && !next.disabled ? [...edits, ...editsToEnable(path)] : edits;
+}
+
+function editsToEnable(path: string[]): ConfigEdit[] {
+  return ["disabled", "enabled"].map((key) => [[...path, key], undefined]);
 }

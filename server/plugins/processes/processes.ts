@@ -94,13 +94,14 @@ export class Processes {
     return this.managerOf(run) ? this.listing.successorsOf(run.state) : {};
   }
 
-  /** The newest run in the place of one that has ended: its supervisor's, or its project's of the same name. */
+  /** The newest run in the place of one that has ended: its supervisor's, its project's of the same name, or a restart. */
   async replacementOf(run: TrackedRun, caller: Caller): Promise<string | undefined> {
     const { end, label } = run.state;
     // A share link tells of no other run.
     if (!end || caller.scope) return undefined;
     const { latest } = await this.successorsOf(run);
-    if (latest || label.name === undefined || this.isCommon(run)) return latest;
+    if (latest || this.isCommon(run)) return latest;
+    if (label.name === undefined) return this.listing.latestRestartOf(run.id);
     const named = { name: label.name, project: label.project };
     const [newest] = (await this.list({ named, include_terminated: true, max_results: 1 })).processes;
     return newest?.process_id === run.id ? undefined : newest?.process_id;

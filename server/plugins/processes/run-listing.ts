@@ -87,6 +87,24 @@ export class RunListing {
     return { next, latest: next && (await first("desc")) };
   }
 
+  /** For a run with no name: the last later one that a restart gave the same command and directory. */
+  async latestRestartOf(id: string): Promise<string | undefined> {
+    const { run } = this.database;
+    const own = await run.findUnique({
+      where: { id },
+      select: { sequence: true, command: true, directory: true },
+    });
+    if (!own) return undefined;
+    const where = {
+      ...own,
+      sequence: { gt: own.sequence },
+      name: null,
+      managerId: null,
+      authorId: { not: null },
+    };
+    return (await run.findFirst({ where, orderBy: { sequence: "desc" }, select: { id: true } }))?.id;
+  }
+
   async *idsWithOutput({ among, startId }: RunRange, batchSize: number): AsyncGenerator<string[]> {
     const [start] = startId ? await this.#select(Prisma.sql`id = ${startId}`, 1) : [{ place: BEFORE_ALL }];
     if (!start) throw new PortholeError("invalid_input", "The cursor's run has been removed. Search again.");
