@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
+import { literalPattern } from "@/shared/pattern-signs";
 import type { ToolOutputs } from "../api/client";
 import { useClient } from "../api/provider";
 import { runTitle, StatusIcon, statusLook } from "../processes/run-status";
@@ -74,7 +75,7 @@ function MarkedLine({
 }): ReactNode {
   if (!line.trim()) return <span className="text-muted">(a blank line)</span>;
   if (regex && (line.length > MAX_WHOLE_LINE || line.startsWith("…"))) return line;
-  const source = regex ? query : query.replaceAll(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const source = regex ? query : literalPattern(query);
   const match = new RegExp(source, ignore_case ? "i" : "").exec(line);
   if (!match) return line;
   return (

@@ -1,5 +1,6 @@
 /** Reads the JSON that servers' READMEs give, and that other MCP clients keep, into the form. */
 import { parse, type ParseError } from "jsonc-parser";
+import { join as joinWords } from "shlex";
 import { warningOfUnreadKeys } from "../../shared/unread-mount-keys";
 import { draftOf, type MountDraft, type Secret } from "./mount-draft";
 
@@ -47,7 +48,7 @@ function draftFrom(
     name,
     transport: command ? "stdio" : remote,
     command: textOf(command),
-    args: Array.isArray(args) ? args.map((word) => quoted(textOf(word))).join(" ") : textOf(args),
+    args: Array.isArray(args) ? joinWords(args.map(textOf)) : textOf(args),
     cwd: textOf(cwd),
     url: textOf(url),
     timeout: typeof timeout === "number" ? String(secondsOf(timeout)) : "",
@@ -81,8 +82,4 @@ function secretsOf(values: unknown): Secret[] {
   return Object.entries(fieldsOf(values))
     .filter(([, value]) => value !== null)
     .map(([name, value]) => ({ name, value: textOf(value), stored: false }));
-}
-
-function quoted(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`;
 }

@@ -1,9 +1,10 @@
 import { memo, type ReactNode, useState } from "react";
+import { isObject } from "@/shared/json";
 import { FormError } from "../ui/field";
 import { Segmented } from "../ui/segmented";
 import { CallIcon, callLook, CallTime } from "./call-status";
 import { ContentBlock, splitContent, TextBlock } from "./content-block";
-import { formatJson, isObject } from "./json";
+import { formatJson } from "./json";
 import type { Call } from "./workbench";
 
 export const RESULT_ID = "tool-result";

@@ -1,10 +1,11 @@
 /** MCP content blocks. They come from other programs, so nothing in them is markup, a live link or fetched. */
 import { Download } from "lucide-react";
 import type { ReactNode } from "react";
+import { isObject, type JsonObject } from "@/shared/json";
 import { buttonClass } from "../ui/button-class";
 import { CodeBlock } from "../ui/code";
 import { formatBytes } from "../ui/format";
-import { formatJson, isObject, type JsonObject } from "./json";
+import { formatJson } from "./json";
 
 const BLOCK_TYPES = new Set<unknown>(["text", "image", "audio", "resource", "resource_link"]);
 const IMAGE_TYPE = /^image\/[\w.+-]+$/i;

@@ -1,8 +1,4 @@
-export type JsonObject = Record<string, unknown>;
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
+import { isObject } from "@/shared/json";
 
 export function formatJson(value: unknown): string {
   return JSON.stringify(value, undefined, 2);

@@ -1,5 +1,5 @@
 import { quote } from "shlex";
-import type { JsonObject } from "./json";
+import type { JsonObject } from "@/shared/json";
 
 /** The shell that runs it supplies the token. */
 export function curlCommand(url: string, input: JsonObject): string {

@@ -1,8 +1,8 @@
 import { useSyncExternalStore } from "react";
+import type { JsonObject } from "@/shared/json";
 import { type Client, errorCode } from "../api/client";
 import { useClient } from "../api/provider";
 import type { Entry } from "./form/entry";
-import type { JsonObject } from "./json";
 
 const MAX_CALLS = 50;
 

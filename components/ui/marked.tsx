@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { literalPattern } from "@/shared/pattern-signs";
 
 /** The lower-case words of a search. */
 export function wordsOf(search: string): string[] {
@@ -9,7 +10,7 @@ export function wordsOf(search: string): string[] {
 export function Marked({ text, words }: { text: string; words: string[] }): ReactNode {
   if (words.length === 0) return text;
   const longestFirst = words.toSorted((a, b) => b.length - a.length);
-  const pattern = longestFirst.map((word) => word.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")).join("|");
+  const pattern = longestFirst.map(literalPattern).join("|");
   return text.split(new RegExp(`(${pattern})`, "i")).map((part, index) =>
     index % 2 === 0 ? (
       part

@@ -1,3 +1,4 @@
+import { isObject } from "../../shared/json";
 import { AMBIENT_ENVIRONMENT, LEADING_PATH } from "../plugins/processes/environment";
 import type { Client } from "./client";
 
@@ -9,18 +10,14 @@ export function withClientEnvironment(
   tool: string,
   input: unknown,
 ): { input: unknown; metadata?: Record<string, string> } {
-  if (!TAKE_ENVIRONMENT.has(tool.replaceAll(".", "_")) || !isRecord(input)) return { input };
+  if (!TAKE_ENVIRONMENT.has(tool.replaceAll(".", "_")) || !isObject(input)) return { input };
   const { environment = {} } = input;
   const shell = client.shellEnvironment();
-  if (!shell || !isRecord(environment)) return { input };
+  if (!shell || !isObject(environment)) return { input };
   // A client that the desktop started has a bare PATH, which must not hide the profile's.
   const { PORTHOLE_TOKEN: _token, PATH = "", ...shared } = shell;
   return {
     input: { ...input, environment: { ...shared, [LEADING_PATH]: PATH, ...environment } },
     metadata: input.environment ? undefined : { [AMBIENT_ENVIRONMENT]: "true" },
   };
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -90,7 +90,7 @@ export function isShortOf(lines: number, { stdout, stderr }: Pick<Page, "stdout"
   return [stdout, stderr].every((text) => countLines(text) < lines);
 }
 
-function countLines(text: string): number {
+export function countLines(text: string): number {
   return text === "" ? 0 : text.replace(/\n$/, "").split("\n").length;
 }
 

@@ -1,5 +1,6 @@
 /** What has been typed in a form, and its conversion to and from a tool's input. */
-import { exactNumber, formatJson, isObject, parseJson } from "../json";
+import { isObject } from "@/shared/json";
+import { exactNumber, formatJson, parseJson } from "../json";
 import type { Property, Shape } from "./shape";
 
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;

@@ -1,5 +1,6 @@
 /** A tool's input as it is being edited: in the form, or as JSON. */
-import { formatJson, isObject, isSameJson, type JsonObject, parseJson } from "../json";
+import { isObject, type JsonObject } from "@/shared/json";
+import { formatJson, isSameJson, parseJson } from "../json";
 import { type Draft, draftOf, type Problems, readDraft } from "./draft";
 import type { Shape } from "./shape";
 

@@ -1,5 +1,5 @@
 /** Reduces any JSON Schema to the few shapes that the form has a control for. The server does the validating. */
-import { isObject, type JsonObject } from "../json";
+import { isObject, type JsonObject } from "@/shared/json";
 
 /** References can make a small schema endless. What lies past these limits is entered as JSON. */
 const MAX_DEPTH = 4;

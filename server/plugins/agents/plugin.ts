@@ -30,7 +30,7 @@ export { linesOf } from "./files";
 export { PROVIDER_URLS } from "./presets";
 export { type AcpAgentSettings, agentSettings, AUTODEV_CONTEXT_SIZE, type ModelSettings } from "./settings";
 export type { AgentEvent, ChatControls, ItemDraft, SessionHealth, TimelineItem } from "./schemas";
-export { isCommand, retell, transcriptOf, untoldReverts } from "./transcript";
+export { isCommand, retell, transcriptOf, untoldReverts, userText } from "./transcript";
 
 const MAX_IDLE_CHECK_MS = 30_000;
 

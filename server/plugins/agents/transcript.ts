@@ -8,6 +8,10 @@ const MAX_NAMES = 20;
 
 export const STOPPED = "Stopped.";
 
+export function userText({ text = "", mentions = [] }: Pick<TimelineItem, "text" | "mentions">): string {
+  return [text, ...mentions.map((path) => `(Mentioned file: ${path})`)].join("\n");
+}
+
 /** One item as another engine can read it. Thoughts, errors and most notices are no part of the conversation. */
 export function retell({
   kind,
@@ -15,12 +19,11 @@ export function retell({
   status,
   output = "",
   entries = [],
-  mentions = [],
+  mentions,
   reverted_turn,
 }: TimelineItem): string | undefined {
   if (reverted_turn) return `(Note from Porthole: ${text} Read those files again before you rely on them.)`;
-  if (kind === "user")
-    return [`User: ${text}`, ...mentions.map((path) => `(Mentioned file: ${path})`)].join("\n");
+  if (kind === "user") return `User: ${userText({ text, mentions })}`;
   if (kind === "agent") return `Assistant: ${text}`;
   if (kind === "tool_call")
     return `Tool call (${status}): ${text}\n${output.slice(0, MAX_OUTPUT_LENGTH)}`.trimEnd();

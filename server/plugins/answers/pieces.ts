@@ -1,9 +1,6 @@
 /** Measures JSON in tokens, and takes from a text, a list or a map as much as a budget allows. */
-import { estimateTokens } from "../../kernel/tokens";
+import { estimateTokens, longestWithin } from "../../kernel/tokens";
 import type { Part } from "./held-parts";
-
-/** Even a row of dashes takes a token for this many characters. */
-const MAX_CHARACTERS_IN_TOKEN = 32;
 
 export function tokensOf(value: unknown): number {
   return estimateTokens(JSON.stringify(value) ?? "");
@@ -28,7 +25,8 @@ export function endWithin(part: Part, start: number, budget: number): number {
     return end;
   }
   const end =
-    start + longestWithin(part.length - start, budget, (length) => part.slice(start, start + length));
+    start +
+    longestWithin(part.length - start, budget, (length) => tokensOf(part.slice(start, start + length)));
   if (end === part.length) return end;
   const lineEnd = part.lastIndexOf("\n", end - 1) + 1;
   return lineEnd > (start + end) / 2 ? lineEnd : end - Number(splitsCharacter(part, end));
@@ -37,20 +35,11 @@ export function endWithin(part: Part, start: number, budget: number): number {
 /** Where the longest end of a text starts that is within `budget`. */
 export function startWithin(text: string, budget: number): number {
   const start =
-    text.length - longestWithin(text.length, budget, (length) => text.slice(text.length - length));
+    text.length - longestWithin(text.length, budget, (length) => tokensOf(text.slice(text.length - length)));
   const lineStart = text.indexOf("\n", start - 1) + 1;
   return lineStart > 0 && lineStart < (start + text.length) / 2
     ? lineStart
     : start + Number(splitsCharacter(text, start));
-}
-
-function longestWithin(available: number, budget: number, take: (length: number) => string): number {
-  let length = Math.max(0, Math.min(available, Math.floor(budget * MAX_CHARACTERS_IN_TOKEN)));
-  for (;;) {
-    const tokens = tokensOf(take(length));
-    if (tokens <= budget || length === 0) return length;
-    length = Math.max(0, Math.floor(length * Math.min(0.97, budget / tokens)));
-  }
 }
 
 function splitsCharacter(text: string, place: number): boolean {

@@ -2,11 +2,11 @@ import type { ModelMessage } from "ai";
 import { ANSWER_TOKENS } from "../../kernel/answer-budget";
 import { estimateTokens } from "../../kernel/tokens";
 import type { ToolDescription } from "../../kernel/tool";
-import type { ChatHost } from "../agents/plugin";
+import { type ChatHost, userText } from "../agents/plugin";
 import type { Request } from "./answer";
 import { ContextSize } from "./context-size";
 import { type Exchange, exchangesOf } from "./exchanges";
-import { alternating, type Reader, toMessages, userText } from "./history";
+import { alternating, type Reader, toMessages } from "./history";
 import { summaryMemo } from "./memo";
 import { offeredTools } from "./offered-tools";
 import { shortened } from "./shortened";
@@ -67,15 +67,8 @@ export class Conversation {
   }
 
   async draft(catalog: ToolDescription[]): Promise<Draft> {
-    const { timeline, directory } = this.host;
-    const exchanges = exchangesOf(timeline.items);
-    const system = instructionsFor(directory);
-    const offered = offeredTools(catalog, exchanges, {
-      room: this.size.forRequest * LOADED_TOOLS_SHARE,
-      takesAnySchema: this.reader.quirks.takesAnySchema,
-    });
-    const fixedTokens = estimateTokens(system) + offered.tokens;
-    const room = Math.max(SMALLEST_ROOM, this.size.forRequest - fixedTokens);
+    const exchanges = exchangesOf(this.host.timeline.items);
+    const { system, tools, fixedTokens, room } = this.#frameFor(exchanges, catalog);
     const task = exchanges[1]?.kind === "summary" ? exchanges[0] : undefined;
     const allowance = (exchange: Exchange): number => {
       const shares = { user: exchange === task ? SHARES.task : SHARES.message, reply: SHARES.results };
@@ -88,7 +81,7 @@ export class Conversation {
     const latest = exchanges.at(-1);
     const said = latest?.kind === "user" ? userText(latest.item) : "";
     return {
-      request: { system, messages: alternating(messages.flat()), tools: offered.tools },
+      request: { system, messages: alternating(messages.flat()), tools },
       tokens: costs.reduce((sum, { tokens }) => sum + tokens, fixedTokens),
       hasImages: sizes.some(({ images }) => images > 0),
       room,
@@ -99,7 +92,8 @@ export class Conversation {
 
   async resultTokens(catalog: ToolDescription[], signal: AbortSignal): Promise<number> {
     await this.size.confirm(signal);
-    return Math.min(ANSWER_TOKENS, (await this.draft(catalog)).room * SHARES.results);
+    const { room } = this.#frameFor(exchangesOf(this.host.timeline.items), catalog);
+    return Math.min(ANSWER_TOKENS, room * SHARES.results);
   }
 
   noteCount({ tokens }: Draft, counted = 0): void {
@@ -127,6 +121,20 @@ export class Conversation {
     timeline.add({ kind: "notice", text, summary, memo: summaryMemo(keptFrom) });
     this.#uncounted = 0;
     return true;
+  }
+
+  /** The instructions and the tools, and the room that they leave. */
+  #frameFor(
+    exchanges: Exchange[],
+    catalog: ToolDescription[],
+  ): Pick<Request, "system" | "tools"> & { fixedTokens: number; room: number } {
+    const system = instructionsFor(this.host.directory);
+    const { tools, tokens } = offeredTools(catalog, exchanges, {
+      room: this.size.forRequest * LOADED_TOOLS_SHARE,
+      takesAnySchema: this.reader.quirks.takesAnySchema,
+    });
+    const fixedTokens = estimateTokens(system) + tokens;
+    return { system, tools, fixedTokens, room: Math.max(SMALLEST_ROOM, this.size.forRequest - fixedTokens) };
   }
 
   #overflows({ tokens }: Draft): boolean {

@@ -1,11 +1,12 @@
 /** The conversation as one model takes it. */
 import type { AssistantContent, ImagePart, ModelMessage, TextPart, ToolResultPart } from "ai";
-import type { TimelineItem } from "../agents/plugin";
+import { isObject } from "../../../shared/json";
+import { type TimelineItem, userText } from "../agents/plugin";
 import { type Call, callsOf, type Model } from "./answer";
 import type { Exchange, Reply, Result } from "./exchanges";
 import { authorOf } from "./memo";
 import { speaksOpenAi } from "./model";
-import { type Image, IMAGE_MARK, isObject } from "./results";
+import { type Image, IMAGE_MARK } from "./results";
 import { shortened } from "./shortened";
 
 const IMAGE_LEFT_OUT = "(An image was left out here. You cannot see it.)";
@@ -56,10 +57,6 @@ export function alternating(messages: ModelMessage[]): ModelMessage[] {
     joined[joined.length - 1] = { ...last, ...message, content: parts } as ModelMessage;
   }
   return joined;
-}
-
-export function userText({ text = "", mentions = [] }: TimelineItem): string {
-  return [text, ...mentions.map((path) => `(Mentioned file: ${path})`)].join("\n");
 }
 
 async function userParts(

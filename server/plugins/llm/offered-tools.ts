@@ -1,6 +1,7 @@
 /** Which tools a request describes. Any other can still be called by its name. */
 import { jsonSchema, type JSONSchema7, tool, type ToolSet } from "ai";
 import { z } from "zod";
+import { isObject } from "../../../shared/json";
 import { clipped } from "../../../shared/clipped";
 import { briefInput } from "../../kernel/brief-schemas";
 import { estimateTokens } from "../../kernel/tokens";
@@ -9,7 +10,6 @@ import { callsOf } from "./answer";
 import type { Exchange } from "./exchanges";
 import { foundNames, groupsOf } from "./find-tools";
 import { OWN_TOOLS } from "./own-tools";
-import { isObject } from "./results";
 
 /** Always offered, with the fields that most calls need. `find_tools` loads the whole of one. */
 const CORE = new Map([

@@ -1,5 +1,6 @@
 /** As much of a file or a directory as fits a number of tokens, with the totals and the call for the rest. */
 import { estimateTokens } from "../../kernel/tokens";
+import { countLines } from "../../output/pages";
 import { linesOf } from "../agents/plugin";
 import { startWithin } from "./shortened";
 
@@ -59,8 +60,4 @@ function pageOf(text: string, path: string, tokens: number): string {
     Math.max(SMALLEST_PAGE_TOKENS, tokens - NOTE_TOKENS - estimateTokens(path)),
   );
   return start === text ? text : start.slice(0, start.lastIndexOf("\n") + 1) || start;
-}
-
-function countLines(text: string): number {
-  return text === "" ? 0 : text.split("\n").length - Number(text.endsWith("\n"));
 }

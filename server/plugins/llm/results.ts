@@ -1,3 +1,5 @@
+import { isObject } from "../../../shared/json";
+
 /** A tool's output as a model takes it. */
 export interface Image {
   mime_type: string;
@@ -15,10 +17,6 @@ const MAX_IMAGES = 4;
 const BLOCK_TYPES = new Set<unknown>(["text", "image", "audio", "resource", "resource_link"]);
 
 type Fields = Record<string, unknown>;
-
-export function isObject(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /** JSON, but for a `content` field of MCP blocks, whose binary data never goes into the text. */
 export function readOutput(output: unknown): { output: string; images: Image[] } {

@@ -1,9 +1,7 @@
-import { estimateTokens } from "../../kernel/tokens";
+import { estimateTokens, longestWithin } from "../../kernel/tokens";
 
 /** A token is at least a byte. */
 const MOST_TOKENS_A_CHARACTER = 3;
-/** Nor is a token longer than this, other than in odd text. */
-const MOST_CHARACTERS_A_TOKEN = 16;
 const GAP = "\n… (the middle is left out, to fit the model's context) …\n";
 
 /** The longest start of `text`, or near it, within a number of tokens. It does not end inside a character. */
@@ -23,11 +21,5 @@ export function shortened(text: string, tokens: number): string {
 
 function within(text: string, tokens: number, take: (length: number) => string): string {
   if (text.length * MOST_TOKENS_A_CHARACTER <= tokens) return text;
-  let length = Math.min(text.length, Math.floor(tokens * MOST_CHARACTERS_A_TOKEN));
-  while (length > 0) {
-    const cost = estimateTokens(take(length));
-    if (cost <= tokens) return take(length);
-    length = Math.floor(length * Math.min(0.95, tokens / cost));
-  }
-  return "";
+  return take(longestWithin(text.length, tokens, (length) => estimateTokens(take(length))));
 }

@@ -1,9 +1,9 @@
 import { estimateTokens } from "../../kernel/tokens";
+import { userText } from "../agents/plugin";
 import { ask, callsOf, type Model, textOf } from "./answer";
 import type { ContextSize } from "./context-size";
 import type { Exchange } from "./exchanges";
 import { ModelFailure } from "./failures";
-import { userText } from "./history";
 import { shortened, startWithin } from "./shortened";
 
 const CALL_TOKENS = 150;

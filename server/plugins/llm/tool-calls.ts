@@ -1,3 +1,4 @@
+import { isObject } from "../../../shared/json";
 import { clipped } from "../../../shared/clipped";
 import type { Dispatcher } from "../../kernel/dispatcher";
 import { messageOf, PortholeError } from "../../kernel/errors";
@@ -5,7 +6,7 @@ import type { ToolDescription } from "../../kernel/tool";
 import type { ApprovalContent } from "../approvals/plugin";
 import type { Call } from "./answer";
 import { type Outcome, OWN_TOOLS, planInput, type Workplace } from "./own-tools";
-import { type Image, isObject, readOutput } from "./results";
+import { type Image, readOutput } from "./results";
 
 const MAX_RESULT_LENGTH = 60_000;
 

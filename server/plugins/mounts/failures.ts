@@ -9,9 +9,9 @@ import {
   SseError,
 } from "@modelcontextprotocol/client";
 import { TimeoutError } from "p-timeout";
+import { isObject } from "../../../shared/json";
 import { clipped } from "../../../shared/clipped";
 import { messageOf } from "../../kernel/errors";
-import { isObject } from "./json";
 import { DROPPED_CODE } from "./open-requests";
 import { readMessage } from "./repair";
 import type { Secrets } from "./secrets";

@@ -3,7 +3,8 @@
  * What is made of an odd schema here may allow more than it did. The mounted server still checks its own input.
  */
 import { isDeepStrictEqual } from "node:util";
-import { isObject, type JsonObject, mapValues } from "./json";
+import { isObject, type JsonObject } from "../../../shared/json";
+import { mapValues } from "./json";
 
 const COMBINERS = ["allOf", "anyOf", "oneOf"];
 const NOT_AT_THE_TOP = new Set([...COMBINERS, "$ref", "enum", "const", "not", "required"]);

@@ -1,8 +1,4 @@
-export type JsonObject = Record<string, unknown>;
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
+import { isObject } from "../../../shared/json";
 
 /** Many programs write a null for a field that they mean to leave out. Lists are left as they are. */
 export function withoutNulls(value: unknown, depth = 3): unknown {

@@ -1,7 +1,8 @@
 /** The SDK refuses a whole message for one odd field. This mends what is plainly meant, before the SDK sees it. */
 import { isSpecType } from "@modelcontextprotocol/client";
+import { isObject, type JsonObject } from "../../../shared/json";
 import { objectSchema } from "./input-schema";
-import { isObject, type JsonObject, withoutNulls } from "./json";
+import { withoutNulls } from "./json";
 
 const INTERNAL_ERROR = -32_603;
 

@@ -1,8 +1,10 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { unescape } from "node:querystring";
+import { literalPattern } from "../../../shared/pattern-signs";
+import { isObject, type JsonObject } from "../../../shared/json";
 import { MASK, maskSecrets } from "../../access/secret-values";
-import { isObject, type JsonObject, mapValues } from "./json";
+import { mapValues } from "./json";
 
 // Shorter values, such as "1" or "on", would be found everywhere.
 const MIN_VARIABLE_LENGTH = 4;
@@ -83,7 +85,7 @@ function isOrdinary(value: string): boolean {
 
 /** A short value counts only as a whole word, so that "info" is not found in "information". */
 function patternOf(value: string): string {
-  const escaped = value.replaceAll(/[$()*+.?[\\\]^{|}]/g, "\\$&");
+  const escaped = literalPattern(value);
   return /^[a-z]+$/.test(value) && value.length < MIN_SETTING_LENGTH
     ? `(?<![a-z])${escaped}(?![a-z])`
     : escaped;

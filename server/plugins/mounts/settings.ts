@@ -1,11 +1,12 @@
 import { z } from "zod";
+import { isObject } from "../../../shared/json";
 import { warningOfUnreadKeys } from "../../../shared/unread-mount-keys";
 import { messageOf } from "../../kernel/errors";
 import type { Settings } from "../../kernel/settings";
 import { validate } from "../../kernel/validate";
 import { argumentsSetting, programText, variablesSetting } from "../../store/command-settings";
 import { optional } from "../../store/optional-settings";
-import { isObject, withoutNulls } from "./json";
+import { withoutNulls } from "./json";
 
 export const MCP_TRANSPORTS = ["stdio", "http", "sse"] as const;
 

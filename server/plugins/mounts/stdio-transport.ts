@@ -4,10 +4,10 @@ import { setTimeout } from "node:timers/promises";
 import { type JSONRPCMessage, serializeMessage, type Transport } from "@modelcontextprotocol/client";
 import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
 import pTimeout from "p-timeout";
+import { isObject } from "../../../shared/json";
 import { newId } from "../../kernel/ids";
 import { RUN_TAG } from "../../system/marks";
 import { endTagged } from "../../system/sweep";
-import { isObject } from "./json";
 import { linesOf } from "./lines";
 import { readMessage } from "./repair";
 

@@ -1,7 +1,8 @@
+import { literalPattern } from "../../../shared/pattern-signs";
 import { NEWLINE } from "../../output/boundaries";
 import { printedStretches, STYLE } from "../../output/text";
 import type { Piece } from "./pieces";
-import { escaped, type Query, toRegExp } from "./query";
+import { type Query, toRegExp } from "./query";
 
 const MIN_LITERAL_LENGTH = 3;
 const MAX_WORDS = 4;
@@ -34,7 +35,7 @@ export class Prefilter {
     const characters = Array.from(literal);
     const hasSimpleCase = !query.ignore_case || characters.every((character) => character < "\x80");
     if (literal && hasSimpleCase && !HAS_NO_BYTES.test(literal)) {
-      const parts = characters.map((character) => escaped(Buffer.from(character).toString("latin1")));
+      const parts = characters.map((character) => literalPattern(Buffer.from(character).toString("latin1")));
       const flags = query.ignore_case ? "gi" : "g";
       this.#inBytes = {
         plain: new RegExp(parts.join(""), flags),
@@ -99,7 +100,7 @@ export class Prefilter {
  * starts with its end, ends with its start, or lies inside it.
  */
 function traceOf(word: string): string {
-  const letters = Array.from(word, escaped).slice(0, MAX_WORD_LENGTH);
+  const letters = Array.from(word, literalPattern).slice(0, MAX_WORD_LENGTH);
   const starts = letters.map((_, index) => letters.slice(0, index + 1).join(""));
   const ends = letters.map((_, index) => letters.slice(index).join(""));
   const inside = `[${letters.join("").replaceAll("-", "\\-")}]+$`;

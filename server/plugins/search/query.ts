@@ -1,3 +1,5 @@
+import { literalPattern } from "../../../shared/pattern-signs";
+
 export interface Query {
   query: string;
   regex: boolean;
@@ -5,9 +7,5 @@ export interface Query {
 }
 
 export function toRegExp({ query, regex, ignore_case }: Query, flags = ""): RegExp {
-  return new RegExp(regex ? query : escaped(query), flags + (ignore_case ? "i" : ""));
-}
-
-export function escaped(text: string): string {
-  return text.replaceAll(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return new RegExp(regex ? query : literalPattern(query), flags + (ignore_case ? "i" : ""));
 }

@@ -1,10 +1,11 @@
 /** Tells what each process of a VS Code is for. It reads their arguments, and passes none of them on. */
 import { readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { isObject } from "../../../shared/json";
 import type { Output } from "../../../companion/protocol/messages";
 import { isSameProcess, processTable } from "../../system/process-table";
 import type { Member, Purpose } from "../ides/plugin";
-import { CommandLine, type Instance, isObject, parseJson, recogniseInstance } from "../vscode/plugin";
+import { CommandLine, type Instance, parseJson, recogniseInstance } from "../vscode/plugin";
 import { hostsWithoutClient } from "./health-connections";
 import type { Host } from "./host";
 

@@ -13,6 +13,7 @@ import {
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
+import { isObject } from "../../../shared/json";
 import {
   ATTACHMENT_FILE,
   attachmentIn,
@@ -21,7 +22,7 @@ import {
 } from "../../../companion/protocol/places";
 import { messageOf, PortholeError } from "../../kernel/errors";
 import { COMPANION_PATH, VERSION } from "../../store/installation";
-import { idOf, isObject, parseJson } from "../vscode/plugin";
+import { idOf, parseJson } from "../vscode/plugin";
 
 const FOLDER = `${COMPANION_ID}-${VERSION}`;
 /** The extensions of the default profile. A running editor watches it. */

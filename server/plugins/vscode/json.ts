@@ -1,11 +1,6 @@
 import { parse, type ParseError, printParseErrorCode } from "jsonc-parser";
+import { isObject, type JsonObject } from "../../../shared/json";
 import type { Disk } from "../explorer/plugin";
-
-export type JsonObject = Record<string, unknown>;
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 export function textOf(value: unknown): string | undefined {
   return typeof value === "string" && value.trim() !== "" ? value.trim() : undefined;

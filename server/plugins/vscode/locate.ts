@@ -1,6 +1,7 @@
 import { basename, dirname, join } from "node:path";
+import { isObject } from "../../../shared/json";
 import type { Disk, IdeLocation } from "../explorer/plugin";
-import { isObject, peekObject } from "./json";
+import { peekObject } from "./json";
 import { type Product, productAt } from "./product";
 
 const PROGRAMS = ["code", "code-insiders", "code-oss", "codium", "cursor", "windsurf", "code-server"];

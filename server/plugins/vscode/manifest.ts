@@ -1,7 +1,8 @@
 import { basename, join } from "node:path";
+import { isObject, type JsonObject } from "../../../shared/json";
 import { messageOf } from "../../kernel/errors";
 import type { DependencyModel, ExtensionModel, PluginModel, PointModel, Scan } from "../explorer/plugin";
-import { isObject, type JsonObject, parseJson, textOf } from "./json";
+import { parseJson, textOf } from "./json";
 
 const MANIFEST = "package.json";
 const MESSAGES = "package.nls.json";

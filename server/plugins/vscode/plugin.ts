@@ -6,7 +6,7 @@ import { discover, recognise } from "./locate";
 import { runningInstalls } from "./running";
 
 export { CommandLine } from "./command-line";
-export { idOf, isObject, parseJson } from "./json";
+export { idOf, parseJson } from "./json";
 export { pluginFrom, pointsUsedBy } from "./manifest";
 export { type Instance, recogniseInstance } from "./running";
 

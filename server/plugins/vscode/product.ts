@@ -1,6 +1,7 @@
 import { basename, dirname, join } from "node:path";
+import type { JsonObject } from "../../../shared/json";
 import type { Disk, IdeLocation, UserFolders } from "../explorer/plugin";
-import { type JsonObject, peekObject, textOf } from "./json";
+import { peekObject, textOf } from "./json";
 
 /** An install: the folder that holds product.json and the built-in extensions. */
 export interface Product extends IdeLocation {

@@ -1,8 +1,9 @@
 import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { isObject } from "../../../shared/json";
 import { messageOf } from "../../kernel/errors";
 import type { Disk } from "../explorer/plugin";
-import { idOf, isObject, parseJson, textOf } from "./json";
+import { idOf, parseJson, textOf } from "./json";
 
 /** The folders of the default profile's extensions. Undefined if there is no usable list. */
 export async function listedFolders(

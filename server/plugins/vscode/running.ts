@@ -4,11 +4,12 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { LRUCache } from "lru-cache";
 import { parse as parseYaml } from "yaml";
+import { isObject, type JsonObject } from "../../../shared/json";
 import { realOrSame } from "../../system/paths";
 import { HAS_PROC, type ProcessEntry, type ProcessIdentity, processTable } from "../../system/process-table";
 import { Disk, type IdeLocation, type UserFolders } from "../explorer/plugin";
 import { CommandLine } from "./command-line";
-import { isObject, type JsonObject, peekObject, textOf } from "./json";
+import { peekObject, textOf } from "./json";
 import { productAt } from "./product";
 
 /** With one of these, the program does one job and ends. */
