@@ -9,8 +9,9 @@ import { LogWriter } from "../../server/output/log-writer";
 import { renderText } from "../../server/output/text";
 import { Matcher } from "../../server/plugins/search/matcher";
 import { PIECE_BYTES } from "../../server/plugins/search/pieces";
-import { escaped, toRegExp } from "../../server/plugins/search/query";
+import { toRegExp } from "../../server/plugins/search/query";
 import { scanLog } from "../../server/plugins/search/scan";
+import { literalPattern } from "../../shared/pattern-signs";
 
 const SEED = 20_270_101;
 const BLOCK_BYTES = 1024 * 1024;
@@ -147,8 +148,8 @@ function queriesFor(text: string, cut: number) {
     { query: text },
     { query: part },
     { query: otherCase, ignore_case: true },
-    { query: `^${escaped(text)}$`, regex: true },
-    { query: `(${escaped(otherCase)}|never)`, regex: true, ignore_case: true },
+    { query: `^${literalPattern(text)}$`, regex: true },
+    { query: `(${literalPattern(otherCase)}|never)`, regex: true, ignore_case: true },
   ];
 }
 
