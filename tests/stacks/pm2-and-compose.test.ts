@@ -148,14 +148,19 @@ echo "$@" >> log; while :; do /bin/sleep 0.02; done`;
   });
 
   test("takes a new value in .env as an edit, but not a comment or a new order", async () => {
-    await using stack = withDocker("/bin/sleep 300", { "compose.yaml": COMPOSE, ".env": "A=1\nB=2" });
+    const files = { "compose.yaml": COMPOSE, ".env": "A=1\nB=2" };
+    await using stack = withDocker("echo started >> log; exec /bin/sleep 300", files);
+    // A stop that comes before Docker has started misses it, and waits out the whole grace.
+    const untilStarts = (count: number) => eventually(() => expect(stack.lines("log")).toHaveLength(count));
     await stack.up({ ...stack.input, wait: true });
+    await untilStarts(1);
     stack.write(".env", "# Ports\r\nB=2\r\nA=1\r\n");
     expect(await stack.status()).toMatchObject({ pending: false, warnings: [] });
     stack.write(".env", "A=1\nB=3");
     expect(await stack.changes()).toEqual({ compose: "restart" });
     writeFileSync(join(stack.directory, ".env"), "B=caf\u00e9", "latin1");
     expect(await stack.apply()).toMatchObject({ pending: false });
+    await untilStarts(2);
   });
 
   test("names the files that Docker would not find by itself", async () => {
