@@ -16,6 +16,7 @@ import { busyDashboard, openRun } from "./workloads/dashboard";
 import { dependentStart } from "./workloads/dependent-start";
 import { explorer } from "./workloads/explorer";
 import { explorerFilter } from "./workloads/explorer-filter";
+import { farKeys, farLog, farMoves, farVisit } from "./workloads/far-away";
 import { fleetHosts, fleetRelay } from "./workloads/fleet";
 import { inspector } from "./workloads/inspector";
 import { keyEcho } from "./workloads/key-echo";
@@ -48,6 +49,10 @@ const WORKLOADS = [
   pastRuns,
   openRun,
   busyDashboard,
+  farVisit,
+  farMoves,
+  farKeys,
+  farLog,
   scaling,
   stalledViewer,
   manyViewers,

@@ -1,6 +1,8 @@
+import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { join as joinWords } from "shlex";
+import { ROOT } from "../lib/steps.mjs";
 import { MB } from "./workload";
 
 /** As a terminal delivers it, with a carriage return added. */
@@ -29,4 +31,16 @@ export function createPayload(
   const file = join(directory, `${style}.txt`);
   writeFileSync(file, `${lines.join("\n")}\n`);
   return { file, command: joinWords(["cat", file]), expected: Buffer.from(`${lines.join("\r\n")}\r\n`) };
+}
+
+/** What npm and the compiler print for this project, over and over. A repeat is too far back for a compressor to see. */
+export function createBuildLog(directory: string, megabytes: number): Payload {
+  const build = "npm ci --dry-run --ignore-scripts --loglevel=silly; npx tsc --noCheck --explainFiles";
+  const { stdout } = spawnSync("sh", ["-c", `{ ${build}; } 2>&1`], { cwd: ROOT, maxBuffer: 100 * MB });
+  if (stdout.length < MB / 2) throw new Error(`The build printed too little: ${stdout.toString()}`);
+  const log = Buffer.alloc(megabytes * MB, stdout);
+  const file = join(directory, "build.log");
+  writeFileSync(file, log);
+  const expected = Buffer.from(log.toString("latin1").replaceAll("\n", "\r\n"), "latin1");
+  return { command: joinWords(["cat", file]), expected };
 }

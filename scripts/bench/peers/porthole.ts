@@ -8,11 +8,13 @@ import type { Contender, Peer } from "../comparison";
 import { timeCall } from "../timed-call";
 import type { Bench } from "../workload";
 import type { Launcher, Recorder } from "./process-manager";
-import { type OnOutput, TERMINAL_SIZE, type WebTerminal, type WebTerminalPeer } from "./web-terminal";
+import { type OnOutput, type Route, TERMINAL_SIZE, type WebTerminal, type WebTerminalPeer } from "./web-terminal";
 
 export interface Started extends Contender {
   server: Porthole;
 }
+
+type Door = Pick<Porthole, "url" | "token">;
 
 /** Its pids are the server's and the runner's. */
 export async function startPorthole(bench: Bench, server = new Porthole()): Promise<Started> {
@@ -22,13 +24,17 @@ export async function startPorthole(bench: Bench, server = new Porthole()): Prom
   return { name: "Porthole", pids: [server.server?.pid, Number(runnerPid)], server };
 }
 
-export const portholeTerminal: WebTerminalPeer = {
+/** Without a route, its viewers connect directly. */
+export const portholeTerminalBy = (route?: Route): WebTerminalPeer => ({
   name: "Porthole",
   async start(bench, command) {
     const { server, pids } = await startPorthole(bench);
-    return { ...terminalOn(server, command), pids };
+    const url = (await route?.(bench, server.url)) ?? server.url;
+    return { ...terminalOn(server, command, { server: { url, token: server.token }, query: "" }), pids };
   },
-};
+});
+
+export const portholeTerminal = portholeTerminalBy();
 
 export const portholeManager: Peer<Launcher & Recorder> = {
   name: "Porthole",
@@ -53,7 +59,7 @@ export const portholeManager: Peer<Launcher & Recorder> = {
 };
 
 /** `way` is where the viewer connects, which may be a hub. */
-export function terminalOn(server: Porthole, command: string, way = { server, query: "" }): WebTerminal {
+export function terminalOn(server: Porthole, command: string, way: { server: Door; query: string } = { server, query: "" }): WebTerminal {
   return {
     name: "Porthole",
     pids: [],
@@ -83,7 +89,7 @@ export function terminalOn(server: Porthole, command: string, way = { server, qu
 }
 
 /** A viewer that is owed every byte, and so is never skipped ahead. */
-export function streamOf(server: Porthole, processId: string, query = ""): WebSocket {
+export function streamOf(server: Door, processId: string, query = ""): WebSocket {
   return new WebSocket(`${server.url}/stream?process=${processId}&offset=0&${query}`, {
     headers: { authorization: `Bearer ${server.token}` },
   });

@@ -2,39 +2,52 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { WebSocket } from "ws";
+import type { Contender } from "../comparison";
+import type { Bench } from "../workload";
 import { condaProgram, ownProcess } from "./programs";
-import { TERMINAL_SIZE, type WebTerminalPeer } from "./web-terminal";
+import { type Route, TERMINAL_SIZE, type WebTerminalPeer } from "./web-terminal";
 
 /** The first character of a frame that carries input or output. */
 const DATA = "0";
 
-export const ttyd: WebTerminalPeer = {
+export async function startTtyd(
+  bench: Bench,
+  flags: string[],
+  command: string,
+): Promise<Contender & { url: string }> {
+  const program = condaProgram("ttyd");
+  const version = /\d[\d.]+/.exec(execFileSync(program, ["--version"], { encoding: "utf8" }))?.[0];
+  const server = spawn(program, ["--interface", "127.0.0.1", "--port", "0", ...flags, "bash", "-c", command], {
+    stdio: ["ignore", "ignore", "pipe"],
+  });
+  ownProcess(bench, server);
+  const port = await new Promise<string>((resolve, reject) => {
+    createInterface({ input: server.stderr }).on("line", (line) => {
+      const announced = /Listening on port: (\d+)/.exec(line)?.[1];
+      if (announced) resolve(announced);
+    });
+    server.once("exit", () => reject(new Error("ttyd ended before it listened.")));
+  });
+  return { name: `ttyd ${version}`, pids: [server.pid], url: `http://127.0.0.1:${port}` };
+}
+
+/** Without a route, its viewers connect directly. */
+export const ttydBy = (route?: Route): WebTerminalPeer => ({
   name: "ttyd",
   async start(bench, command) {
-    const program = condaProgram("ttyd");
-    const version = /\d[\d.]+/.exec(execFileSync(program, ["--version"], { encoding: "utf8" }))?.[0];
     // It serves a shell, so other users of this machine are kept out.
     const credential = `bench:${crypto.randomUUID()}`;
     const token = btoa(credential);
-    const flags = ["--interface", "127.0.0.1", "--port", "0", "--writable", "--credential", credential];
-    const server = spawn(program, [...flags, "bash", "-c", command], { stdio: ["ignore", "ignore", "pipe"] });
-    ownProcess(bench, server);
-    const port = await new Promise<string>((resolve, reject) => {
-      createInterface({ input: server.stderr }).on("line", (line) => {
-        const announced = /Listening on port: (\d+)/.exec(line)?.[1];
-        if (announced) resolve(announced);
-      });
-      server.once("exit", () => reject(new Error("ttyd ended before it listened.")));
-    });
+    const { url, ...contender } = await startTtyd(bench, ["--writable", "--credential", credential], command);
+    const address = (await route?.(bench, url)) ?? url;
 
     return {
-      name: `ttyd ${version}`,
-      pids: [server.pid],
+      ...contender,
       async open(onOutput) {
-        const socket = new WebSocket(`ws://127.0.0.1:${port}/ws`, "tty", {
+        const socket = new WebSocket(`${address}/ws`, "tty", {
           headers: { authorization: `Basic ${token}` },
-          // Compression only slows it down on loopback, and Porthole has none.
-          perMessageDeflate: false,
+          // On loopback compression only slows it down, and Porthole turns its own off there.
+          perMessageDeflate: route !== undefined,
         });
         socket.on("message", (frame: Buffer) => {
           if (frame[0] === DATA.charCodeAt(0)) onOutput(frame.subarray(1));
@@ -50,4 +63,6 @@ export const ttyd: WebTerminalPeer = {
       },
     };
   },
-};
+});
+
+export const ttyd = ttydBy();

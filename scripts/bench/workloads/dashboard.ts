@@ -1,7 +1,7 @@
 import type { Page } from "@playwright/test";
-import { launchChromium } from "../../../tests/support/chromium";
 import { Porthole } from "../../../tests/support/porthole";
 import { judge } from "../comparison";
+import { launchBrowser, VIEWPORT, watchFor } from "../painting";
 import { createPayload } from "../payload";
 import { launchMany } from "../runs";
 import { interleave, median, summarise } from "../statistics";
@@ -12,19 +12,7 @@ const WATCH_MS = 3000;
 /** Ctrl-C can cut the output just after an ESC. With the echo's `^` that hides all text until the next sequence. */
 const ON_INTERRUPT = String.raw`printf "\033[m\nINTERRUPTED\n"; exec sleep 3600`;
 
-// These run in the page, and are text because tsx adds calls of its own to compiled functions.
-
-/** Milliseconds from the next event of a type until the frame that shows a text in the terminal is painted. */
-const watchFor = (eventType: string, text: string): string => `window.painted = new Promise((resolve) => {
-  addEventListener("${eventType}", ({ timeStamp }) => {
-    const look = () => {
-      if (!document.querySelector(".xterm-rows")?.textContent.includes(${JSON.stringify(text)})) requestAnimationFrame(look);
-      else setTimeout(() => resolve(performance.now() - timeStamp));
-    };
-    requestAnimationFrame(look);
-  }, { once: true, capture: true });
-}); undefined`;
-
+// This runs in the page, and is text because tsx adds calls of its own to compiled functions.
 const WATCH_FRAMES = `new Promise((resolve) => {
   const seen = { frames: 0, longestTaskMs: 0 };
   new PerformanceObserver((list) => {
@@ -114,9 +102,8 @@ export const busyDashboard: Workload = {
 };
 
 async function openDashboard(bench: Bench, server: Porthole): Promise<Page> {
-  // Without WebGL the terminal draws its text into the DOM, where it can be read. There is no GPU in any case.
-  const browser = bench.own(await launchChromium(["--disable-3d-apis"]));
-  const page = await browser.newPage({ baseURL: server.url, viewport: { width: 1440, height: 900 } });
+  const browser = await launchBrowser(bench);
+  const page = await browser.newPage({ baseURL: server.url, viewport: VIEWPORT });
   await page.goto(`/login?token=${server.token}`);
   return page;
 }
