@@ -82,7 +82,8 @@ export class Follower {
       fields.flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]])),
     );
     const [url, options] = this.api.socketTo(`/stream?${query.toString()}`);
-    const socket = new WebSocket(url, options);
+    // Only output is compressed. Input may be a large file from this very box.
+    const socket = new WebSocket(url, { ...options, perMessageDeflate: { threshold: Infinity } });
     this.#stream = "stdout";
 
     return new Promise((resolve, reject) => {

@@ -1,4 +1,6 @@
+import type { ServerResponse } from "node:http";
 import type { Caller } from "../kernel/caller";
+import { compressAnswer } from "../kernel/compression";
 import type { Dispatcher } from "../kernel/dispatcher";
 import type { CallContext, ToolDescription } from "../kernel/tool";
 import { type Delivery, Workload } from "./workload";
@@ -24,6 +26,12 @@ export class Calls {
     return this.workloadOf(context.caller).run(isRead, context, () =>
       this.dispatcher.call(name, input, { ...context, signal }),
     );
+  }
+
+  /** Has the tool's answer compressed, where that is safe. A batch is no tool's name, and so never is. */
+  compressAnswerOf(name: string, response: ServerResponse): void {
+    const tool = this.dispatcher.tools().find((one) => one.name === name);
+    if (tool?.compressible) compressAnswer(response);
   }
 
   describeTools(context: DoorContext, toolsets?: string): Promise<ToolDescription[]> {

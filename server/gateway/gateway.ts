@@ -57,6 +57,11 @@ export interface GatewayParts {
 /** The one way in. A route is reached only after the Host, the Origin and the credential have passed. */
 export class Gateway {
   readonly #sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_FRAME_BYTES });
+  readonly #compressedSockets = new WebSocketServer({
+    ...this.#sockets.options,
+    // With a context that outlived its message, the length of a later one would tell what an earlier one held.
+    perMessageDeflate: { serverNoContextTakeover: true, clientNoContextTakeover: true },
+  });
 
   constructor(private readonly parts: GatewayParts) {}
 
@@ -79,7 +84,7 @@ export class Gateway {
   }
 
   closeSockets(): void {
-    for (const socket of this.#sockets.clients)
+    for (const socket of [...this.#sockets.clients, ...this.#compressedSockets.clients])
       closeSoon(socket, CLOSE_CODE.goingAway, "The server is stopping.");
   }
 
@@ -143,7 +148,8 @@ export class Gateway {
     const handler = await route.accept({ request, url, params: {}, context: { ...context, door: "stream" } });
     if (context.signal.aborted) return void socket.destroy();
 
-    this.#sockets.handleUpgrade(request, socket, head, (webSocket) => {
+    const sockets = route.compressible ? this.#compressedSockets : this.#sockets;
+    sockets.handleUpgrade(request, socket, head, (webSocket) => {
       void this.#converse(webSocket, handler, context.signal);
     });
   }

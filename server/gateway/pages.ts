@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { join } from "node:path";
 import type { Duplex } from "node:stream";
 import sirv from "sirv";
+import { compressAnswer } from "../kernel/compression";
 import { PortholeError } from "../kernel/errors";
 
 /** The dashboard's files. They hold no data, but a stranger is shown only the sign-in page. */
@@ -32,14 +33,16 @@ export function exportedPages(root: string): Pages {
   if (!existsSync(root)) {
     throw new PortholeError("unavailable", "The dashboard has not been built. Run `npm run build`.");
   }
-  const pages = new Map<string, Page>();
-  for (const file of readdirSync(root).filter((name) => name.endsWith(".html"))) {
-    pages.set(`/${file.slice(0, -".html".length)}`, loadPage(join(root, file)));
-  }
+  // Read at each request: a page from before a rebuild would name files that are gone.
+  const fileOf = (path: string): string => join(root, `${path}.html`);
+  const isPage = (path: string): boolean => /^\/[\w-]+$/.test(path) && existsSync(fileOf(path));
   const assets = sirv(root, {
     // Looks at the disk for each request. With a list made at start, a file that a rebuild has removed ends the process.
     dev: true,
     etag: true,
+    // The build leaves a compressed copy beside each file.
+    brotli: true,
+    gzip: true,
     extensions: [],
     setHeaders: (response, path) => {
       const named = path.startsWith("/_next/static/");
@@ -50,19 +53,21 @@ export function exportedPages(root: string): Pages {
   return {
     serve(request, url, response, signedIn) {
       const path = url.pathname.replace(/(\.html|\/)$/, "");
-      const send = (status: number, name: string): void => sendPage(response, status, pages.get(name), url);
+      const send = (status: number, name: string): void =>
+        sendPage(response, status, loadPage(fileOf(name)), url);
       const sendIfSignedIn = (status: number, name: string): void =>
         signedIn ? send(status, name) : send(401, SIGN_IN_PAGE);
 
       if (OPEN_PAGES.includes(path)) send(200, path);
-      else if (pages.has(path)) sendIfSignedIn(200, path);
+      else if (isPage(path)) sendIfSignedIn(200, path);
       else assets(request, response, () => sendIfSignedIn(404, "/404"));
     },
   };
 }
 
 function loadPage(file: string): Page {
-  const html = readFileSync(file, "utf8");
+  // A rebuild takes the whole folder away for a moment.
+  const html = existsSync(file) ? readFileSync(file, "utf8") : "";
   const inlineScripts = [...html.matchAll(/<script(?![^>]*\ssrc=)[^>]*>([^]*?)<\/script>/g)];
   const scriptHashes = inlineScripts.map(([, code = ""]) =>
     createHash("sha256").update(code).digest("base64"),
@@ -70,8 +75,8 @@ function loadPage(file: string): Page {
   return { html, scriptHashes };
 }
 
-function sendPage(response: ServerResponse, status: number, page: Page | undefined, url: URL): void {
-  const hashes = page?.scriptHashes.map((hash) => `'sha256-${hash}'`) ?? [];
+function sendPage(response: ServerResponse, status: number, page: Page, url: URL): void {
+  const hashes = page.scriptHashes.map((hash) => `'sha256-${hash}'`);
   const policy = [
     "default-src 'self'",
     ["script-src 'self'", ...hashes].join(" "),
@@ -84,10 +89,11 @@ function sendPage(response: ServerResponse, status: number, page: Page | undefin
     "form-action 'self'",
     "frame-ancestors 'none'",
   ];
+  compressAnswer(response);
   response.writeHead(status, {
     "content-type": "text/html; charset=utf-8",
     "content-security-policy": policy.join("; "),
     "cache-control": "no-store",
   });
-  response.end(page?.html);
+  response.end(page.html);
 }

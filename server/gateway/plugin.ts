@@ -42,7 +42,7 @@ export function gatewayPlugin(options: GatewayOptions): Plugin<unknown> {
       const calls = new Calls(dispatcher);
       const router = options.createRouter(calls);
       const arrivals = new Arrivals();
-      for (const route of [...toolRoutes(calls, arrivals), trpcHttpRoute(router)])
+      for (const route of [...toolRoutes(calls, arrivals), trpcHttpRoute(router, calls)])
         context.contribute(httpRoutesPoint, route);
       context.contribute(socketRoutesPoint, trpcSocketRoute(router));
       const cancellations = new McpCancellations();

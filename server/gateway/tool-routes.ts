@@ -1,3 +1,4 @@
+import { compressAnswer } from "../kernel/compression";
 import type { HttpRoute } from "../kernel/points";
 import { sendJson } from "../kernel/replies";
 import type { Arrivals } from "./arrivals";
@@ -13,6 +14,7 @@ export function toolRoutes(calls: Calls, arrivals: Arrivals): HttpRoute[] {
       path: "/api/tools",
       async handle({ url, context }, response) {
         const tools = await calls.describeTools(context, url.searchParams.get("toolsets") || undefined);
+        compressAnswer(response);
         sendJson(response, 200, { tools, toolsets: calls.dispatcher.toolsets() });
       },
     },
@@ -21,6 +23,7 @@ export function toolRoutes(calls: Calls, arrivals: Arrivals): HttpRoute[] {
       path: "/api/tools/:name",
       async handle({ request, params, context }, response) {
         const [name, input] = [params.name ?? "", await readJson(request)];
+        calls.compressAnswerOf(name, response);
         await answerWithProgress(request, response, (onProgress) => {
           const reporting = { ...context, onProgress };
           const once = request.headers["x-request-id"]

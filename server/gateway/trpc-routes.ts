@@ -6,26 +6,28 @@ import { nodeHTTPRequestHandler } from "@trpc/server/adapters/node-http";
 import { getWSConnectionHandler } from "@trpc/server/adapters/ws";
 import { WebSocketServer } from "ws";
 import type { HttpRoute, SocketRoute } from "../kernel/points";
-import type { DoorContext } from "./calls";
+import type { Calls, DoorContext } from "./calls";
 import { MAX_BATCH, MAX_BODY_BYTES } from "./http";
 
 const MAX_UNREAD_BYTES = 128 * 1024 * 1024;
 
-export function trpcHttpRoute(router: AnyTRPCRouter): HttpRoute {
+export function trpcHttpRoute(router: AnyTRPCRouter, calls: Calls): HttpRoute {
   return {
     methods: ["GET", "POST"],
     path: "/trpc/:procedures",
-    handle: ({ request, params, context }, response) =>
-      nodeHTTPRequestHandler({
+    handle({ request, params: { procedures = "" }, context }, response) {
+      calls.compressAnswerOf(procedures, response);
+      return nodeHTTPRequestHandler({
         router,
         req: request,
         res: response,
-        path: params.procedures ?? "",
+        path: procedures,
         maxBatchSize: MAX_BATCH,
         maxBodySize: MAX_BODY_BYTES,
         createContext: () => context,
         responseMeta: () => ({ headers: new Headers({ "cache-control": "no-store" }) }),
-      }),
+      });
+    },
   };
 }
 

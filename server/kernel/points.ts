@@ -74,6 +74,8 @@ export type SocketHandler = (socket: WebSocket) => void | Promise<void>;
 
 export interface SocketRoute {
   path: string;
+  /** Its messages may be compressed, each by itself. None may mix the text of several programs or people. */
+  compressible?: boolean;
   /** Runs before the upgrade, so that a refusal is an ordinary HTTP error. */
   accept(request: RouteRequest): SocketHandler | Promise<SocketHandler>;
 }

@@ -79,6 +79,8 @@ export interface Tool<
   secretFields?: readonly string[] | "all";
   /** Input fields that the audit trail keeps whole, where it cuts others short. */
   wholeFields?: readonly string[];
+  /** Its answer can be large, and never sets one person's secret beside the text of someone who may not read it. */
+  compressible?: boolean;
   /** It must work on a full disk too, where it cannot be recorded at once. */
   essential?: boolean;
   input: Input;

@@ -53,13 +53,14 @@ export async function openFarLink(serverUrl: string, roundTripMs = ROUND_TRIP_MS
     return socket.on("error", () => {}).on("close", () => sockets.delete(socket));
   };
   const options = { allowHalfOpen: true, noDelay: true };
-  const relay = createServer(options, async (client) => {
+  const join = async (client: Socket) => {
     track(client);
     await sleep(roundTripMs);
     if (client.destroyed) return;
     const server = track(connect({ ...options, host: "127.0.0.1", port: Number(new URL(serverUrl).port) }));
     await Promise.all([up.carry(client, server), down.carry(server, client)]);
-  });
+  };
+  const relay = createServer(options, (client) => void join(client));
   await once(relay.listen(0, "127.0.0.1"), "listening");
 
   const dropConnections = () => sockets.forEach((socket) => socket.destroy());

@@ -8,7 +8,13 @@ import type { Contender, Peer } from "../comparison";
 import { timeCall } from "../timed-call";
 import type { Bench } from "../workload";
 import type { Launcher, Recorder } from "./process-manager";
-import { type OnOutput, type Route, TERMINAL_SIZE, type WebTerminal, type WebTerminalPeer } from "./web-terminal";
+import {
+  type OnOutput,
+  type Route,
+  TERMINAL_SIZE,
+  type WebTerminal,
+  type WebTerminalPeer,
+} from "./web-terminal";
 
 export interface Started extends Contender {
   server: Porthole;
@@ -59,7 +65,11 @@ export const portholeManager: Peer<Launcher & Recorder> = {
 };
 
 /** `way` is where the viewer connects, which may be a hub. */
-export function terminalOn(server: Porthole, command: string, way: { server: Door; query: string } = { server, query: "" }): WebTerminal {
+export function terminalOn(
+  server: Porthole,
+  command: string,
+  way: { server: Door; query: string } = { server, query: "" },
+): WebTerminal {
   return {
     name: "Porthole",
     pids: [],

@@ -17,9 +17,13 @@ export async function startTtyd(
 ): Promise<Contender & { url: string }> {
   const program = condaProgram("ttyd");
   const version = /\d[\d.]+/.exec(execFileSync(program, ["--version"], { encoding: "utf8" }))?.[0];
-  const server = spawn(program, ["--interface", "127.0.0.1", "--port", "0", ...flags, "bash", "-c", command], {
-    stdio: ["ignore", "ignore", "pipe"],
-  });
+  const server = spawn(
+    program,
+    ["--interface", "127.0.0.1", "--port", "0", ...flags, "bash", "-c", command],
+    {
+      stdio: ["ignore", "ignore", "pipe"],
+    },
+  );
   ownProcess(bench, server);
   const port = await new Promise<string>((resolve, reject) => {
     createInterface({ input: server.stderr }).on("line", (line) => {

@@ -1,4 +1,5 @@
 /** What someone feels who is a network away: 100 ms there and back, at 10 Mbit/s. */
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import type { Browser, BrowserContext, Page } from "@playwright/test";
 import { type FarLink, LINK_BYTES_PER_MS, openFarLink, ROUND_TRIP_MS } from "../../../tests/support/far-link";
@@ -13,7 +14,8 @@ import { median, summarise } from "../statistics";
 import { flood, floodCommand } from "../viewing";
 import type { Bench, Finding, Workload } from "../workload";
 
-const printUpTo = (lastLine: string): string => `seq -f 'line %g of a build' 200; echo ${lastLine}; exec sleep 3600`;
+const printUpTo = (lastLine: string): string =>
+  `seq -f 'line %g of a build' 200; echo ${lastLine}; exec sleep 3600`;
 const ON_TERMINAL = { show_in_terminal: true };
 /** What a page fetches in this time after its paint counts towards the visit too. */
 const SETTLE_MS = 1500;
@@ -46,7 +48,12 @@ const portholeSite: Peer<Site> = {
     const { server, ...contender } = await startPorthole(bench);
     const id = await server.launch(printUpTo("FINISHED"), ON_TERMINAL);
     const link = await openLink(bench, server.url);
-    return { ...contender, link, path: `/processes?id=${id}`, newVisitor: await signInOnce(bench, server, link) };
+    return {
+      ...contender,
+      link,
+      path: `/processes?id=${id}`,
+      newVisitor: await signInOnce(bench, server, link),
+    };
   },
 };
 
@@ -105,7 +112,8 @@ export const farMoves: Workload = {
     const [first] = await Promise.all(
       ["FIRST", "SECOND"].map((name) => server.launch(printUpTo(`${name}-ENDS`), { ...ON_TERMINAL, name })),
     );
-    await server.call("stack_up", { path: join(ROOT, "examples", "shop") });
+    cpSync(join(ROOT, "examples", "shop"), server.project, { recursive: true });
+    await server.call("stack_up", { file: "process-compose.yaml" });
     await server.call("view_save", { name: "Morning check", tiles: [] });
     const newVisitor = await signInOnce(bench, server, await openLink(bench, server.url));
     const browser = await launchBrowser(bench);
@@ -133,7 +141,8 @@ export const farMoves: Workload = {
     return Array.from(samples, ([label, times]) => ({
       label,
       value: summarise(times, "ms", 0),
-      ...(label !== "A new run" && judge(Math.floor(median(times) / ROUND_TRIP_MS), 1, "at most", " whole round trip")),
+      ...(label !== "A new run" &&
+        judge(Math.floor(median(times) / ROUND_TRIP_MS), 1, "at most", " whole round trip")),
     }));
   },
 };
@@ -204,7 +213,10 @@ async function signInOnce(bench: Bench, server: Porthole, link: FarLink): Promis
   return (other) => other.newContext({ ...options, storageState });
 }
 
-async function visit(visitor: BrowserContext, { link, path }: Site): Promise<{ milliseconds: number; bytes: number }> {
+async function visit(
+  visitor: BrowserContext,
+  { link, path }: Site,
+): Promise<{ milliseconds: number; bytes: number }> {
   await using page = await visitor.newPage();
   await page.addInitScript(watchVisit("FINISHED"));
   link.dropConnections();

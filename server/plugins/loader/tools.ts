@@ -47,6 +47,7 @@ export function loaderTools(loader: Loader, { registry, dispatcher, services }: 
       toolset: "registry",
       effect: "read",
       role: "viewer",
+      compressible: true,
       input: z.strictObject({}),
       output: z.object({
         tools: z.array(

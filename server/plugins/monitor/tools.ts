@@ -34,6 +34,7 @@ export const monitorTools = ({ host, observer, recorder, processes }: Monitor, c
     toolset: "process",
     effect: "read",
     role: "viewer",
+    compressible: true,
     input: z.strictObject({
       process_id: processId,
       max_samples: z.int().min(0).max(MAX_SAMPLES).default(20),
@@ -94,6 +95,7 @@ export const monitorTools = ({ host, observer, recorder, processes }: Monitor, c
     toolset: "host",
     effect: "read",
     role: "viewer",
+    compressible: true,
     input: z.strictObject({
       max_processes: maxProcesses,
       sort_by: z.enum(["cpu", "memory"]).default("cpu"),

@@ -2,6 +2,7 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
+import { compressAnswer } from "../../kernel/compression";
 import type { Dispatcher } from "../../kernel/dispatcher";
 import type { HttpRoute } from "../../kernel/points";
 import { validate } from "../../kernel/validate";
@@ -26,6 +27,7 @@ export function downloadRoute(processes: Processes, dispatcher: Dispatcher): Htt
       const dropped = log.droppedBetween(0, log.end);
       const name = run.info.name?.replaceAll(/[^\w.-]+/g, "_") ?? "process";
 
+      compressAnswer(response);
       response.writeHead(200, {
         "content-type": "application/octet-stream",
         "content-disposition": `attachment; filename="${name}-${run.id}.log"`,

@@ -47,6 +47,7 @@ export const dashboardTools = (catalogue: Catalogue, topics: Topics) => ({
     name: "arch_get_outline",
     description:
       "Get all of an IDE's plugins, points and extensions in a compact form, to build a tree from.",
+    compressible: true,
     input: z.strictObject({ ide_id: ideId }),
     output: outline,
     async run({ ide_id }, call) {
@@ -71,6 +72,7 @@ export const dashboardTools = (catalogue: Catalogue, topics: Topics) => ({
     ...DASHBOARD_QUERY,
     name: "arch_get_descriptor",
     description: "Get the source text of one of a plugin's descriptors, as it was when it was indexed.",
+    compressible: true,
     input: z.strictObject({
       ide_id: ideId,
       plugin_id: z.string(),

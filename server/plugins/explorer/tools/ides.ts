@@ -58,6 +58,7 @@ export const ideTools = (catalogue: Catalogue) => ({
     description:
       "Compare two IDEs' plugins, what each contributes, and extension points. Added means that only " +
       "other_ide_id has it. From an install to its running IDE, removed is what did not load.",
+    compressible: true,
     input: z.strictObject({
       ide_id: ideId,
       other_ide_id: z.string(),
@@ -92,6 +93,7 @@ export const ideTools = (catalogue: Catalogue) => ({
     description:
       "Find plugins that cannot load or failed to activate, and why, duplicates, and extensions of undeclared points. " +
       "With without_plugin_id, find instead what would break if that plugin were disabled.",
+    compressible: true,
     input: z.strictObject({ ide_id: ideId, without_plugin_id: optionalText, ...optionalPaging }),
     output: z.object({
       problems: z.array(problem),

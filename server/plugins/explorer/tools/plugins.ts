@@ -25,6 +25,7 @@ export const pluginTools = (catalogue: Catalogue, topics: Topics) => ({
     description:
       "List an IDE's plugins (in VS Code, its extensions) with their dependencies and counts. " +
       "In a VS Code window, activation says whether each runs, what woke it, and why it failed.",
+    compressible: true,
     input: z.strictObject({
       ide_id: ideId,
       include_bundled: onByDefault,
@@ -55,6 +56,7 @@ export const pluginTools = (catalogue: Catalogue, topics: Topics) => ({
     description:
       "Get one plugin's description, warnings, dependencies, dependents and all that it declares. " +
       "limit and offset apply to each list: a core plugin has thousands of rows.",
+    compressible: true,
     input: z.strictObject({
       ide_id: ideId,
       plugin_id: z.string(),

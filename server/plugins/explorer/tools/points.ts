@@ -28,6 +28,7 @@ export const pointTools = (catalogue: Catalogue) => ({
     description:
       "List an IDE's extension points, with who declares each and how many extensions it has. " +
       "The area both is application and project.",
+    compressible: true,
     input: z.strictObject({
       ide_id: ideId,
       area: z.enum([...AREAS, "both", "all"]).default("application"),
@@ -60,6 +61,7 @@ export const pointTools = (catalogue: Catalogue) => ({
     name: "arch_list_extensions_for_ep",
     description:
       "List the extensions of one point, such as com.intellij.toolWindow, commands (VS Code) or porthole.tools.",
+    compressible: true,
     input: z.strictObject({ ide_id: ideId, extension_point_name: z.string(), ...paging(200) }),
     output: extensionList.extend({ is_declared: z.boolean().describe("Whether the IDE has such a point.") }),
     async run(input) {
@@ -75,6 +77,7 @@ export const pointTools = (catalogue: Catalogue) => ({
     description:
       "Find who extends a target: a point's name, an extension's class, or the interface that a point asks for. " +
       "Class names are fully qualified.",
+    compressible: true,
     input: z.strictObject({
       ide_id: ideId,
       target: z.string(),

@@ -18,10 +18,10 @@ import type { Hub } from "./hub";
 
 /** Never a cookie, a key or a token: a box must not learn a credential of the hub. */
 const SENT_HEADERS =
-  /^(accept|content-(type|length)|transfer-encoding|x-request-id|x-porthole-(?!host).+|mcp-.+|trpc-.+|last-event-id|sec-websocket-(?!protocol).+)$/;
+  /^(accept(-encoding)?|content-(type|length)|transfer-encoding|x-request-id|x-porthole-(?!host).+|mcp-.+|trpc-.+|last-event-id|sec-websocket-(?!protocol).+)$/;
 /** A box answers under the hub's origin, so it may set no cookie, policy or redirect there. */
 const RETURNED_HEADERS =
-  /^(content-(type|length|disposition)|www-authenticate|x-request-id|x-porthole-.+|mcp-.+|sec-websocket-.+)$/;
+  /^(content-(type|length|encoding|disposition)|www-authenticate|x-request-id|x-porthole-.+|mcp-.+|sec-websocket-.+)$/;
 
 const MAX_RIGHT_LINKS = 10_000;
 

@@ -1,5 +1,6 @@
 import type { WebSocket } from "ws";
 import type { PortholeError } from "../../../kernel/errors";
+import { watchDistance } from "./distance";
 import type { PresenceFrame, ServerFrame } from "./frames";
 
 const NORMAL_CLOSURE = 1000;
@@ -12,8 +13,12 @@ export class FrameSender {
   #presence?: PresenceFrame;
   #mayTell = false;
   #hasEnded = false;
+  /** On this box or its network, compressing a flood would take longer than sending it. */
+  readonly #isFar: () => boolean;
 
-  constructor(private readonly socket: WebSocket) {}
+  constructor(private readonly socket: WebSocket) {
+    this.#isFar = watchDistance(socket);
+  }
 
   begin(hello: FrameOf<"hello">): void {
     void this.send(hello);
@@ -23,7 +28,8 @@ export class FrameSender {
   /** Resolves when the frame has left this process, or the socket has failed and is about to abort its context. */
   send(frame: ServerFrame | Buffer): Promise<void> {
     return new Promise((resolve) => {
-      this.socket.send(Buffer.isBuffer(frame) ? frame : JSON.stringify(frame), (error) => {
+      const data = Buffer.isBuffer(frame) ? frame : JSON.stringify(frame);
+      this.socket.send(data, { compress: this.#isFar() }, (error) => {
         if (error) this.socket.terminate();
         resolve();
       });

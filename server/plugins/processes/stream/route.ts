@@ -1,4 +1,3 @@
-import { isDelayed } from "../../../kernel/delays";
 import type { Dispatcher } from "../../../kernel/dispatcher";
 import { toPortholeError } from "../../../kernel/errors";
 import type { SocketRoute } from "../../../kernel/points";
@@ -10,6 +9,7 @@ import { Audience } from "./audience";
 import { FrameSender } from "./frame-sender";
 import { streamQuery } from "./frames";
 import { Input } from "./input";
+import { watchLateness } from "./lateness";
 import { Rooms } from "./rooms";
 import { Viewer } from "./viewer";
 
@@ -18,6 +18,7 @@ export function streamRoute(processes: Processes, dispatcher: Dispatcher, writeT
   const rooms = new Rooms();
   return {
     path: "/stream",
+    compressible: true,
     async accept({ request, url, context }) {
       const query = validate(streamQuery, Object.fromEntries(url.searchParams), "query for /stream");
       dispatcher.authorise(context.caller, { role: "viewer" }, processResource(query.process));
@@ -55,7 +56,7 @@ export function streamRoute(processes: Processes, dispatcher: Dispatcher, writeT
           presence,
           admit,
           onFirstInput,
-          isDelayed: () => isDelayed(request.socket),
+          isDelayed: watchLateness(socket, request.socket),
           onAcknowledged(offset) {
             viewer.acknowledge(offset);
             if (isReader) void processes.consume(run, offset);

@@ -15,6 +15,8 @@ export const listProcesses = (processes: Processes, can: Can) =>
     effect: "read",
     role: "viewer",
     withinScope: true,
+    // Only those who may launch can put text in it, and they have the server's account.
+    compressible: true,
     input: z.strictObject({
       include_terminated: z.boolean().default(false).describe("Include runs of which nothing is left alive."),
       max_results: z.int().min(1).max(1000).default(100),

@@ -14,6 +14,7 @@ export const readProcessHistory = (processes: Processes) =>
     toolset: "history",
     effect: "read",
     role: "viewer",
+    compressible: true,
     input: z.strictObject({
       process_id: processId,
       direction: z.enum(["backward", "forward"]).default("backward"),

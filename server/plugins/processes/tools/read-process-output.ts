@@ -22,6 +22,7 @@ export const readProcessOutput = (processes: Processes) =>
     toolset: "process",
     effect: "read",
     role: "viewer",
+    compressible: true,
     input: z.strictObject({
       process_id: processId,
       include_stdout: z.boolean().optional().describe("With neither include_* given, both streams come."),
