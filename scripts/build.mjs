@@ -1,4 +1,7 @@
-/** Installs and builds whatever is stale. With `--server`, it leaves the dashboard out. */
+/**
+ * Installs and builds whatever is stale. With `--server`, it leaves the dashboard out. With `--tools`, it also installs
+ * what the tests and checks need.
+ */
 import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { installIfStale } from "./lib/install.mjs";
@@ -6,7 +9,7 @@ import { ROOT, runIfStale, runProgram } from "./lib/steps.mjs";
 
 const PACKAGES = ["package.json", "package-lock.json", "tsconfig.json"];
 
-installIfStale();
+installIfStale({ withTools: process.argv.includes("--tools") });
 
 await runIfStale({
   title: "Generating the database client",
@@ -28,10 +31,20 @@ await runIfStale({
 if (!process.argv.includes("--server")) {
   await runIfStale({
     title: "Building the dashboard",
-    inputs: ["app", "components", "public", "shared", "next.config.mjs", "postcss.config.mjs", ...PACKAGES],
+    inputs: [
+      "app",
+      "components",
+      "public",
+      "shared",
+      "scripts/lib/compress.mjs",
+      "next.config.mjs",
+      "postcss.config.mjs",
+      ...PACKAGES,
+    ],
     stamp: "dist/web/.stamp",
-    work() {
+    async work() {
       runProgram(process.execPath, ["node_modules/next/dist/bin/next", "build"]);
+      await (await import("./lib/compress.mjs")).compressAssets(join(ROOT, "out"));
       rmSync(join(ROOT, "dist", "web"), { recursive: true, force: true });
       renameSync(join(ROOT, "out"), join(ROOT, "dist", "web"));
     },

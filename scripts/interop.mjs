@@ -2,7 +2,6 @@
 import { spawnSync } from "node:child_process";
 import { runIfStale, runProgram } from "./lib/steps.mjs";
 
-await import("./build.mjs");
 await runIfStale({
   title: "Installing the real agents, the MCP conformance suite and a tokenizer",
   inputs: ["tests/interop/package.json", "tests/interop/package-lock.json"],

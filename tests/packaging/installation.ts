@@ -25,7 +25,7 @@ const USER_ENVIRONMENT = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !OUTER_TOOL_VARIABLE.test(name)),
 );
 
-async function run(cwd: string, [program, ...args]: string[], PATH = process.env.PATH) {
+export async function run(cwd: string, [program, ...args]: string[], PATH = process.env.PATH) {
   const options = { cwd, env: { ...USER_ENVIRONMENT, PATH }, timeout: INSTALL_TIMEOUT_MS };
   return (await promisify(execFile)(program, args, options)).stdout;
 }
@@ -37,12 +37,16 @@ export async function packedTarball(scratch: string) {
   return join(scratch, tarball);
 }
 
-/** A repository of the work tree as it is now, committed or not. It holds nothing built. */
-export async function gitUrl(scratch: string) {
-  const repository = join(scratch, "repository");
+/** As it is now, committed or not, with nothing built. */
+export async function copyWorkTree(destination: string) {
   const listing = await run(ROOT, ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
   const files = listing.split("\0").filter((file) => file && existsSync(join(ROOT, file)));
-  for (const file of files) cpSync(join(ROOT, file), join(repository, file));
+  for (const file of files) cpSync(join(ROOT, file), join(destination, file));
+}
+
+export async function gitUrl(scratch: string) {
+  const repository = join(scratch, "repository");
+  await copyWorkTree(repository);
 
   const settings = ["user.name=test", "user.email=test@example.invalid", "commit.gpgsign=false"];
   const git = (...args: string[]) =>
