@@ -1,5 +1,6 @@
 import type { Calls } from "./gateway/calls";
-import { anyToolProcedure, eventsProcedure, router, toolProcedures } from "./gateway/trpc";
+import { anyToolProcedure, router, toolProcedures } from "./gateway/trpc";
+import { eventsProcedure } from "./gateway/trpc-events";
 import type { EventBus } from "./kernel/events";
 import type { RegistryEvent } from "./kernel/plugin";
 import type { AgentEvent, AgentTools } from "./plugins/agents/plugin";

@@ -4,22 +4,16 @@ import { Bot } from "lucide-react";
 import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { useMay } from "../api/caller";
-import { deferred } from "../ui/deferred";
 import { ListDetail } from "../ui/list-detail";
-import { EmptyState, LoadingState } from "../ui/states";
+import { EmptyState } from "../ui/states";
 import { ChatList } from "./chat-list";
 import { ConfigureDialog } from "./configure/configure-dialog";
 import { useConfiguring } from "./configure/use-configuring";
+import { ChatPane } from "./deferred-chat-pane";
 import { NewChat } from "./new-chat";
 
 /** In the place of a chat's id, it opens the empty composer, which a phone otherwise has no room for. */
 const NEW_CHAT = "new";
-
-// Markdown and its highlighter are large.
-const ChatPane = deferred(
-  async () => (await import("./chat-pane")).ChatPane,
-  <LoadingState label="Loading the chat…" />,
-);
 
 export function AgentsView(): ReactNode {
   const [chatId, setChatId] = useQueryState("chat", { history: "push" });

@@ -13,7 +13,6 @@ import { createTRPCOptionsProxy, type TRPCOptionsProxy } from "@trpc/tanstack-re
 import type { ErrorCode } from "@/server/kernel/errors";
 import type { AppRouter } from "@/server/router";
 import { reach } from "./reach";
-import { ReadGate } from "./read-gate";
 import { KeyedSocket, reconnectDelay } from "./socket";
 import { at, createUrls, type Place, socketUrl, type Urls } from "./urls";
 
@@ -32,7 +31,8 @@ export interface Client {
   /** Plain reads, by tool name. A change is made with `useMutation(tools.NAME.mutationOptions())`. */
   rpc: Reads;
   cache: QueryClient;
-  gate: ReadGate;
+  /** By `performance.now()`. None of its reads is older. */
+  createdAt: number;
   /** The box of a fleet that it leads to. Absent for the server that serves the page. */
   host?: string;
   urls: Urls;
@@ -45,9 +45,7 @@ export function errorCode(error: unknown): ErrorCode | undefined {
 }
 
 export function createClient(onSignedOut: () => void, place: Place): Client {
-  const gate = new ReadGate();
   const send = async (url: RequestInfo | URL, request?: RequestInit): Promise<Response> => {
-    await gate.pass();
     const response = await reach(at(place, url instanceof Request ? url.url : String(url)), request);
     if (response.status === 401) onSignedOut();
     return response.ok ? response : asTrpcRefusal(response);
@@ -60,10 +58,7 @@ export function createClient(onSignedOut: () => void, place: Place): Client {
     keepAlive: { enabled: true, intervalMs: 10_000, pongTimeoutMs: 10_000 },
     retryDelayMs: reconnectDelay,
     // A browser does not say why a WebSocket was refused. A plain call shows whether the sign-in has ended.
-    onError() {
-      gate.open();
-      rpc.whoami.query({}).catch(() => undefined);
-    },
+    onError: () => void rpc.whoami.query({}).catch(() => undefined),
   });
 
   const rpc: Procedures = createTRPCClient<AppRouter>({
@@ -89,7 +84,7 @@ export function createClient(onSignedOut: () => void, place: Place): Client {
     tools: createTRPCOptionsProxy<AppRouter>({ client: rpc, queryClient: cache }),
     rpc,
     cache,
-    gate,
+    createdAt: performance.now(),
     host: place.host,
     urls: createUrls(place),
   };

@@ -1,4 +1,5 @@
 import type { DashboardEvent } from "@/server/router";
+import { RECENT_EVENTS_MS } from "@/shared/recent-events";
 import type { Client } from "./client";
 import { applyIdeChange } from "./ide-cache";
 import { applyHostMetrics, applyRunReading } from "./metrics-cache";
@@ -7,6 +8,7 @@ import { RunCache } from "./run-cache";
 import type { RunChanges } from "./run-lists";
 import { reconnectDelay } from "./socket";
 import { applyStackChange, refreshServiceRuns } from "./stack-cache";
+import { reloadIfUpgraded } from "./upgrades";
 
 export type Connection = "connecting" | "connected" | "reconnecting";
 
@@ -18,26 +20,40 @@ export function followEvents(client: Client, onConnection: (connection: Connecti
   const runs = new RunCache(client);
   let failures = 0;
   let retry: number | undefined;
+  let isFirstAttempt = true;
+  /** For how long the page had been reading before the events began to flow. */
+  let headStartMs = 0;
 
+  const onLost = (): void => {
+    isFirstAttempt = false;
+    onConnection("reconnecting");
+  };
   const subscribe = (): { unsubscribe: () => void } =>
-    client.rpc.events.subscribe(undefined, {
-      onStarted() {
-        failures = 0;
-        onConnection("connected");
-        if (client.gate.isOpen) void refetchEverything(client);
-        client.gate.open();
+    client.rpc.events.subscribe(
+      { recent: true },
+      {
+        onStarted() {
+          failures = 0;
+          onConnection("connected");
+          headStartMs = performance.now() - client.createdAt;
+          if (!isFirstAttempt || headStartMs > RECENT_EVENTS_MS) void refetchEverything(client);
+          if (!isFirstAttempt) void reloadIfUpgraded();
+          isFirstAttempt = false;
+        },
+        onData(events) {
+          const unseen = events.filter(({ age_ms = 0 }) => age_ms <= headStartMs);
+          applyEvents(client, runs, unseen);
+        },
+        onConnectionStateChange({ error }) {
+          if (error) onLost();
+        },
+        // The link resubscribes after a lost socket by itself, but not after an error from the server.
+        onError() {
+          onLost();
+          retry = window.setTimeout(() => (subscription = subscribe()), reconnectDelay(failures++));
+        },
       },
-      onData: (events) => applyEvents(client, runs, events),
-      onConnectionStateChange({ error }) {
-        if (error) onConnection("reconnecting");
-      },
-      // The link resubscribes after a lost socket by itself, but not after an error from the server.
-      onError() {
-        client.gate.open();
-        onConnection("reconnecting");
-        retry = window.setTimeout(() => (subscription = subscribe()), reconnectDelay(failures++));
-      },
-    });
+    );
   let subscription = subscribe();
 
   return () => {
@@ -94,6 +110,7 @@ function applyEvents(client: Client, runs: RunCache, events: DashboardEvent[]): 
         void refresh(cache, tools.token_list.pathFilter());
         break;
       case "user.changed":
+        void refresh(cache, tools.whoami.queryFilter(CALLER));
         // Tokens and links are listed with their owners' names.
         for (const tool of [tools.user_list, tools.account_get, tools.token_list, tools.share_list])
           void refresh(cache, tool.pathFilter());
@@ -142,7 +159,7 @@ function applyEvents(client: Client, runs: RunCache, events: DashboardEvent[]): 
   refreshServiceRuns(client, runChanges);
 }
 
-/** Whatever was read, or began to be read, before the subscription started may have missed an event. */
+/** After more time without events than the server remembers, whatever has been read may have missed one. */
 async function refetchEverything({ cache, tools }: Client): Promise<void> {
   // A change of role closes the socket. What the new role may not read must leave the page before it is asked for.
   await cache.invalidateQueries(tools.whoami.queryFilter(CALLER));

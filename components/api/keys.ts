@@ -22,6 +22,11 @@ export function keyFor(address: string | URL): string | null {
   return localStorage.getItem(OWN) ?? localStorage.getItem(LAST_LINK);
 }
 
+/** Otherwise this browser has at most opened a share link. */
+export function hasOwnKey(): boolean {
+  return localStorage.getItem(OWN) !== null;
+}
+
 export function keepKey(key: string): void {
   localStorage.setItem(OWN, key);
 }

@@ -1,13 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
 import { OctagonX, ServerOff, Trash2 } from "lucide-react";
-import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
 import type { HostInfo } from "@/server/plugins/fleet/schemas";
 import { useMay } from "../api/caller";
 import { useClient, useFrontClient } from "../api/provider";
 import { HostDetail } from "../monitor/host-detail";
-import { Link } from "../shell/navigation";
+import { Link, useNavigate } from "../shell/navigation";
 import { Button } from "../ui/button";
 import { FormWarning } from "../ui/field";
 import { EmptyState } from "../ui/states";
@@ -46,10 +45,10 @@ export function BoxDetail({ host }: { host: HostInfo }): ReactNode {
 
 function Offline({ host }: { host: HostInfo }): ReactNode {
   const { tools, cache, urls } = useFrontClient();
-  const [router, may] = [useRouter(), useMay("front")];
+  const [navigate, may] = [useNavigate(), useMay("front")];
   const forget = useMutation(
     tools.host_forget.mutationOptions({
-      onSuccess: () => router.replace(urls.view("/hosts")),
+      onSuccess: () => navigate(urls.view("/hosts"), "replace"),
       onError: ({ message }) => void toast.error(message),
     }),
     cache,

@@ -2,12 +2,13 @@ import { useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { Command as Menu } from "cmdk";
 import { Check, ChevronsUpDown, Server } from "lucide-react";
-import { usePathname, useRouter } from "next/navigation";
+import { usePathname } from "next/navigation";
 import { Popover } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import type { HostInfo } from "@/server/plugins/fleet/schemas";
 import { useClient } from "../api/provider";
 import { useCommands } from "../shell/commands";
+import { useNavigate } from "../shell/navigation";
 import { containsWords } from "@/shared/words";
 import { HostIcon, HostState } from "./host-state";
 import { isChosen, urlsOn, useHosts } from "./use-hosts";
@@ -30,13 +31,13 @@ export function HostPicker({ className }: { className: string }): ReactNode {
 
 function Picker({ hosts, className }: { hosts: HostInfo[]; className: string }): ReactNode {
   const { host: chosen } = useClient();
-  const [router, pathname] = [useRouter(), usePathname()];
+  const [navigate, pathname] = [useNavigate(), usePathname()];
   const [open, setOpen] = useState(false);
   const [search, setSearch] = useState("");
   // The view stays, and what was chosen in it goes, since its ids mean nothing on another box.
   const choose = (host: HostInfo): void => {
     setOpen(false);
-    if (!isChosen(host, chosen)) router.push(urlsOn(host).view(pathname));
+    if (!isChosen(host, chosen)) navigate(urlsOn(host).view(pathname));
   };
   useCommands([
     {

@@ -1,7 +1,7 @@
 "use client";
 
 import { type ReactNode, useEffect } from "react";
-import { Overview } from "../overview/overview";
+import { Overview } from "../overview/deferred-overview";
 import { OutputPane } from "../terminal/deferred-output-pane";
 import { ListDetail } from "../ui/list-detail";
 import { RunListPane } from "./run-list-pane";

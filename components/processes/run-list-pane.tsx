@@ -3,7 +3,7 @@ import { parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { describeProject } from "@/shared/project-label";
 import { useMay } from "../api/caller";
-import { Overview } from "../overview/overview";
+import { Overview } from "../overview/deferred-overview";
 import { runCommand } from "../shell/commands";
 import { ListFilter, MAX_FILTER_LENGTH } from "../shell/list-filter";
 import { isNarrowed, ProjectFilter, useProjectFilter } from "../shell/project-filter";

@@ -4,6 +4,7 @@ import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { errorCode } from "../api/client";
 import { useClient } from "../api/provider";
 import { OutputPane } from "../terminal/deferred-output-pane";
+import { openAhead } from "../terminal/idle-streams";
 import { Button } from "../ui/button";
 import { EmptyState, ErrorState, LoadingState } from "../ui/states";
 import { RunHeader } from "./run-header";
@@ -17,7 +18,8 @@ interface RunPaneProps {
 
 // xterm is the largest thing on the page, and cannot be loaded without a browser.
 export function RunPane({ processId, onClose, onReplaced }: RunPaneProps): ReactNode {
-  const { tools } = useClient();
+  const { tools, urls } = useClient();
+  useEffect(() => openAhead(urls, processId), [urls, processId]);
   const { data: run, error, refetch } = useQuery(tools.get_process.queryOptions({ process_id: processId }));
 
   const [wasLatest, setWasLatest] = useState(false);

@@ -1,6 +1,5 @@
 import { Link2, Link2Off } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link } from "../shell/navigation";
 import { buttonClass } from "../ui/button-class";
 import { EmptyState } from "../ui/states";
 
@@ -12,9 +11,9 @@ export function LinkEnded(): ReactNode {
         title="This link has ended"
         description="It has expired or been revoked, or this browser has not opened it. Ask whoever sent it for a new one."
       >
-        <Link href="/signin" className={buttonClass("secondary")}>
+        <a href="/signin" className={buttonClass("secondary")}>
           Sign in with an account
-        </Link>
+        </a>
       </EmptyState>
     </main>
   );
@@ -29,12 +28,12 @@ export function OutsideLink(): ReactNode {
         title="Your link does not reach this page"
         description="A share link shows only what was shared. The rest of Porthole needs an account."
       >
-        <Link href="/shared" className={buttonClass("primary")}>
+        <a href="/shared" className={buttonClass("primary")}>
           Back to what was shared
-        </Link>
-        <Link href="/signin" className={buttonClass("secondary")}>
+        </a>
+        <a href="/signin" className={buttonClass("secondary")}>
           Sign in
-        </Link>
+        </a>
       </EmptyState>
     </main>
   );

@@ -1,9 +1,16 @@
-import NextLink from "next/link";
-import { useRouter } from "next/navigation";
-import { type ComponentProps, type ReactNode, useState } from "react";
+import { type ComponentProps, createContext, type MouseEvent, type ReactNode, use } from "react";
 import { toast } from "sonner";
-import { useFrontConnection } from "../api/provider";
+import type { Client } from "../api/client";
+import { useClient, useFrontConnection } from "../api/provider";
 import { InPalette } from "./in-palette";
+
+interface Views {
+  paths: string[];
+  preload: (client: Client, href: string) => void;
+}
+
+/** The views that this document can show in place of the open one. A guest's page has none. */
+export const ViewsContext = createContext<Views>({ paths: [], preload: () => {} });
 
 interface LinkProps extends ComponentProps<"a"> {
   href: string;
@@ -12,40 +19,59 @@ interface LinkProps extends ComponentProps<"a"> {
 }
 
 /** A link within the dashboard. Its view is fetched once it is pointed at, and not as soon as it is on screen. */
-export function Link({ label, onPointerEnter, ...rest }: LinkProps): ReactNode {
-  const [wanted, setWanted] = useState(false);
-  const admit = useAdmission();
+export function Link({ href, label, onPointerEnter, onClick, children, ...rest }: LinkProps): ReactNode {
+  const client = useClient();
+  const views = use(ViewsContext);
+  const navigate = useNavigate();
   return (
     <InPalette label={label}>
-      <NextLink
+      <a
         {...rest}
-        prefetch={wanted ? null : false}
+        href={href}
         onPointerEnter={(event) => {
-          setWanted(true);
+          views.preload(client, href);
           onPointerEnter?.(event);
         }}
-        onNavigate={(event) => {
-          if (!admit()) event.preventDefault();
+        onClick={(event) => {
+          onClick?.(event);
+          if (event.defaultPrevented || opensElsewhere(event)) return;
+          event.preventDefault();
+          navigate(href);
         }}
-      />
+      >
+        {children}
+      </a>
     </InPalette>
   );
 }
 
-/** Goes where a `Link` would. */
-export function useNavigate(): (href: string) => void {
-  const router = useRouter();
-  const admit = useAdmission();
-  return (href) => {
-    if (admit()) router.push(href);
-  };
+function opensElsewhere({
+  metaKey,
+  ctrlKey,
+  shiftKey,
+  altKey,
+  currentTarget,
+}: MouseEvent<HTMLAnchorElement>): boolean {
+  return metaKey || ctrlKey || shiftKey || altKey || currentTarget.target !== "";
 }
 
-/** With no server, Next.js would leave the dashboard for the browser's error page, which never reconnects. */
-function useAdmission(): () => boolean {
+/**
+ * Goes where a `Link` would. It only changes the address, which `CurrentView` follows. Next's router would ask the
+ * server for the page, then for its code, and only then let it ask for its data.
+ */
+export function useNavigate(): (href: string, step?: "push" | "replace") => void {
+  const client = useClient();
+  const views = use(ViewsContext);
   const serverIsAway = useFrontConnection() === "reconnecting";
-  return () => {
-    if (serverIsAway) toast.error("That cannot be opened until the server is back.", { id: "server-away" });
-    return !serverIsAway;
+  return (href, step = "push") => {
+    const target = new URL(href, location.href);
+    const opensInPlace =
+      target.origin === location.origin && [location.pathname, ...views.paths].includes(target.pathname);
+    if (!opensInPlace) return location.assign(href);
+    if (serverIsAway)
+      return void toast.error("That cannot be opened until the server is back.", { id: "server-away" });
+    views.preload(client, href);
+    const isSamePlace = target.href === location.href;
+    history[step === "push" && !isSamePlace ? "pushState" : "replaceState"](null, "", href);
   };
 }

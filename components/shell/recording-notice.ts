@@ -1,15 +1,15 @@
-import { useRouter } from "next/navigation";
-import { useEffect } from "react";
+import { useEffect, useEffectEvent } from "react";
 import { toast } from "sonner";
 import { useClient } from "../api/provider";
 import { useRuns } from "../processes/use-runs";
+import { useNavigate } from "./navigation";
 
 const TOAST_ID = "recording";
 
 /** Warns, in whichever view is open, for as long as a run's output cannot be written. */
 export function RecordingNotice(): null {
   const { urls } = useClient();
-  const router = useRouter();
+  const navigate = useEffectEvent(useNavigate());
   const run = useRuns("running", "").alive.find(
     ({ status, recording_error }) => status === "RUNNING" && recording_error,
   );
@@ -27,11 +27,11 @@ export function RecordingNotice(): null {
         onClick(event) {
           // Otherwise the warning would close while it is still true.
           event.preventDefault();
-          router.push(urls.runPath(processId));
+          navigate(urls.runPath(processId));
         },
       },
     });
     return () => void toast.dismiss(TOAST_ID);
-  }, [processId, cause, router, urls]);
+  }, [processId, cause, urls]);
   return null;
 }

@@ -20,7 +20,7 @@ interface View {
   detail: string;
 }
 
-/** A line here puts a page of app/(dashboard) on the rail and in the palette. */
+/** A line here puts a page of pages.tsx on the rail and in the palette. */
 export const VIEWS: View[] = [
   { path: "/processes", label: "Processes", icon: Activity, detail: "Runs, terminals and the overview" },
   { path: "/stacks", label: "Stacks", icon: Boxes, detail: "Services that start in order" },

@@ -4,16 +4,11 @@ import { WebLinksAddon } from "@xterm/addon-web-links";
 import { WebglAddon } from "@xterm/addon-webgl";
 import { Terminal } from "@xterm/xterm";
 import { limitCounts } from "@/shared/limit-counts";
-import { DARK_SCHEME, terminalFont, terminalTheme } from "./theme";
+import { FONT_SIZE, terminalFont } from "./font";
+import { DARK_SCHEME, terminalTheme } from "./theme";
 
 export const SCROLLBACK_LINES = 10_000;
-const FONT_SIZE = 13;
 const TILE_FONT_SIZE = 11;
-
-/** xterm measures its cells once, so the font must be there first. If it never comes, the fallback will do. */
-export async function loadTerminalFont(): Promise<void> {
-  await document.fonts.load(`${FONT_SIZE}px ${terminalFont()}`).catch(() => undefined);
-}
 
 /** Opens a terminal in `container`. It lives until `signal` aborts. */
 export function createTerminal(container: HTMLElement, signal: AbortSignal, isTile: boolean): Terminal {

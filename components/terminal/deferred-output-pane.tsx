@@ -1,7 +1,8 @@
 import { deferred } from "../ui/deferred";
 import { LoadingState } from "../ui/states";
+import { loadTerminalFont } from "./font";
 
 export const OutputPane = deferred(
-  async () => (await import("./output-pane")).OutputPane,
+  async () => (await Promise.all([import("./output-pane"), loadTerminalFont()]))[0].OutputPane,
   <LoadingState label="Loading the terminal…" />,
 );

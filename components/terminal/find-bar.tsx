@@ -1,6 +1,8 @@
 import type { ISearchOptions, ISearchResultChangeEvent, SearchAddon } from "@xterm/addon-search";
+import type { Terminal } from "@xterm/xterm";
 import { ArrowDown, ArrowUp, CaseSensitive, Regex, X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, type Ref, useEffect, useMemo, useState } from "react";
+import { toast } from "sonner";
 import { Input } from "../ui/field";
 import { IconButton } from "../ui/icon-button";
 import { matchColours } from "./theme";
@@ -9,12 +11,13 @@ import { matchColours } from "./theme";
 const MAX_COUNTED = 1000;
 
 interface FindBarProps {
-  search: SearchAddon;
+  terminal: Terminal;
   inputRef: Ref<HTMLInputElement>;
   onClose: () => void;
 }
 
-export function FindBar({ search, inputRef, onClose }: FindBarProps): ReactNode {
+export function FindBar({ terminal, inputRef, onClose }: FindBarProps): ReactNode {
+  const search = useSearchAddon(terminal);
   const [term, setTerm] = useState("");
   const [caseSensitive, setCaseSensitive] = useState(false);
   const [regex, setRegex] = useState(false);
@@ -27,6 +30,7 @@ export function FindBar({ search, inputRef, onClose }: FindBarProps): ReactNode 
   const usableTerm = invalid ? "" : term;
 
   useEffect(() => {
+    if (!search) return undefined;
     const subscription = search.onDidChangeResults(setResults);
     // The newest output is the likeliest to be wanted, so a search starts from the bottom.
     search.findPrevious(usableTerm, { ...options, incremental: true });
@@ -36,8 +40,8 @@ export function FindBar({ search, inputRef, onClose }: FindBarProps): ReactNode 
     };
   }, [search, usableTerm, options]);
 
-  const older = (): boolean => search.findPrevious(usableTerm, options);
-  const newer = (): boolean => search.findNext(usableTerm, options);
+  const older = (): unknown => search?.findPrevious(usableTerm, options);
+  const newer = (): unknown => search?.findNext(usableTerm, options);
 
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.key === "Escape") onClose();
@@ -56,7 +60,7 @@ export function FindBar({ search, inputRef, onClose }: FindBarProps): ReactNode 
         onKeyDown={onKeyDown}
       />
       <output className="shrink-0 px-1.5 text-center text-xs text-muted tabular-nums sm:min-w-20">
-        {invalid ? "Bad pattern" : term && describeResults(results)}
+        {invalid ? "Bad pattern" : term && search && describeResults(results)}
       </output>
       <IconButton
         icon={CaseSensitive}
@@ -75,6 +79,24 @@ export function FindBar({ search, inputRef, onClose }: FindBarProps): ReactNode 
       <IconButton icon={X} label="Close find" shortcut="Esc" onClick={onClose} />
     </search>
   );
+}
+
+/** The field is there at once, so that no key goes to the program while the addon is on its way. */
+function useSearchAddon(terminal: Terminal): SearchAddon | undefined {
+  const [search, setSearch] = useState<SearchAddon>();
+  useEffect(() => {
+    const loading = import("@xterm/addon-search").then(
+      ({ SearchAddon }) => {
+        const addon = new SearchAddon();
+        terminal.loadAddon(addon);
+        setSearch(addon);
+        return addon;
+      },
+      () => void toast.error("Find cannot be opened until the server is back."),
+    );
+    return () => void loading.then((addon) => addon?.dispose());
+  }, [terminal]);
+  return search;
 }
 
 function describeResults(results: ISearchResultChangeEvent | undefined): string {

@@ -8,16 +8,14 @@ import { flushSync } from "react-dom";
 import { toast } from "sonner";
 import type { ProcessInfo } from "@/server/plugins/processes/schemas";
 import { useMay } from "../api/caller";
-import { RunLogs } from "../logs/run-logs";
-import { RunCharts } from "../monitor/run-charts";
 import { RequestsTab, useHasRequestsTab } from "../previews/requests-tab";
 import { runCommand, useCommands } from "../shell/commands";
 import { InPalette } from "../shell/in-palette";
 import { copyText } from "../ui/clipboard";
 import { IconButton } from "../ui/icon-button";
 import { Kbd } from "../ui/kbd";
+import { HistoryPager, preloadTabs, RunCharts, RunLogs } from "./deferred-tabs";
 import { FindBar } from "./find-bar";
-import { HistoryPager } from "./history-pager";
 import { NEWEST, useHistoryPlace } from "./history-position";
 import { otherHolder } from "./keyboard";
 import { bindKeys, terminalShortcut } from "./keys";
@@ -140,7 +138,11 @@ export function OutputPane({ run }: { run: ProcessInfo }): ReactNode {
   return (
     <Tabs.Root value={tab} onValueChange={openTab} className="group/output flex h-full flex-col">
       <div className="flex h-9 shrink-0 items-center gap-1 border-b px-2">
-        <Tabs.List aria-label="Output" className="flex h-full overflow-x-auto [scrollbar-width:none]">
+        <Tabs.List
+          aria-label="Output"
+          onPointerEnter={preloadTabs}
+          className="flex h-full overflow-x-auto [scrollbar-width:none]"
+        >
           {Object.entries(tabs).map(([value, name]) => (
             <InPalette key={value} label={value === tab ? "" : name}>
               <Tabs.Trigger ref={value === "live" ? liveTab : undefined} value={value} className={TAB}>
@@ -196,7 +198,7 @@ export function OutputPane({ run }: { run: ProcessInfo }): ReactNode {
             <Placeholder state={state} isPty={isPty} />
             {takesKeys && together && <KeyboardRequests {...together} />}
             {finding && session && (
-              <FindBar search={session.search} inputRef={findInput} onClose={closeFind} />
+              <FindBar terminal={session.terminal} inputRef={findInput} onClose={closeFind} />
             )}
           </div>
           {running && !isPty && mayType && <StdinLine processId={processId} />}

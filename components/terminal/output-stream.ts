@@ -1,12 +1,16 @@
 import type { StreamName } from "@/server/output/format";
-import type { ClientFrame, ServerFrame } from "@/server/plugins/processes/stream/frames";
+import type { ClientFrame, PresenceFrame, ServerFrame } from "@/server/plugins/processes/stream/frames";
 import { inputFrames } from "@/shared/input-frames";
-import type { Client } from "../api/client";
 import { ReconnectingSocket } from "../api/socket";
+import type { Urls } from "../api/urls";
 
 const REPLAY_BYTES = 512 * 1024;
 const WINDOW_BYTES = 512 * 1024;
 const ACK_EVERY_BYTES = WINDOW_BYTES / 8;
+/** Drawing more than this again takes longer than asking the server for the screen. */
+const MAX_REMEMBERED_BYTES = 2 * 1024 * 1024;
+/** What remembering a frame costs beside its content. */
+const FRAME_OVERHEAD_BYTES = 100;
 
 interface StreamListener {
   /** `resumed` means that what follows continues what came before. */
@@ -17,22 +21,45 @@ interface StreamListener {
   onLost: () => void;
 }
 
-/** A run's output over /stream, picked up again at the same byte after each lost connection. */
+type Delivery = (listener: StreamListener) => void;
+
+/**
+ * A run's output over /stream, picked up again at the same byte after each lost connection. It remembers what has come,
+ * so that a terminal that takes it up later is drawn at once.
+ */
 export class OutputStream {
-  readonly socket: ReconnectingSocket<ServerFrame>;
-  readonly #listener: StreamListener;
+  socket?: ReconnectingSocket<ServerFrame>;
+  #listener?: StreamListener;
+  /** Undefined once there has been too much. */
+  #past?: Delivery[] = [];
+  #pastBytes = 0;
+  #presence?: PresenceFrame;
+  #hasEnded = false;
   /** False until something has arrived that a new connection could continue. */
   #resumable = false;
   #received = 0;
   #acknowledged = 0;
   #stream: StreamName = "stdout";
 
-  constructor(urls: Client["urls"], processId: string, listener: StreamListener) {
-    this.#listener = listener;
-    this.socket = new ReconnectingSocket({
+  constructor(
+    private readonly urls: Urls,
+    private readonly processId: string,
+  ) {}
+
+  get address(): string {
+    return this.urls.stream({ process: this.processId });
+  }
+
+  get remembersAll(): boolean {
+    return this.#past !== undefined;
+  }
+
+  connect(): void {
+    if (this.#hasEnded) return;
+    this.socket ??= new ReconnectingSocket({
       address: () =>
-        urls.stream({
-          process: processId,
+        this.urls.stream({
+          process: this.processId,
           replay: String(REPLAY_BYTES),
           window: String(WINDOW_BYTES),
           leftovers: "true",
@@ -41,26 +68,52 @@ export class OutputStream {
         }),
       onFrame: (frame) => this.#onFrame(frame),
       onBytes: (bytes) => this.#onBytes(bytes),
-      onLost: () => listener.onLost(),
+      onLost: () => {
+        this.#presence = undefined;
+        if (this.#listener) this.#listener.onLost();
+        else this.leave();
+      },
     });
   }
 
+  /** Tells the listener all that has come so far, and then the rest. */
+  listen(listener: StreamListener): void {
+    this.#listener = listener;
+    for (const deliver of this.#past ?? []) deliver(listener);
+    if (this.#presence) listener.onFrame(this.#presence);
+    this.connect();
+  }
+
+  leave(): void {
+    this.socket?.close();
+    this.socket = this.#listener = this.#presence = undefined;
+  }
+
   sendInput(bytes: Uint8Array<ArrayBuffer>): void {
-    for (const frame of inputFrames(bytes)) this.socket.send(frame);
+    for (const frame of inputFrames(bytes)) this.socket?.send(frame);
   }
 
   sendFrame(frame: ClientFrame): void {
-    this.socket.send(JSON.stringify(frame));
+    this.socket?.send(JSON.stringify(frame));
+  }
+
+  #deliver(bytes: number, delivery: Delivery): void {
+    this.#pastBytes += bytes + FRAME_OVERHEAD_BYTES;
+    // What nobody has heard yet must stay, and the window bounds it.
+    if (this.#listener && this.#pastBytes > MAX_REMEMBERED_BYTES) this.#past = undefined;
+    this.#past?.push(delivery);
+    if (this.#listener) delivery(this.#listener);
   }
 
   #onBytes(bytes: Uint8Array): void {
     this.#resumable = true;
     this.#received += bytes.length;
-    const offset = this.#received;
-    this.#listener.onBytes(bytes, this.#stream, () => {
+    const [offset, stream] = [this.#received, this.#stream];
+    const drawn = (): void => {
       const due = offset === this.#received || offset - this.#acknowledged >= ACK_EVERY_BYTES;
       if (due) this.#acknowledge(offset);
-    });
+    };
+    this.#deliver(bytes.length, (listener) => listener.onBytes(bytes, stream, drawn));
   }
 
   #acknowledge(offset: number): void {
@@ -71,14 +124,21 @@ export class OutputStream {
 
   #onFrame(frame: ServerFrame): void {
     switch (frame.type) {
-      case "hello":
+      case "hello": {
+        const resumed = this.#resumable;
         this.#received = frame.offset;
         this.#acknowledged = frame.offset;
         this.#stream = "stdout";
-        return this.#listener.onOpen(frame, this.#resumable);
+        return this.#deliver(0, (listener) => listener.onOpen(frame, resumed));
+      }
       case "stream":
         this.#stream = frame.name;
         return;
+      case "presence":
+        this.#presence = frame;
+        return this.#listener?.onFrame(frame);
+      case "error":
+        return this.#listener?.onFrame(frame);
       case "snapshot":
         this.#resumable = true;
         this.#received = frame.offset;
@@ -87,9 +147,10 @@ export class OutputStream {
         this.#received = frame.to;
         break;
       case "exit":
-        this.socket.close();
+        this.#hasEnded = true;
+        this.socket?.close();
         break;
     }
-    this.#listener.onFrame(frame);
+    this.#deliver(frame.type === "snapshot" ? frame.data.length : 0, (listener) => listener.onFrame(frame));
   }
 }

@@ -1,14 +1,15 @@
 import { FitAddon } from "@xterm/addon-fit";
-import { SearchAddon } from "@xterm/addon-search";
 import type { Terminal } from "@xterm/xterm";
 import type { PresenceFrame, ServerFrame } from "@/server/plugins/processes/stream/frames";
 import type { Client } from "../api/client";
 import { formatBytes } from "../ui/format";
 import { createTerminal, SCROLLBACK_LINES } from "./create-terminal";
+import { LocalEcho } from "./echo/local-echo";
 import { followCursor } from "./follow-cursor";
+import { leaveStream, takeStream } from "./idle-streams";
 import { Keyboard, otherHolder } from "./keyboard";
 import { createPipeDecoder, createPtyDecoder, type OutputDecoder } from "./output-decoder";
-import { OutputStream } from "./output-stream";
+import type { OutputStream } from "./output-stream";
 import { markStderr } from "./stderr-marks";
 import { onUserInput } from "./user-input";
 
@@ -58,7 +59,6 @@ interface SessionOptions {
 /** One run shown in one terminal: draws its stream in order, and sends back keys and the pane's size. */
 export class TerminalSession {
   readonly terminal: Terminal;
-  readonly search = new SearchAddon();
   readonly stream: OutputStream;
   readonly keyboard: Keyboard;
   readonly #options: SessionOptions;
@@ -72,21 +72,9 @@ export class TerminalSession {
     this.#decoder = isPty ? createPtyDecoder() : createPipeDecoder();
     this.terminal = createTerminal(container, signal, options.isTile);
     this.terminal.loadAddon(this.#fit);
-    this.terminal.loadAddon(this.search);
-    this.stream = new OutputStream(options.urls, options.processId, {
-      onOpen: (hello, resumed) => this.#onOpen(hello, resumed),
-      onBytes: (bytes, stream, drawn) => {
-        this.terminal.write(this.#decoder.decode(bytes, stream), drawn);
-        this.#update({ hasOutput: true });
-      },
-      onFrame: (frame) => this.#onFrame(frame),
-      onLost: () => {
-        this.keyboard.forget();
-        this.#update({ phase: "reconnecting", presence: undefined });
-      },
-    });
+    this.stream = takeStream(options.urls, options.processId);
     this.keyboard = new Keyboard(this.stream, () => this.#fitToPane());
-    signal.addEventListener("abort", () => this.stream.socket.close());
+    signal.addEventListener("abort", () => leaveStream(this.stream));
 
     if (!isPty) this.#showAsLog();
     else if (options.mayType) this.#forwardInput();
@@ -97,6 +85,18 @@ export class TerminalSession {
     this.terminal.onWriteParsed(() => {
       const scrollbackIsFull = this.terminal.buffer.normal.baseY >= SCROLLBACK_LINES;
       if (scrollbackIsFull) this.#update({ hasOlderOutput: true });
+    });
+    this.stream.listen({
+      onOpen: (hello, resumed) => this.#onOpen(hello, resumed),
+      onBytes: (bytes, stream, drawn) => {
+        this.terminal.write(this.#decoder.decode(bytes, stream), drawn);
+        this.#update({ hasOutput: true });
+      },
+      onFrame: (frame) => this.#onFrame(frame),
+      onLost: () => {
+        this.keyboard.forget();
+        this.#update({ phase: "reconnecting", presence: undefined });
+      },
     });
   }
 
@@ -110,8 +110,11 @@ export class TerminalSession {
   }
 
   #forwardInput(): void {
+    const echo = new LocalEcho(this.terminal);
     onUserInput(this.terminal, (bytes) => {
-      if (this.interactive && this.#state.phase !== "reconnecting") this.keyboard.type(bytes);
+      if (!this.interactive || this.#state.phase === "reconnecting") return;
+      this.keyboard.type(bytes);
+      echo.onKey(bytes);
     });
     this.terminal.onKey(() => this.#reclaimSize());
     this.terminal.textarea?.addEventListener("focus", () => this.#reclaimSize());

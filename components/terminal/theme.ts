@@ -54,10 +54,6 @@ export function terminalTheme(): ITheme {
   };
 }
 
-export function terminalFont(): string {
-  return token("--font-mono");
-}
-
 export function matchColours(): ISearchOptions["decorations"] {
   const [match, active] = matchMedia(DARK_SCHEME).matches ? ["#4d3f14", "#8a6410"] : ["#fdf0b5", "#f9c74f"];
   return {

@@ -1,7 +1,7 @@
 import { type RefObject, useEffect, useRef, useState } from "react";
 import { toast } from "sonner";
 import { useClient, useConnection } from "../api/provider";
-import { loadTerminalFont } from "./create-terminal";
+import { loadTerminalFont } from "./font";
 import { INITIAL_STATE, type SessionState, TerminalSession } from "./terminal-session";
 
 interface SessionHandle {
@@ -48,8 +48,8 @@ export function useTerminalSession(
 
   // The events socket has a heartbeat and the stream has none, so a dead network shows there first.
   useEffect(() => {
-    if (connection === "reconnecting") session?.stream.socket.drop();
-    if (connection === "connected") session?.stream.socket.retryNow();
+    if (connection === "reconnecting") session?.stream.socket?.drop();
+    if (connection === "connected") session?.stream.socket?.retryNow();
   }, [connection, session]);
 
   return { container, session, state };

@@ -1,4 +1,5 @@
 import { type ComponentType, createElement, type ReactNode, useEffect, useState } from "react";
+import { reloadIfUpgraded } from "../api/upgrades";
 
 type Deferred<Props> = ComponentType<Props> & { preload: () => Promise<unknown> };
 
@@ -21,7 +22,10 @@ export function deferred<Props extends object>(
       if (state.component) return;
       preload().then(
         (component) => setState({ component }),
-        (error: Error) => setState({ error }),
+        (error: Error) => {
+          void reloadIfUpgraded();
+          setState({ error });
+        },
       );
     }, [state.component]);
     if (state.error) throw state.error;

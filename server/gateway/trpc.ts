@@ -5,15 +5,10 @@ import {
   type TRPCMutationProcedure,
   type TRPCQueryProcedure,
 } from "@trpc/server";
-import { observable } from "@trpc/server/observable";
 import { z } from "zod";
-import type { Caller } from "../kernel/caller";
 import { type ErrorCode, PortholeError, toPortholeError } from "../kernel/errors";
-import type { BusEvent, EventBus } from "../kernel/events";
 import type { Tool } from "../kernel/tool";
 import type { Calls, DoorContext } from "./calls";
-
-const EVENT_BATCH_MS = 40;
 
 const TRPC_CODES: Record<ErrorCode, TRPC_ERROR_CODE_KEY> = {
   invalid_input: "BAD_REQUEST",
@@ -39,7 +34,7 @@ const trpc = initTRPC.context<DoorContext>().create({
   }),
 });
 
-export const { router } = trpc;
+export const { router, procedure } = trpc;
 
 interface Signature<Definition extends Tool> {
   input: z.input<Definition["input"]>;
@@ -64,7 +59,7 @@ async function callTool(calls: Calls, name: string, input: unknown, context: Doo
 
 /** Any tool by its name, which is the way to those that come and go. */
 export function anyToolProcedure(calls: Calls) {
-  return trpc.procedure
+  return procedure
     .input(z.object({ name: z.string(), input: z.unknown() }))
     .mutation(({ input: { name, input }, ctx }) => callTool(calls, name, input, ctx));
 }
@@ -72,42 +67,12 @@ export function anyToolProcedure(calls: Calls) {
 /** A procedure for each built-in tool. `Tools` is the records that those tools were registered from. */
 export function toolProcedures<Tools extends Record<string, Tool>>(calls: Calls): ToolProcedures<Tools> {
   // The dispatcher validates, so that every door refuses the same input in the same words.
-  const procedure = trpc.procedure.input((input: unknown) => input);
+  const unchecked = procedure.input((input: unknown) => input);
   const builtIn = calls.dispatcher.tools().filter(({ name }) => !name.includes("__"));
   const entries = builtIn.map(({ name, effect }) => {
     const call = ({ input, ctx }: { input: unknown; ctx: DoorContext }): Promise<unknown> =>
       callTool(calls, name, input, ctx);
-    return [name, effect === "read" ? procedure.query(call) : procedure.mutation(call)];
+    return [name, effect === "read" ? unchecked.query(call) : unchecked.mutation(call)];
   });
   return Object.fromEntries(entries) as ToolProcedures<Tools>;
-}
-
-/** The events that the caller may see, in batches that hold only the latest state of each resource. */
-export function eventsProcedure<Event extends BusEvent>(calls: Calls, events: EventBus) {
-  return trpc.procedure.subscription(({ ctx }) =>
-    observable<Event[]>((emit) => {
-      const close = calls.workloadOf(ctx.caller).open();
-      const batch = new Map<string, Event>();
-      let timer: NodeJS.Timeout | undefined;
-      const flush = (): void => {
-        emit.next(Array.from(batch.values(), (event) => eventFor(ctx.caller, event)));
-        batch.clear();
-        timer = undefined;
-      };
-      const unsubscribe = events.subscribe((event) => {
-        if (!event.audience || !calls.dispatcher.can(ctx.caller, event.audience, event.resource)) return;
-        batch.set(`${event.type} ${event.resource.type} ${event.resource.id}`, event as Event);
-        timer ??= setTimeout(flush, EVENT_BATCH_MS);
-      });
-      return () => {
-        close();
-        clearTimeout(timer);
-        void unsubscribe();
-      };
-    }),
-  );
-}
-
-function eventFor<Event extends BusEvent>(caller: Caller, event: Event): Event {
-  return { ...event, data: event.dataFor ? event.dataFor(caller) : event.data, dataFor: undefined };
 }

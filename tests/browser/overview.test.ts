@@ -1,7 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { LONGEST_HOLD_MS } from "../../components/api/read-gate";
 import { VIEWS } from "../../components/shell/views";
 import { expectAccessible, expectPresentable } from "../support/appearance";
 import {
@@ -22,11 +21,11 @@ test("the first screen describes the box, offers one next step, and fetches no o
 }) => {
   const requests: string[] = [];
   page.on("request", (request) => requests.push(new URL(request.url()).pathname));
-  // However slow the socket is here, the reads wait for it.
-  await page.addInitScript((holdMs) => {
-    const later = window.setTimeout;
-    window.setTimeout = (run, ms, ...rest) => later(run, ms === holdMs ? 60_000 : ms, ...rest);
-  }, LONGEST_HOLD_MS);
+  // However slow this machine is, the page takes its wait for the events for a short one.
+  await page.addInitScript(() => {
+    const now = performance.now.bind(performance);
+    performance.now = () => Math.min(now(), 2900);
+  });
   await page.goto("/processes");
   await expect(region(page, "Overview").getByRole("heading", { level: 2 })).toHaveText(hostname());
   await expect(region(page, "Overview")).toContainText(/of [\d.]+ cores?/);

@@ -167,10 +167,8 @@ test("with WebGL the terminal draws on a canvas and still takes keys", async ({ 
   const page = await browser.newPage();
   const id = await porthole.launch('echo ready; read -r code; exit "$code"', ON_TERMINAL);
   await page.goto(`${porthole.url}/login?token=${porthole.token}`);
-  const streaming = page.waitForEvent("websocket", (socket) => socket.url().includes("/stream"));
-  const greeted = streaming.then((socket) => socket.waitForEvent("framereceived"));
   await page.goto(`${porthole.url}/processes?id=${id}`);
-  await greeted;
+  await expect(page.locator(".xterm-helper-textarea")).toBeFocused();
 
   await expect(page.locator(".xterm-screen canvas").first()).toBeVisible();
   await expect(screen(page)).toHaveCount(0);

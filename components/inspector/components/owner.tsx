@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { useClient } from "../../api/provider";
+import { Link } from "../../shell/navigation";
 
 /** Whose class a component is. A class loader or a jar that is no plugin has no place in the Explorer. */
 export function Owner({ ideId, pluginId }: { ideId: string; pluginId: string }): ReactNode {
