@@ -6,6 +6,7 @@ import { Dialog } from "../ui/dialog";
 import { Kbd } from "../ui/kbd";
 import { containsWords } from "@/shared/words";
 import { type Command, COMMAND_GROUPS, useAllCommands } from "./commands";
+import { useBestMatchHighlight } from "./palette-highlight";
 
 /** The rest come up as the search narrows. */
 const MOST_IN_A_GROUP = 50;
@@ -27,6 +28,7 @@ export function Palette({ search, onSearch, onClose }: PaletteProps): ReactNode 
         COMMAND_GROUPS.indexOf(a.group) - COMMAND_GROUPS.indexOf(b.group),
     );
   const groups = [...new Set(found.map(({ group }) => group))];
+  const highlight = useBestMatchHighlight(search, found);
 
   const choose = (command: Command): void => {
     // The dialog holds on to the focus until it is gone, and a command may want to move it.
@@ -36,7 +38,7 @@ export function Palette({ search, onSearch, onClose }: PaletteProps): ReactNode 
 
   return (
     <Dialog title="Command palette" bare onClose={onClose}>
-      <Menu label="Search commands and runs" shouldFilter={false} vimBindings={false} loop>
+      <Menu label="Search commands and runs" shouldFilter={false} vimBindings={false} loop {...highlight}>
         <div className="flex items-center gap-2.5 border-b px-4">
           <Search className="size-4 text-muted" />
           <Menu.Input
