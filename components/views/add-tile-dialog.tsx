@@ -1,14 +1,16 @@
 import { useQuery } from "@tanstack/react-query";
-import { type ReactNode, type SubmitEvent, useId, useState } from "react";
+import { type ReactNode, type SubmitEvent, useState } from "react";
 import type { ViewInfo } from "@/server/plugins/sharing/schemas";
+import { useCaller } from "../api/caller";
 import { useClient } from "../api/provider";
 import { projectText, runTitle, statusLook } from "../processes/run-status";
 import { stackName } from "../stacks/status";
 import { useRuns } from "../processes/use-runs";
 import { Button } from "../ui/button";
 import { Dialog, DialogFooter } from "../ui/dialog";
-import { Field, FormError, Input, Select } from "../ui/field";
+import { Field, FormError, Select } from "../ui/field";
 import { Segmented } from "../ui/segmented";
+import { NameFields, projectsWithName } from "./name-fields";
 import type { ShownTile } from "./tile-grid";
 import { useSaveView } from "./use-save-view";
 
@@ -17,7 +19,6 @@ const MAX_LABEL_LENGTH = 80;
 const KINDS = { terminal: "Terminal", chart: "Charts" };
 const SOURCES = { name: "A name", service: "A service", run: "One run" };
 const HINTS = {
-  name: "The tile follows the latest run of this name in the default project, also across restarts.",
   service: "The tile follows this service of a stack, also across restarts.",
   run: "The tile stays with this run, also after its end.",
 };
@@ -34,9 +35,10 @@ export function AddTileDialog({ view, onClose }: { view: ViewInfo; onClose: () =
   const [source, setSource] = useState<keyof typeof SOURCES>("name");
   const [name, setName] = useState("");
   const [chosenKey, setChosenKey] = useState("");
-  const namesId = useId();
+  const [chosenProject, setChosenProject] = useState("");
+  const defaultProject = useCaller()?.project ?? "";
   const saving = useSaveView();
-  const { alive, past, error: runsError } = useRuns("all", "");
+  const { alive, past, loading, error: runsError } = useRuns("all", "");
   const runs = [...alive, ...past];
   const stacks = useQuery(tools.stack_list.queryOptions({}, { staleTime: 0 }));
 
@@ -54,11 +56,11 @@ export function AddTileDialog({ view, onClose }: { view: ViewInfo; onClose: () =
   );
   const choices = source === "run" ? runChoices : serviceChoices;
   const chosen = choices.find(({ key }) => key === chosenKey);
-  const named = name.trim() ? { name: name.trim() } : undefined;
+  const projects = projectsWithName(name.trim(), runs, defaultProject);
+  const project = projects.includes(chosenProject) ? chosenProject : projects[0];
+  // The name's project is not known until the runs are.
+  const named = name.trim() && !loading ? { name: name.trim(), project } : undefined;
   const subject = source === "name" ? named : chosen?.subject;
-  const names = new Set(
-    runs.flatMap((run) => (run.name && (!run.managed_by || run.restart) ? run.name : [])),
-  );
   const isFull = view.tiles.length >= MAX_TILES;
   const error = saving.error ?? runsError ?? stacks.error;
 
@@ -76,17 +78,11 @@ export function AddTileDialog({ view, onClose }: { view: ViewInfo; onClose: () =
         <div className="flex flex-col gap-3 p-4">
           <Segmented label="What it follows" value={source} options={SOURCES} onChange={setSource} />
           {source === "name" ? (
-            <Field label="Name" hint={HINTS.name}>
-              {(control) => (
-                <Input
-                  {...control}
-                  list={namesId}
-                  maxLength={100}
-                  value={name}
-                  onChange={(event) => setName(event.target.value)}
-                />
-              )}
-            </Field>
+            <NameFields
+              {...{ runs, name, projects, project }}
+              onName={setName}
+              onProject={setChosenProject}
+            />
           ) : (
             <Field label={source === "run" ? "Run" : "Service"} hint={HINTS[source]}>
               {(control) => (
@@ -105,11 +101,6 @@ export function AddTileDialog({ view, onClose }: { view: ViewInfo; onClose: () =
               )}
             </Field>
           )}
-          <datalist id={namesId}>
-            {[...names].map((known) => (
-              <option key={known}>{known}</option>
-            ))}
-          </datalist>
           <Segmented label="What it shows" value={kind} options={KINDS} onChange={setKind} />
           {isFull && !saving.isPending && (
             <FormError>{`A view holds ${MAX_TILES} tiles. Remove one first.`}</FormError>

@@ -53,6 +53,7 @@ function Tile({ tile, controls }: { tile: ShownTile; controls: ReactNode }): Rea
   const { data: run, error } = useQuery(tools.get_process.queryOptions(id ? { process_id: id } : skipToken));
   const title = revealBidi(tile.service ?? tile.name ?? (run ? runTitle(run) : "A run"));
   const isChart = tile.kind === "chart";
+  const where = tile.project ? ` in ${revealBidi(tile.project)}` : "";
   const failure = errorCode(error) === "not_found" ? "This run has been removed." : error?.message;
 
   return (
@@ -93,8 +94,8 @@ function Tile({ tile, controls }: { tile: ShownTile; controls: ReactNode }): Rea
         )}
         {!run && id && !failure && <LoadingState label="Loading the run…" />}
         {!run && (!id || failure) && (
-          <p className="flex h-full items-center justify-center p-6 text-center text-muted">
-            {failure ?? "It has not run yet, and appears here when it starts."}
+          <p className="flex h-full items-center justify-center p-6 text-center wrap-anywhere text-muted">
+            {failure ?? `It has not run yet${where}, and appears here when it starts.`}
           </p>
         )}
       </div>

@@ -2,7 +2,7 @@ import { type ReactNode, type SubmitEvent, useState } from "react";
 import { useMay } from "../api/caller";
 import { Button } from "../ui/button";
 import { Dialog, DialogFooter } from "../ui/dialog";
-import { Field, FormError, Input } from "../ui/field";
+import { Field, FormError, FormWarning, Input } from "../ui/field";
 import { Segmented } from "../ui/segmented";
 import { useSaveView, type ViewDraft } from "./use-save-view";
 
@@ -17,7 +17,7 @@ interface ViewDialogProps {
 export function ViewDialog({ title, draft, onSaved, onClose }: ViewDialogProps): ReactNode {
   const mayShare = useMay()("share_create");
   const [name, setName] = useState(draft.name);
-  const [shared, setShared] = useState(draft.shared && mayShare);
+  const [shared, setShared] = useState(draft.shared);
   const saving = useSaveView();
   const onSuccess = ({ view_id }: { view_id: string }): void => {
     onSaved(view_id);
@@ -25,7 +25,7 @@ export function ViewDialog({ title, draft, onSaved, onClose }: ViewDialogProps):
   };
   const submit = (event: SubmitEvent): void => {
     event.preventDefault();
-    saving.save({ ...draft, name, shared }, { onSuccess });
+    saving.save({ ...draft, name, shared: shared && mayShare }, { onSuccess });
   };
 
   return (
@@ -49,6 +49,9 @@ export function ViewDialog({ title, draft, onSaved, onClose }: ViewDialogProps):
               options={{ me: "Private", team: "Shared with the team" }}
               onChange={(who) => setShared(who === "team")}
             />
+          )}
+          {draft.shared && !mayShare && (
+            <FormWarning>Saving makes this view private, since sharing takes the operator role.</FormWarning>
           )}
           {saving.error && <FormError>{saving.error.message}</FormError>}
         </div>

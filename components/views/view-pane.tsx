@@ -15,7 +15,7 @@ import {
 import { type ReactNode, useRef, useState } from "react";
 import { toast } from "sonner";
 import type { ViewInfo } from "@/server/plugins/sharing/schemas";
-import { useCaller } from "../api/caller";
+import { useCaller, useMay } from "../api/caller";
 import { useClient } from "../api/provider";
 import { ShareButton } from "../sharing/share-button";
 import { type Command, useCommands } from "../shell/commands";
@@ -40,6 +40,10 @@ export function ViewPane({
   const caller = useCaller();
   const actions = useRef<HTMLDivElement>(null);
   const isOwn = caller?.user_id === view.owner.user_id;
+  const mayShare = useMay()("share_create");
+  // To change what the team sees is to share it anew.
+  const mayEdit = isOwn && (mayShare || !view.shared);
+  const mayRemove = isOwn || caller?.role === "admin";
   const [arranging, setArranging] = useState(false);
   const [dialog, setDialog] = useState<"add" | "settings" | "copy" | "remove">();
   const close = (): void => setDialog(undefined);
@@ -76,18 +80,24 @@ export function ViewPane({
     );
   };
   const group = "This view";
-  const ownActions: Command[] = [
+  const editing: Command[] = [
     { id: "view.add", group, label: "Add a tile…", icon: Plus, run: () => setDialog("add") },
     { id: "view.arrange", group, label: "Arrange the tiles", icon: Pencil, run: () => setArranging(true) },
-    {
-      id: "view.settings",
-      group,
-      label: "Name and visibility…",
-      icon: Settings2,
-      run: () => setDialog("settings"),
-    },
-    { id: "view.remove", group, label: "Remove this view…", icon: Trash2, run: () => setDialog("remove") },
   ];
+  const settings: Command = {
+    id: "view.settings",
+    group,
+    label: "Name and visibility…",
+    icon: Settings2,
+    run: () => setDialog("settings"),
+  };
+  const remove: Command = {
+    id: "view.remove",
+    group,
+    label: "Remove this view…",
+    icon: Trash2,
+    run: () => setDialog("remove"),
+  };
   const copy: Command = {
     id: "view.copy",
     group,
@@ -97,7 +107,9 @@ export function ViewPane({
   };
   const focus = (): void => actions.current?.querySelector("button")?.focus();
   useCommands([
-    ...(isOwn ? ownActions : [copy]),
+    ...(mayEdit ? editing : [copy]),
+    ...(isOwn ? [settings] : []),
+    ...(mayRemove ? [remove] : []),
     { id: "view.focus", group: "Go to", label: "The open view", icon: LayoutGrid, run: focus },
   ]);
 
@@ -107,7 +119,7 @@ export function ViewPane({
         <BackButton onClick={() => onSelect(null)} />
         <h2 className="min-w-0 grow basis-56 truncate text-[15px] font-semibold">{name}</h2>
         <div ref={actions} className="flex items-center gap-1.5">
-          {isOwn ? (
+          {mayEdit ? (
             <>
               <Button icon={Plus} onClick={() => setDialog("add")}>
                 Add tile
@@ -119,6 +131,14 @@ export function ViewPane({
               >
                 {arranging ? "Done" : "Arrange"}
               </Button>
+            </>
+          ) : (
+            <Button icon={Copy} onClick={() => setDialog("copy")}>
+              Save a copy
+            </Button>
+          )}
+          {isOwn && (
+            <>
               <IconButton
                 icon={Settings2}
                 label="Name and visibility"
@@ -126,30 +146,33 @@ export function ViewPane({
               />
               <ShareButton label="Share this view" target={{ viewId: view_id }} />
             </>
-          ) : (
-            <Button icon={Copy} onClick={() => setDialog("copy")}>
-              Save a copy
-            </Button>
           )}
-          {(isOwn || caller?.role === "admin") && (
+          {mayRemove && (
             <IconButton icon={Trash2} label="Remove this view" onClick={() => setDialog("remove")} />
           )}
         </div>
       </header>
+      {isOwn && !mayEdit && (
+        <p className="border-b px-4 py-1.5 text-xs text-muted">
+          Changing a shared view takes the operator role. Make it private, or save a copy.
+        </p>
+      )}
       <div className="min-h-0 grow">
         {tiles.length > 0 ? (
-          <TileGrid tiles={tiles} controls={arranging ? controls : undefined} />
+          <TileGrid tiles={tiles} controls={arranging && mayEdit ? controls : undefined} />
         ) : (
           <EmptyState
             icon={LayoutGrid}
             title="This view has no tiles"
             description={
-              isOwn ? "Add a tile for a run, a name or a service." : `Only ${view.owner.name} can add them.`
+              mayEdit
+                ? "Add a tile for a run, a name or a service."
+                : `Only ${isOwn ? "an operator" : view.owner.name} can add them.`
             }
           />
         )}
       </div>
-      {dialog === "add" && <AddTileDialog view={view} onClose={close} />}
+      {dialog === "add" && mayEdit && <AddTileDialog view={view} onClose={close} />}
       {dialog === "settings" && (
         <ViewDialog title="Name and visibility" draft={view} onSaved={onSelect} onClose={close} />
       )}

@@ -1,3 +1,5 @@
+import { mkdtempSync } from "node:fs";
+import { join } from "node:path";
 import { expectAccessible, expectPresentable } from "../support/appearance";
 import {
   button,
@@ -236,4 +238,58 @@ test("a tile shows the top of a full-screen program, and the end of any other", 
   await expect(tile(page, "spinner, terminal").getByText("last")).toBeInViewport();
   await expect(tile(page, "spinner, terminal").getByText("first")).not.toBeInViewport();
   await expect(tile(page, "picture, terminal").getByText("first")).toBeInViewport();
+});
+
+test("a tile follows a name in the project that has it", async ({ page, porthole }) => {
+  const [near, far] = ["near", "far"].map((name) => mkdtempSync(join(porthole.directory, name)));
+  const launchIn = (project: string, name: string, command: string) =>
+    porthole.call("launch_process", { name, command }, { "x-porthole-project": project });
+  await launchIn(near, "only there", "echo elsewhere; sleep 300");
+  await launchIn(near, "twin", "echo near twin; sleep 300");
+  await launchIn(far, "twin", "echo far twin; sleep 300");
+  const { view_id } = await porthole.call("view_save", { name: "Projects", tiles: [] });
+  await page.goto(`/views?id=${view_id}`);
+
+  await button(page, "Add tile").click();
+  await page.getByLabel("Name", { exact: true }).fill("only there");
+  await button(page, "Add").click();
+  await expect(tile(page, "only there, terminal")).toContainText("elsewhere");
+
+  await button(page, "Add tile").click();
+  await page.getByLabel("Name", { exact: true }).fill("twin");
+  await page.getByRole("dialog").getByLabel("Project").selectOption(near);
+  await button(page, "Add").click();
+  await expect(tile(page, "twin, terminal")).toContainText("near twin");
+  await porthole.call("view_remove", { view_id });
+});
+
+test("an owner who has become a viewer changes a view only once it is private", async ({
+  page,
+  context,
+  porthole,
+}) => {
+  const person = await addPerson(porthole, "demoted", "operator");
+  const { view_id } = await person.call("view_save", {
+    name: "Theirs",
+    shared: true,
+    tiles: [{ name: "idle" }],
+  });
+  await signIn(context, person.token);
+  await page.goto(`/views?id=${view_id}`);
+  await button(page, "Arrange").click();
+  await porthole.call("user_update", { user_id: person.user_id, role: "viewer" });
+  await expect(page.getByText("Changing a shared view takes the operator role")).toBeVisible();
+  for (const name of ["Add tile", "Done", "Remove the tile"]) await expect(button(page, name)).toHaveCount(0);
+  await page.keyboard.press("Control+k");
+  await page.keyboard.type("tile");
+  await expect(page.getByRole("dialog").getByRole("option", { name: /^(Add|Arrange)/ })).toHaveCount(0);
+  await page.keyboard.press("Escape");
+
+  await button(page, "Name and visibility").click();
+  await expect(page.getByRole("dialog")).toContainText("Saving makes this view private");
+  await button(page, "Save").click();
+  await button(page, "Add tile").click();
+  await page.getByLabel("Name", { exact: true }).fill("second");
+  await button(page, "Add").click();
+  await expect(tile(page, "second, terminal")).toContainText(`It has not run yet in ${porthole.project}`);
 });
