@@ -1,16 +1,10 @@
 import { usePathname } from "next/navigation";
 import { parseAsBoolean, parseAsString, useQueryState, useQueryStates } from "nuqs";
 import { useClient } from "../api/provider";
-import { LOG_PLACE, NO_LOG_PLACE } from "../logs/place";
 import { useNavigate } from "../shell/navigation";
+import { NO_OUTPUT_PLACE, OUTPUT_PLACE } from "./output-place";
 
-const SELECTION = {
-  id: parseAsString,
-  history: parseAsString,
-  line: parseAsString,
-  tab: parseAsString,
-  ...LOG_PLACE,
-};
+const SELECTION = { id: parseAsString, ...OUTPUT_PLACE };
 
 interface Selection {
   selectedId: string | null;
@@ -34,9 +28,7 @@ export function useRunSelection(): Selection {
     selectedId,
     select(id, history = "push") {
       if (!inProcessesView) return navigate(id ? urls.runPath(id) : urls.view("/processes"));
-      // A position in one run's history means nothing in another's.
-      if (id !== selectedId)
-        void setSelection({ id, history: null, line: null, tab: null, ...NO_LOG_PLACE }, { history });
+      if (id !== selectedId) void setSelection({ id, ...NO_OUTPUT_PLACE }, { history });
     },
   };
 }

@@ -3,7 +3,7 @@ import { usePathname } from "next/navigation";
 import { parseAsNativeArrayOf, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import type { StackInfo } from "@/server/plugins/stacks/schemas";
 import { useClient } from "../api/provider";
-import { LOG_PLACE, NO_LOG_PLACE } from "../logs/place";
+import { NO_OUTPUT_PLACE, OUTPUT_PLACE } from "../processes/output-place";
 import { useNavigate } from "../shell/navigation";
 
 const PLACE = {
@@ -13,22 +13,10 @@ const PLACE = {
   layout: parseAsStringLiteral(["graph", "list"]),
   only: parseAsNativeArrayOf(parseAsString),
   hide: parseAsNativeArrayOf(parseAsString),
-  // These two are the output pane's.
-  history: parseAsString,
-  tab: parseAsString,
-  ...LOG_PLACE,
+  ...OUTPUT_PLACE,
 };
-const NOWHERE = {
-  id: null,
-  service: null,
-  show: null,
-  tab: null,
-  layout: null,
-  only: null,
-  hide: null,
-  history: null,
-  ...NO_LOG_PLACE,
-};
+const NO_SERVICE = { service: null, show: null, ...NO_OUTPUT_PLACE };
+const NOWHERE = { id: null, layout: null, only: null, hide: null, ...NO_SERVICE };
 
 export function useStacks(): UseQueryResult<StackInfo[], { message: string }> {
   return useQuery({ ...useClient().tools.stack_list.queryOptions({}), select: ({ stacks }) => stacks });
@@ -53,6 +41,8 @@ export function useOpenStack(): (id: string | null, history?: "push" | "replace"
 /** With no service, the merged log is shown. */
 export function useServiceSelection(id: string): [string | null, (service: string | null) => void] {
   const [place, setPlace] = useStackPlace();
-  // A position in one run's history means nothing in another's.
-  return [place.service, (service) => void setPlace({ id, service, history: null }, { history: "push" })];
+  const select = (service: string | null): void => {
+    if (service !== place.service) void setPlace({ ...NO_SERVICE, id, service }, { history: "push" });
+  };
+  return [place.service, select];
 }

@@ -10,6 +10,7 @@ import { useClient } from "../api/provider";
 import { InspectButton } from "../inspector/inspect-button";
 import { LikelyCause } from "../logs/likely-cause";
 import { OpenButton } from "../previews/open-button";
+import { useDropPositionOnNextRun } from "../processes/output-place";
 import { ShareButton } from "../sharing/share-button";
 import { Link } from "../shell/navigation";
 import { OutputPane } from "../terminal/deferred-output-pane";
@@ -43,6 +44,7 @@ export function ServicePane({ stack, service }: { stack: StackInfo; service: Ser
   // Between two runs a service has none, and a dialog that is open for the last must not close.
   const [runId, setRunId] = useState(process_id);
   if (process_id && process_id !== runId) setRunId(process_id);
+  useDropPositionOnNextRun(runId);
   const triggers = triggerFacts(service);
   const conditions = depends_on.map((one) => `${one.name} ${CONDITIONS[one.condition]}`).join(", and ");
 

@@ -221,3 +221,34 @@ test("a viewer follows a flood and a server's restart, with no controls or refus
   await expect(page.getByRole("dialog").getByRole("option", { name: /^(Start|Stop) / })).toHaveCount(0);
   expect(refused).toEqual([]);
 });
+
+test("a place in one run's output is not carried to another service, run or stack", async ({
+  page,
+  porthole,
+}) => {
+  const Procfile = "api: echo api; sleep 600\nweb: echo web; sleep 600";
+  await using stack = await upStack(porthole, { Procfile });
+  await using other = await upStack(porthole, { Procfile });
+  await stack.until({ api: "running", web: "running" });
+  const path = `/stacks?id=${stack.id}`;
+  const openMarked = async (more = "") => {
+    await page.goto(`${path}&service=api&line=0&bytes=0-3${more}`);
+    await expect(page.getByRole("tab", { name: "History" })).toHaveAttribute("aria-selected", "true");
+  };
+
+  await openMarked("&text=api&at=5");
+  await service(page, "web").click();
+  await expect(page).toHaveURL(`${path}&service=web`);
+  await expect(screen(page)).toContainText("web");
+
+  await openMarked();
+  await stack.control("api", "restart");
+  await expect(page).toHaveURL(`${path}&service=api`);
+
+  await openMarked();
+  await page
+    .getByRole("listbox")
+    .getByRole("option", { name: (await other.status()).name })
+    .click();
+  await expect(page).toHaveURL(`/stacks?id=${other.id}`);
+});
