@@ -1,7 +1,7 @@
 "use client";
 
 import { Bot } from "lucide-react";
-import { useQueryState } from "nuqs";
+import { parseAsString, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { useMay } from "../api/caller";
 import { ListDetail } from "../ui/list-detail";
@@ -16,11 +16,11 @@ import { NewChat } from "./new-chat";
 const NEW_CHAT = "new";
 
 export function AgentsView(): ReactNode {
-  const [chatId, setChatId] = useQueryState("chat", { history: "push" });
+  const [{ chat: chatId }, setPlace] = useQueryStates({ chat: parseAsString, explain: parseAsString });
   const [configuring, setConfiguring] = useConfiguring();
   const mayChat = useMay()("agent_new_chat");
-  const open = (id: string | null, history?: "push" | "replace"): void =>
-    void setChatId(id, history && { history });
+  const open = (id: string | null, history: "push" | "replace" = "push"): void =>
+    void setPlace({ chat: id, explain: null }, { history });
   const startNew = (): void => open(NEW_CHAT);
 
   const withoutChat = mayChat ? (

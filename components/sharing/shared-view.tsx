@@ -8,6 +8,7 @@ import { type ReactNode, useEffect, useState } from "react";
 import { errorCode } from "../api/client";
 import { CALLER } from "../api/events";
 import { ClientProvider, useClient } from "../api/provider";
+import { OUTPUT_PLACE, useDropPositionOnNextRun } from "../processes/output-place";
 import { RunPane } from "../processes/run-pane";
 import { ReconnectingNotice } from "../shell/reconnecting-notice";
 import { Toasts } from "../shell/toasts";
@@ -21,7 +22,7 @@ import { type ShownTile, subjectOf, TileGrid } from "../views/tile-grid";
 import { Expiry } from "./expiry";
 import { LinkEnded } from "./link-notices";
 
-const PLACE = { id: parseAsString, line: parseAsString, history: parseAsString, tab: parseAsString };
+const PLACE = { id: parseAsString, ...OUTPUT_PLACE };
 
 /** All that a share link's holder sees. */
 export function SharedView(): ReactNode {
@@ -66,10 +67,11 @@ function Shared(): ReactNode {
   const wantedId = id ?? (line === null ? undefined : tiles[0]?.current_process_id);
   const wantedTile = useTileOf(wantedId, tiles);
   const openId = (isOneRun ? tiles[0] : wantedTile)?.current_process_id;
+  useDropPositionOnNextRun(openId);
   useEffect(() => {
     if (!openId || openId === id || isOneRun) return;
-    // A run that was opened by its line stays open when the line is left. An offset means nothing in the next run.
-    void setPlace({ id: openId, ...(id && { line: null, history: null }) }, { history: "replace" });
+    // A run that was opened by its line stays open when the line is left.
+    void setPlace({ id: openId }, { history: "replace" });
   }, [openId, id, isOneRun, setPlace]);
 
   if (errorCode(error) === "not_found") return <LinkEnded />;
