@@ -69,6 +69,8 @@ export interface RunRecord extends TerminalSize {
   reader?: ProcessIdentity;
   outputEnd: number;
   stopping: boolean;
+  /** Its stdin is a pipe, and has been closed. A terminal takes more input after an end-of-file. */
+  inputClosed?: boolean;
   /** Why the latest output could not be written, until some can be again. After the end, why any could not. */
   recordingError?: string;
   end?: RunEnd;

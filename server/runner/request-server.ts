@@ -35,11 +35,7 @@ export class RequestServer {
       runs: this.#runs.records(),
     }),
     launch: (spec) => this.#runs.launch(spec),
-    write: ({ id, data, close }) => {
-      const capture = this.#runs.captureOf(id);
-      if (!capture) throw new Error("The process has ended.");
-      capture.write(Buffer.from(data, "base64"), close);
-    },
+    write: ({ id, data, close }) => this.#runs.write(id, Buffer.from(data, "base64"), close),
     consume: ({ id, offset }) => this.#runs.consume(id, offset),
     resize: ({ id, cols, rows }) => this.#runs.captureOf(id)?.resize({ cols, rows }),
     capture: ({ id, format }) => this.#runs.captureOf(id)?.captureScreen(format) ?? null,

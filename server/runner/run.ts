@@ -117,6 +117,11 @@ export class Run {
     return this.entry.record;
   }
 
+  write(bytes: Buffer, close: boolean): void {
+    this.capture?.write(bytes, close);
+    if (close && !this.record.terminal) this.#update({ inputClosed: true });
+  }
+
   /** Resolves once every process of the run is gone and its end has been reported. */
   async stop(request: StopRequest, reason: StopReason): Promise<StopResult> {
     const { force, graceMs, by, cause } = request;
