@@ -38,7 +38,14 @@ export function RunActions({ run }: { run: ProcessInfo }): ReactNode {
       onError: showError,
     }),
   );
-  const restarting = useMutation(tools.restart_process.mutationOptions({ onError: showError }));
+  const restarting = useMutation(
+    tools.restart_process.mutationOptions({
+      onSuccess({ reused }) {
+        if (reused) toast(`“${run.name}” is already running again, so nothing was restarted.`);
+      },
+      onError: showError,
+    }),
+  );
 
   const stop = (): void => killing.mutate({ process_id });
   const kill = (): void => killing.mutate({ process_id, force: true });

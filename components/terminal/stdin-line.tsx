@@ -1,4 +1,4 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, type SubmitEvent, useState } from "react";
 import { toast } from "sonner";
@@ -10,7 +10,7 @@ import { Input } from "../ui/field";
 export function StdinLine({ processId }: { processId: string }): ReactNode {
   const { tools } = useClient();
   const [line, setLine] = useState("");
-  const [closed, setClosed] = useState(false);
+  const closed = useQuery(tools.get_process.queryOptions({ process_id: processId })).data?.stdin_closed;
 
   const giveBack = (message: string | undefined, unsent = ""): void => {
     toast.error(message);
@@ -20,9 +20,8 @@ export function StdinLine({ processId }: { processId: string }): ReactNode {
     tools.write_process_input.mutationOptions({
       // Mutations of one scope run in turn, which keeps the lines in order.
       scope: { id: `stdin:${processId}` },
-      onSuccess({ success, error_message }, { input_data, close_stdin }) {
+      onSuccess({ success, error_message }, { input_data }) {
         if (!success) giveBack(error_message, input_data);
-        else if (close_stdin) setClosed(true);
       },
       onError: ({ message }, { input_data }) => giveBack(message, input_data),
     }),

@@ -109,7 +109,7 @@ export const processesPlugin: Plugin<Services, Processes> = {
 
     const managers = (): RunManager[] => context.extensionsOf(runManagersPoint);
     const launcher = new Launcher(tracker, services.config, () => supervisorAmong(managers()));
-    const listing = new RunListing(services.database, () => tracker.unstored(), tracker.supervised);
+    const listing = new RunListing(services.database, tracker);
     const census = new Census(
       () => tracker.alive(),
       () => services.config.of(processSettings).processes.spare,

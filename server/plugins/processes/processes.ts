@@ -137,6 +137,7 @@ export class Processes {
     if (run.state.end) return alreadyEnded(run);
     try {
       await this.tracker.runner.request("write", { id: run.id, data: bytes.toString("base64"), close });
+      if (close) await this.tracker.stored();
       return { success: true };
     } catch (error) {
       if (error instanceof RunnerRefusal) return { success: false, error_message: error.message };

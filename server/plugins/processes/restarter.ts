@@ -1,6 +1,6 @@
 import type { Caller } from "../../kernel/caller";
 import { PortholeError } from "../../kernel/errors";
-import type { Launcher } from "./launcher";
+import type { Launched, Launcher } from "./launcher";
 import { DEFAULT_GRACE_SECONDS, type Processes } from "./processes";
 import type { LaunchRequest } from "./requests";
 import { authorOf } from "./run-state";
@@ -9,7 +9,7 @@ import { workingDirectory } from "./working-directory";
 
 /** Replaces a run with a new one of the same command, or has the run's manager do so. */
 export class Restarter {
-  readonly #restarts = new Map<string, Promise<TrackedRun>>();
+  readonly #restarts = new Map<string, Promise<Launched>>();
 
   constructor(
     private readonly processes: Processes,
@@ -17,7 +17,7 @@ export class Restarter {
   ) {}
 
   /** Restarts that arrive together share one new run. */
-  restart(run: TrackedRun, caller: Caller): Promise<TrackedRun> {
+  restart(run: TrackedRun, caller: Caller): Promise<Launched> {
     const restart =
       this.#restarts.get(run.id) ??
       this.#stopAndLaunch(run, caller).finally(() => this.#restarts.delete(run.id));
@@ -25,12 +25,13 @@ export class Restarter {
     return restart;
   }
 
-  async #stopAndLaunch(run: TrackedRun, caller: Caller): Promise<TrackedRun> {
+  async #stopAndLaunch(run: TrackedRun, caller: Caller): Promise<Launched> {
     const { command, directory, terminal, cols, rows, label } = run.state;
     const manager = this.processes.managerOf(run);
     // A plain run whose supervision is over is launched anew, with its policy.
     const isManaged = !label.policy || (await this.processes.standInFor(run)) !== undefined;
-    if (manager && label.managedBy && isManaged) return manager.restart(label.managedBy, caller);
+    if (manager && label.managedBy && isManaged)
+      return { run: await manager.restart(label.managedBy, caller), reused: false };
 
     if (label.shownCommand !== undefined) {
       const message = `Its command is partly hidden, so only the ${label.managedBy?.type} that started it can do so again.`;
@@ -60,8 +61,7 @@ export class Restarter {
       cols,
       rows,
     };
-    return (
-      await this.launcher.launch(request, { caller, project: label.project, authorId: authorOf(label) })
-    ).run;
+    // A later run that holds the name is left alone: the caller was cleared to stop only this one.
+    return this.launcher.launch(request, { caller, project: label.project, authorId: authorOf(label) });
   }
 }

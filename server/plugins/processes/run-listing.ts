@@ -5,7 +5,8 @@ import { type Database, Prisma, type RunRow } from "../../store/database";
 import { type FailureMark, type Failures, failuresSince } from "./failures";
 import { conditionFor, FILTERED_COLUMNS, type RunCriteria } from "./run-conditions";
 import { fromColumns, infoFor, type RunState, toColumns, toInfo } from "./run-state";
-import type { ProcessInfo, Supervision } from "./schemas";
+import type { RunTracker } from "./run-tracker";
+import type { ProcessInfo } from "./schemas";
 
 export interface ListRequest extends RunCriteria {
   max_results: number;
@@ -46,19 +47,20 @@ function folderOf({ label, directory }: RunState): string {
 export class RunListing {
   constructor(
     private readonly database: Database,
-    private readonly unstored: () => RunState[],
-    private readonly supervised: ReadonlyMap<string, Supervision>,
+    private readonly tracker: Pick<RunTracker, "unstored" | "supervised" | "find">,
   ) {}
 
   async list(request: ListRequest): Promise<RunPage> {
     const { max_results, cursor, caller, query = "", isWantedFolder } = request;
     const processes: ProcessInfo[] = [];
     let lastPlace = Number(cursor ?? BEFORE_ALL);
-    const condition = conditionFor({ ...request, currentIds: [...this.supervised.keys()] });
+    const condition = conditionFor({ ...request, currentIds: [...this.tracker.supervised.keys()] });
     for await (const batch of this.#batches(condition, lastPlace, max_results + 1)) {
       for (const { state, place } of batch) {
         if (isWantedFolder && !isWantedFolder(folderOf(state))) continue;
-        const shown = { ...state, supervision: this.supervised.get(state.id) };
+        // These two are no part of a run's row.
+        const supervision = this.tracker.supervised.get(state.id);
+        const shown = { ...state, supervision, inputClosed: this.tracker.find(state.id)?.state.inputClosed };
         const info = caller ? infoFor(caller, shown) : toInfo(shown);
         // A word that matches only a masked secret would let the caller guess it.
         if (!hasWords(info, query)) continue;
@@ -123,7 +125,7 @@ export class RunListing {
 
   /** A state that the database has not taken yet stands in for its row, or has the place that its row will get. */
   async #select(condition: Prisma.Sql, limit: number): Promise<PlacedRun[]> {
-    const unstored = new Map(this.unstored().map((state) => [state.id, state]));
+    const unstored = new Map(this.tracker.unstored().map((state) => [state.id, state]));
     const json = JSON.stringify([...unstored.values()].map(toColumns), (_key, value: unknown) =>
       typeof value === "bigint" ? Number(value) : value,
     );

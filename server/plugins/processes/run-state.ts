@@ -60,6 +60,7 @@ export function toInfo(state: RunState): ProcessInfo {
     end_reason: end?.reason,
     signal: end?.signal,
     show_in_terminal: state.terminal,
+    stdin_closed: end ? undefined : state.inputClosed,
     forced: end?.forced,
     stopped_by: end?.stoppedBy,
     leftover_pids: end && leftoverPids.length > 0 ? leftoverPids : undefined,

@@ -51,6 +51,7 @@ export const processInfo = z.object({
   end_reason: endReason.optional(),
   signal: z.string().optional(),
   show_in_terminal: z.boolean(),
+  stdin_closed: z.boolean().optional(),
   forced: z.boolean().optional().describe("The stop took SIGKILL."),
   stopped_by: z.string().optional(),
   leftover_pids: z.array(z.int()).optional().describe("Children that outlived the run and still live."),

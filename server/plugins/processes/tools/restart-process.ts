@@ -16,11 +16,14 @@ export const restartProcess = (processes: Processes, restarter: Restarter) =>
     role: "operator",
     openWorld: true,
     input: z.strictObject({ process_id: processId }),
-    output: z.object({ process_id: z.string() }),
+    output: z.object({
+      process_id: z.string(),
+      reused: z.boolean().optional().describe("Nothing was started: this later run has the name."),
+    }),
     resources: namedProcess,
     verb: "restart",
     async run({ process_id }, { caller }) {
-      const next = await restarter.restart(await processes.get(process_id), caller);
-      return { process_id: next.id };
+      const { run, reused } = await restarter.restart(await processes.get(process_id), caller);
+      return { process_id: run.id, reused: reused || undefined };
     },
   });
