@@ -17,6 +17,8 @@ export function restartCommand(): Command {
         if (!stackWith(await findStacks(client), reference)) throw error;
         throw new Error(`The service has no run to restart. \`porthole start ${reference}\` starts it.`);
       });
-      console.log((await client.call("restart_process", { process_id })).process_id);
+      const next = await client.call("restart_process", { process_id });
+      if (next.reused) console.error("A later run of that name is running, so nothing was restarted.");
+      console.log(next.process_id);
     });
 }

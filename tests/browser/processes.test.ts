@@ -195,3 +195,73 @@ test("the palette goes to views, finds runs and acts on the open one", async ({ 
   await chooseCommand(page, "launch a", /Launch a process/);
   await expect(page.getByLabel("Command", { exact: true })).toBeFocused();
 });
+
+test("the palette's highlight follows the best match, until it is moved", async ({ page, porthole }) => {
+  await porthole.launch("sleep 300", { name: "launch" });
+  await page.goto("/connect");
+  await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
+  const options = page.getByRole("dialog", { name: "Command palette" }).getByRole("option");
+  const highlighted = options.and(page.locator("[aria-selected=true]"));
+  const searchWithLateRuns = async (meanwhile: () => Promise<unknown>) => {
+    let release = () => {};
+    const released = new Promise<void>((resolve) => (release = resolve));
+    await page.route("**/trpc/list_processes*", (route) => released.then(() => route.continue()));
+    await page.keyboard.press("Control+k");
+    await page.keyboard.type("launch");
+    await expect(highlighted).toHaveText(/^Launch a process/);
+    await meanwhile();
+    release();
+    await expect(options.first()).toHaveText(/^launchRunning/);
+    await page.unrouteAll({ behavior: "wait" });
+  };
+
+  await searchWithLateRuns(() => options.getByText("launch_process", { exact: true }).hover());
+  await expect(highlighted).toHaveText(/^launch_process/);
+  await page.mouse.move(0, 0);
+  await page.keyboard.press("Escape");
+
+  await page.reload();
+  await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
+  await searchWithLateRuns(async () => {});
+  await expect(highlighted).toHaveText(/^launchRunning/);
+  await page.keyboard.press("Enter");
+  await expect(runHeader(page)).toContainText("Running");
+});
+
+test("Restart says so when a later run has the name, and opens that one", async ({ page, porthole }) => {
+  const first = await porthole.launch("echo up; sleep 300", { name: "web" });
+  const { process_id: second } = await porthole.call("restart_process", { process_id: first });
+  await page.goto(`/processes?id=${first}&line=0&bytes=0-2`);
+  await button(page, "Restart").click();
+  await expect(page.getByText("“web” is already running again, so nothing was restarted.")).toBeVisible();
+  await expect(page).toHaveURL(`/processes?id=${second}`);
+
+  const { stdout, stderr } = await porthole.cli(["restart", first]);
+  expect([stdout, stderr]).toEqual([`${second}\n`, expect.stringContaining("nothing was restarted")]);
+});
+
+test("input that has ended stays ended, for every tab and after a server's restart", async ({
+  page,
+  porthole,
+}) => {
+  const process_id = await porthole.launch("echo up; cat; sleep 300");
+  const other = await porthole.launch("echo up; cat; sleep 300");
+  const input = page.getByLabel("Standard input");
+  await openRun(page, other);
+  await expect(input).toBeEnabled();
+  await porthole.call("write_process_input", { process_id: other, close_stdin: true });
+  await expect(input).toBeDisabled();
+
+  await openRun(page, process_id);
+  await button(page, "End input").click();
+  await expect(input).toBeDisabled();
+  await page.goto("about:blank");
+  await porthole.stop();
+  await porthole.start();
+  await openRun(page, process_id);
+  await expect(input).toBeDisabled();
+  expect((await porthole.call("list_processes")).processes).toMatchObject([
+    { stdin_closed: true },
+    { stdin_closed: true },
+  ]);
+});
