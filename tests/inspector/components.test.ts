@@ -43,6 +43,8 @@ const site = sharedSite({
       <input type="password" role="textbox" name="secret" oninput="this.setAttribute('value', this.value)"></span></label>
     <button onclick="console.log('sent ' + secret.value)">Send</button></form>
     <button onclick="document.forms[0].secret.type = 'text'">Show</button>`,
+  "/many": `${Array.from({ length: 6000 }, (_, n) => `<p>Line ${n}</p>`).join("")}`,
+  "/more": `<p>Line first</p><iframe src="/many"></iframe><iframe srcdoc="<p>Line last</p>"></iframe>`,
   "/done": "<h1>Done</h1>",
   "/acts": `<button onclick="this.remove()">Vanish</button> <button onclick="history.pushState(0, '', '/pushed')">Push</button>
     <button onclick="this.textContent = confirm('Really?')">Ask</button>
@@ -237,6 +239,43 @@ test("an id lasts as long as its element, and then says that it is stale", async
   await using other = await attach(porthole, { url: `${site.url}/done` });
   const elsewhere = await other.errorOf("ui_click", { component_id: push.id });
   expect(elsewhere).toEqual(errorWith("not_found", /another page_id/));
+});
+
+test("a search pages to its last match, from frame to frame", async () => {
+  await using page = await attach(porthole, { url: `${site.url}/more` });
+  for (const [offset, lines] of [
+    [0, ["first", "0", "1"]],
+    [5501, ["5500", "5501", "5502"]],
+    [6000, ["5999", "last"]],
+    [7000, []],
+  ] as const) {
+    const wanted = { total: 6002, matches: lines.map((line) => ({ text: `Line ${line}` })) };
+    expect(await page.call("ui_find_by_name", { query: "Line", offset, limit: 3 })).toMatchObject(wanted);
+    expect(await page.call("ui_find_by_xpath", { xpath: "//p", offset, limit: 3 })).toMatchObject(wanted);
+  }
+});
+
+test("a dialog that is held for a watcher refuses other calls at once, and is answered only once", async () => {
+  await using page = await attach(porthole, { url: `${site.url}/acts` });
+  const watch = () => page.call("screenshot_watch", { hold_dialogs: true });
+  const { id } = await page.one("//button[@text='Ask']");
+  await watch();
+  expect(await page.call("ui_click", { component_id: id })).toMatchObject({ success: true });
+  const { dialog } = await watch();
+  expect(dialog).toMatchObject({ type: "confirm", message: "Really?" });
+  for (const [tool, input] of [
+    ["ui_get_tree", {}],
+    ["ui_click", { component_id: id }],
+  ] as const)
+    expect(await page.errorOf(tool, input)).toEqual(errorWith("conflict", /ui_answer_dialog/));
+  expect(await page.logged()).toContain("confirm (left open): Really?");
+
+  const answer = async (sequence: number) =>
+    (await page.call("ui_answer_dialog", { accept: true, sequence })).success;
+  expect(await answer(dialog.sequence + 1)).toBe(false);
+  expect(await answer(dialog.sequence)).toBe(true);
+  expect(await answer(dialog.sequence)).toBe(false);
+  await page.one("//button[@text='true']");
 });
 
 test("clicks are real, and say when they cannot land", async () => {

@@ -131,6 +131,7 @@ test("no tool's answer passes 5,000 tokens, nor does that of the call which it g
     ui_navigate: { action: "reload" },
     ui_type: { text: "a" },
     ui_scroll: { delta_y: 100 },
+    ui_answer_dialog: { accept: true },
     ui_select_item: { index: 1 },
     ui_activate: { index: 1 },
     exec_execute_script: { code: "Array.from({ length: 9000 }, (_, n) => ({ n }))" },

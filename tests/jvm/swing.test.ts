@@ -138,6 +138,8 @@ describe("reading", () => {
     const { x, y } = middleOf(run);
     const { matches } = await app.call("ui_find_by_coordinates", { x, y });
     expect([matches[0].id, matches.at(-1).text]).toEqual([run.id, "Showroom"]);
+    const { lineage } = await app.call("ui_get_properties", { component_id: run.id, include_lineage: true });
+    expect(lineage.map(({ id }) => id)).toEqual(matches.map(({ id }) => id));
     const inFrame = { x: x - FRAME.x, y: y - FRAME.y, coordinate_space: "frame", return_ancestors: false };
     expect((await app.call("ui_find_by_coordinates", inFrame)).matches).toMatchObject([{ id: run.id }]);
     expect((await app.call("ui_find_by_coordinates", { x: 5, y: 5 })).total).toBe(0);

@@ -1,7 +1,7 @@
 /** The mouse and the keyboard. The page gets real, trusted events, as from a person. */
 import type { Keyboard } from "playwright-core";
 import { PortholeError } from "../../kernel/errors";
-import { findAt, reveal } from "./components";
+import { findAt, openDropdownIn, reveal } from "./components";
 import { reasonOf } from "./failures";
 import { pointInPage } from "./frames";
 import type { InspectedPage } from "./page";
@@ -17,8 +17,17 @@ const refused = (warning: string): Outcome => ({ success: false, warnings: [warn
 export async function click(inspected: InspectedPage, input: Click): Promise<Outcome> {
   const target = await aimAt(inspected, input);
   if ("success" in target) return target;
-  const options = { button: input.button, clickCount: input.click_count };
-  return act(inspected, input.accept_dialog, () => inspected.page.mouse.click(target.x, target.y, options));
+  const { mouse } = inspected.page;
+  const { button, click_count, earlier_clicks = 0 } = input;
+  const outcome = await act(inspected, input.accept_dialog, async () => {
+    await mouse.move(target.x, target.y);
+    for (let count = 1; count <= click_count; count += 1) {
+      const press = { button, clickCount: earlier_clicks + count };
+      // Sent together, so that the page sees no pause between them.
+      await Promise.all([mouse.down(press), mouse.up(press)]);
+    }
+  });
+  return { ...outcome, dropdown_id: await openDropdownIn(inspected.frames) };
 }
 
 export async function scroll(inspected: InspectedPage, aim: Aim, by: Point): Promise<Outcome> {
@@ -41,11 +50,12 @@ export async function type(inspected: InspectedPage, input: Typing): Promise<Out
   const held = passwords.find((value) => value !== undefined);
   if (held !== undefined) inspected.secrets.add((clear ? "" : held) + text.replace(/[\r\n]+$/, ""));
 
-  return act(inspected, false, async () => {
+  const outcome = await act(inspected, false, async () => {
     if (clear) for (const key of ["ControlOrMeta+a", "Delete"]) await page.keyboard.press(key);
     await (text.length > MAX_KEYSTROKES ? page.keyboard.insertText(text) : page.keyboard.type(text));
     if (press) await pressKey(page.keyboard, press);
   });
+  return { ...outcome, dropdown_id: press || text.endsWith(" ") ? await openDropdownIn(frames) : undefined };
 }
 
 export async function actOnItem(
@@ -63,7 +73,11 @@ export async function actOnItem(
   if (found.isNative) {
     const reached = await aimAt(inspected, { component_id: id, x: -1, y: -1 });
     if ("success" in reached) return reached;
-    return act(inspected, false, async () => void (await frames.ask(frame, "chooseOption", which)));
+    return act(inspected, false, async () => {
+      // An open list would take the next keys, and put its own choice back.
+      if ((await openDropdownIn(frames)) === id) await inspected.page.keyboard.press("Escape");
+      await frames.ask(frame, "chooseOption", which);
+    });
   }
   // In a list that takes several, a click would unselect it.
   if (action === "select" && found.item.selected && !found.isInPopup) return { success: true, warnings: [] };
@@ -91,12 +105,12 @@ async function pressKey(keyboard: Keyboard, key: string): Promise<void> {
 async function act(inspected: InspectedPage, accept: boolean, action: () => Promise<void>): Promise<Outcome> {
   const log = inspected.console;
   const before = log.latest;
-  inspected.dialogAnswer = accept ? "accept" : "dismiss";
+  inspected.dialogs.answerOfAction = accept ? "accept" : "dismiss";
   try {
     await action();
     await inspected.settle(50, 500);
   } finally {
-    inspected.dialogAnswer = undefined;
+    inspected.dialogs.answerOfAction = undefined;
   }
   const dialogs = log.entries.filter(({ kind, sequence }) => kind === "dialog" && sequence > before);
   return {

@@ -35,10 +35,13 @@ async function capture(inspected: InspectedPage, subject: Subject, scale: number
   };
 
   const asked = typeof wanted === "object" ? wanted.area : wanted === "full_page" ? whole : viewport;
-  const area = overlap(asked, isComponent || wanted === "full_page" ? whole : viewport);
+  const area = overlap(asked, whole);
   if (!area) {
-    const size = `${viewport.width} × ${viewport.height}`;
-    throw new PortholeError("invalid_input", `That area lies outside the page, whose viewport is ${size}.`);
+    const place = `${sizeOf(whole)} at ${Math.round(whole.x)}, ${Math.round(whole.y)}`;
+    throw new PortholeError(
+      "invalid_input",
+      `That area lies outside the page, which is ${place} from its viewport of ${sizeOf(viewport)}.`,
+    );
   }
   requireSize(area, scale);
 
@@ -55,7 +58,9 @@ async function capture(inspected: InspectedPage, subject: Subject, scale: number
     captureBeyondViewport: !isSameSize(overlap(area, viewport), area),
   });
   const png = Buffer.from(data, "base64");
-  const warnings = isSameSize(area, asked) ? [] : ["The area was clipped to the page."];
+  const warnings = isSameSize(area, asked)
+    ? []
+    : [`The area was clipped to the page, from ${sizeOf(asked)} to ${sizeOf(area)}.`];
   // A PNG's header has its size at a fixed place.
   return { png, width: png.readUInt32BE(16), height: png.readUInt32BE(20), warnings };
 }
@@ -64,6 +69,10 @@ async function boundsOfComponent({ frames }: InspectedPage, id: string): Promise
   const { place, bounds, visible } = await reveal(frames, id);
   if (visible) return { area: boundsInPage(place, bounds) };
   throw new PortholeError("conflict", `The component ${id} is not visible, so there is nothing to capture.`);
+}
+
+function sizeOf({ width, height }: Size): string {
+  return `${Math.round(width)} × ${Math.round(height)}`;
 }
 
 function isSameSize(a: Size | undefined, b: Size): boolean {

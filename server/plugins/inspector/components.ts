@@ -1,4 +1,5 @@
 /** Joins what the probes of a page's frames say into one tree, with one set of coordinates. */
+import { isNavigation } from "./failures";
 import { boundsInPage, type Frames, type Place, tolerating } from "./frames";
 import type { ComponentInfo, ComponentProperties, Matches, Point } from "./schemas";
 import type { Paging, PropertyQuery, Tree, TreeQuery } from "./target";
@@ -52,21 +53,31 @@ function breadthFirst(
   return { nodes: [...nodes].slice(0, maxNodes), isWhole: level.length === 0 && nodes.size <= maxNodes };
 }
 
-/** `search` gives a frame's first matches, and counts those that it passed over as invisible. */
+/** `search` gives a page of a frame's matches, and counts those that it passed over as invisible. */
 export async function findInFrames(
   frames: Frames,
   { limit, offset, includeInvisible }: Paging & { includeInvisible: boolean },
-  search: (place: Place, limit: number) => Promise<Omit<Matches, "warnings"> & { hidden?: number }>,
+  search: (place: Place, paging: Paging) => Promise<Omit<Matches, "warnings"> & { hidden?: number }>,
 ): Promise<Matches> {
   const warnings: string[] = [];
   const parts = await frames.readAll(includeInvisible, warnings, async (place) => {
-    const found = await search(place, offset + limit);
-    return { ...found, matches: found.matches.map((match) => placed(place, match)) };
+    // Where a frame's matches start among the page's is known only once those before it are counted.
+    const start = place.hostId ? 0 : offset;
+    return { place, start, ...(await search(place, { offset: start, limit })) };
   });
-  const total = parts.reduce((sum, part) => sum + part.total, 0);
+
+  const matches: ComponentInfo[] = [];
+  let total = 0;
+  for (const { place, start, ...part } of parts) {
+    const wanted = { offset: Math.max(0, offset - total), limit: limit - matches.length };
+    total += part.total;
+    if (wanted.limit === 0 || wanted.offset >= part.total) continue;
+    const page = wanted.offset === start ? part : await tolerating(place, warnings, search(place, wanted));
+    matches.push(...(page?.matches ?? []).slice(0, wanted.limit).map((match) => placed(place, match)));
+  }
   if (total === 0 && parts.some(({ hidden }) => hidden))
     warnings.push("Only invisible components match. Set include_invisible to get them.");
-  return { matches: parts.flatMap(({ matches }) => matches).slice(offset, offset + limit), total, warnings };
+  return { matches, total, warnings };
 }
 
 /** The deepest component at a point of the viewport, then its ancestors, out through any frames. */
@@ -99,8 +110,30 @@ export async function readProperties(
     bounds: boundsInPage(place, component.bounds),
     properties,
     selectors,
+    lineage: query.includeLineage ? await readLineage(frames, place, id) : undefined,
     warnings: place.hostId ? [`The selectors hold inside the frame ${place.hostId}.`] : [],
   };
+}
+
+/** The component, then its ancestors, out through any frames. */
+async function readLineage(frames: Frames, place: Place, id: string): Promise<ComponentInfo[]> {
+  const own = (await frames.ask(place.frame, "lineage", { id })).map((found) => placed(place, found));
+  const parent = place.frame.parentFrame();
+  if (!parent || !place.hostId) return own;
+  return [...own, ...(await readLineage(frames, await frames.placeOf(parent), place.hostId))];
+}
+
+/** The select whose list the browser has open, which it draws outside the page. */
+export async function openDropdownIn(frames: Frames, place = frames.main): Promise<string | undefined> {
+  try {
+    const focused = await frames.ask(place.frame, "focused", undefined);
+    if (!focused?.isFrame) return focused?.isOpenDropdown ? focused.id : undefined;
+    const child = (await frames.placesIn(place, false)).find(({ hostId }) => hostId === focused.id);
+    return child && (await tolerating(child, [], openDropdownIn(frames, child)));
+  } catch (error) {
+    if (isNavigation(error)) return undefined;
+    throw error;
+  }
 }
 
 /** Scrolls a component into view. */

@@ -26,6 +26,15 @@ export class Hung extends PortholeError {
   }
 }
 
+export class DialogWaits extends PortholeError {
+  constructor() {
+    super(
+      "conflict",
+      "The page is waiting for an answer to its dialog. Give one in the picture, or with ui_answer_dialog.",
+    );
+  }
+}
+
 export function isNavigation(error: unknown): boolean {
   const signs = /context was destroyed|Frame was detached|Cannot find context|navigated or closed/i;
   return error instanceof Navigated || signs.test(reasonOf(error));

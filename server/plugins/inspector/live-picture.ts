@@ -27,6 +27,8 @@ export function livePictureOf(inspected: InspectedPage): LivePicture {
  */
 class LivePicture {
   #latest?: LiveFrame;
+  /** Outlasts the watchers, since a page that a dialog has stopped casts nothing. */
+  #last?: LiveFrame;
   #watchers = 0;
 
   constructor(private readonly inspected: InspectedPage) {
@@ -37,6 +39,11 @@ class LivePicture {
       this.#latest = frameOf(data, { width: metadata.deviceWidth, height: metadata.deviceHeight });
       changes.emit("change");
     });
+  }
+
+  /** Makes sure of a frame to show behind a dialog. */
+  async prime(signal: AbortSignal): Promise<void> {
+    if (!this.#last && !this.#latest) await this.next(() => true, 0, signal);
   }
 
   /** The current frame, once `isNews` says so or `waitMs` have passed. */
@@ -52,6 +59,7 @@ class LivePicture {
     } finally {
       this.#watchers -= 1;
       if (this.#watchers === 0) {
+        this.#last = this.#latest ?? this.#last;
         this.#latest = undefined;
         session.send("Page.stopScreencast").catch(() => {});
       }
@@ -63,10 +71,13 @@ class LivePicture {
     ms: number,
     signal: AbortSignal,
   ): Promise<LiveFrame | undefined> {
-    const { changes, ended } = this.inspected;
+    const { changes, dialogs, ended } = this.inspected;
     let check = (): void => {};
     const passed = new Promise<LiveFrame>((resolve) => {
-      check = () => this.#latest && passes(this.#latest) && resolve(this.#latest);
+      check = () => {
+        const frame = this.#latest ?? (dialogs.held && this.#last);
+        if (frame && passes(frame)) resolve(frame);
+      };
     });
     changes.on("change", check);
     check();

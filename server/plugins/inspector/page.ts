@@ -1,9 +1,10 @@
 import { EventEmitter, setMaxListeners } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import pTimeout from "p-timeout";
-import type { CDPSession, Dialog, Page } from "playwright-core";
+import type { CDPSession, Page } from "playwright-core";
 import { type ErrorCode, PortholeError } from "../../kernel/errors";
 import { ConsoleLog } from "./console-log";
+import { Dialogs } from "./dialogs";
 import { Hung, isNavigation, Navigated, reasonOf, unless } from "./failures";
 import { Frames } from "./frames";
 import type { PageInfo, Size } from "./schemas";
@@ -25,20 +26,21 @@ export interface RunOptions {
   timeoutSeconds?: number;
   /** The work runs the caller's own code or pattern, which must not be left spinning in the page. */
   mayLoop?: boolean;
+  /** The work needs nothing of the page's own thread, which a dialog stops. */
+  despiteDialog?: boolean;
 }
 
 /** A page under inspection. Every call goes through `run`, which turns whatever befalls the page into an error. */
 export class InspectedPage {
   readonly frames: Frames;
   readonly console: ConsoleLog;
+  readonly dialogs: Dialogs;
   readonly secrets = new Secrets();
   /** Emits "change" when its address, its console or its picture does. */
   readonly changes = new EventEmitter().setMaxListeners(0);
-  /** How to answer a dialog that opens now. Without an answer, one in somebody's own browser is left to them. */
-  dialogAnswer?: "accept" | "dismiss";
   /** A popup went, and the page that opened it stayed. */
   closedItself = false;
-  /** Counts the changes of its address, its console and its popups. */
+  /** Counts the changes of its address, its console, its dialogs and its popups. */
   revision = 0;
   readonly #openedTime = Date.now();
   readonly #lifetime = new AbortController();
@@ -56,8 +58,12 @@ export class InspectedPage {
     setMaxListeners(0, this.ended);
     this.frames = new Frames(page);
     this.console = new ConsoleLog(page, () => this.announceChange());
+    this.dialogs = new Dialogs(page, session, {
+      isBorrowed: origin.kind === "cdp",
+      log: this.console,
+      onClosed: () => this.announceChange(),
+    });
     page.on("framenavigated", () => this.announceChange());
-    page.on("dialog", (dialog) => this.#answer(dialog));
     page.on("crash", () => void this.close("crashed, perhaps for lack of memory", "unavailable"));
     page.on("close", () => {
       const hasCompany = page.context().pages().length > 0;
@@ -84,13 +90,16 @@ export class InspectedPage {
     work: () => Promise<Value>,
     options: RunOptions = {},
   ): Promise<Value> {
-    const { timeoutSeconds = this.origin.timeoutSeconds(), mayLoop = false } = options;
+    const { timeoutSeconds = this.origin.timeoutSeconds(), mayLoop = false, despiteDialog = false } = options;
     signal.throwIfAborted();
     this.ended.throwIfAborted();
+    const { blocked } = this.dialogs;
+    if (!despiteDialog) blocked.throwIfAborted();
     this.#running += 1;
     try {
       const limit = { milliseconds: timeoutSeconds * 1000, message: new Hung(timeoutSeconds), signal };
-      return await pTimeout(unless(this.ended, work()), limit);
+      const working = despiteDialog ? work() : unless(blocked, work());
+      return await pTimeout(unless(this.ended, working), limit);
     } catch (error) {
       if (mayLoop && (error instanceof Hung || signal.aborted)) void this.#interrupt();
       throw signal.aborted ? error : await this.#explain(error);
@@ -170,13 +179,5 @@ export class InspectedPage {
     }).catch(() => {
       // The page has gone, and the loop with it.
     });
-  }
-
-  #answer(dialog: Dialog): void {
-    const usual = dialog.type() === "beforeunload" ? "accept" : "dismiss";
-    const answer = this.dialogAnswer ?? (this.origin.kind === "cdp" ? undefined : usual);
-    const outcome = answer ? `${answer}ed` : "left open";
-    this.console.add("dialog", "warning", `${dialog.type()} (${outcome}): ${dialog.message()}`);
-    if (answer) dialog[answer]().catch(() => {});
   }
 }

@@ -63,6 +63,7 @@ export const componentProperties = z.object({
   bounds: componentInfo.shape.bounds,
   properties: z.array(property),
   selectors: z.object({ css: z.string().describe("Empty in a JVM."), xpath: z.string() }),
+  lineage: z.array(componentInfo).optional(),
   warnings,
 });
 
@@ -84,6 +85,19 @@ export const interaction = z.object({
   action: z.string(),
   success: z.boolean().describe("False if nothing was done. The warnings say why."),
   warnings,
+});
+
+export const pageDialog = z.object({
+  sequence: z.int().describe("That of its entry in the console."),
+  type: z.enum(["alert", "confirm", "prompt", "beforeunload"]),
+  message: z.string(),
+  default_text: z.string(),
+});
+
+export const dialogAnswer = z.strictObject({
+  accept: z.boolean(),
+  text: z.string().max(100_000).optional().describe("For a prompt. By default the text that it offers."),
+  sequence: z.int().optional().describe("The dialog's, so that a later one is not answered by mistake."),
 });
 
 export const pageInfo = z.object({
@@ -124,6 +138,8 @@ export type Property = z.infer<typeof property>;
 export type ComponentInfo = z.infer<typeof componentInfo>;
 export type Matches = z.infer<typeof matches>;
 export type PageInfo = z.infer<typeof pageInfo>;
+export type PageDialog = z.infer<typeof pageDialog>;
+export type DialogAnswer = z.infer<typeof dialogAnswer>;
 export type ConsoleEntry = z.infer<typeof consoleEntry>;
 export type CoordinateSpace = z.infer<typeof coordinateSpace>;
 export type ComponentProperties = z.infer<typeof componentProperties>;

@@ -8,8 +8,10 @@ import type {
   ComponentProperties,
   ConsoleEntry,
   CoordinateSpace,
+  DialogAnswer,
   Item,
   Matches,
+  PageDialog,
   PageInfo,
   Point,
   Size,
@@ -41,7 +43,7 @@ export interface UiTarget {
 
   capture(subject: Subject, scale: number): Promise<Picture>;
   /** The view, once its version is other than `after` or `waitMs` have passed. */
-  watch(after: string, waitMs: number): Promise<View>;
+  watch(after: string, waitMs: number, options?: { holdsDialogs: boolean }): Promise<View>;
 
   // Only some kinds have the rest, and `info` lists them as capabilities.
 
@@ -50,6 +52,8 @@ export interface UiTarget {
   console?(): Promise<{ entries: ConsoleEntry[]; latest: number }>;
   evaluate?(source: string, argument: unknown): Promise<unknown>;
   setColorScheme?(scheme: "light" | "dark"): Promise<void>;
+  /** For a kind whose `watch` reports dialogs. It is not listed as a capability. */
+  answerDialog?(answer: DialogAnswer): Promise<Outcome>;
 }
 
 export interface TargetSource {
@@ -106,6 +110,7 @@ export interface XpathQuery {
 export interface PropertyQuery {
   includeClientProperties: boolean;
   includeAccessibleContext: boolean;
+  includeLineage?: boolean;
 }
 
 export interface Items {
@@ -125,6 +130,8 @@ export type ItemAction = "select" | "activate" | "expand";
 
 export interface Outcome {
   success: boolean;
+  /** A combo box whose list is now open, and is not in the picture. */
+  dropdown_id?: string;
   warnings: string[];
 }
 
@@ -135,6 +142,8 @@ export interface Aim extends Point {
 
 export interface Click extends Aim {
   click_count: number;
+  /** How many clicks in a row came just before it. A target that adds them up by itself ignores this. */
+  earlier_clicks?: number;
   button: "left" | "middle" | "right";
   accept_dialog: boolean;
 }
@@ -163,6 +172,7 @@ export interface Picture extends Size {
 export interface View extends Bounds {
   version: string;
   console_sequence: number;
+  dialog?: PageDialog;
   /** In base64. Absent if it is the picture of `after`. */
   picture?: { data: string; mimeType: string };
 }

@@ -17,6 +17,7 @@ pages:
   - ui_click
   - ui_type
   - ui_scroll
+  - ui_answer_dialog
   - screenshot_capture
   - screenshot_crop
   - screenshot_watch

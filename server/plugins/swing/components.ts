@@ -51,6 +51,14 @@ function simpleNameOf(binaryName: string): string {
   return (binaryName.split(/[.$]/).at(-1) ?? "").replace(/^\d+/, "");
 }
 
+/** The nearest first. */
+export function ancestorsOf({ nodes }: Reading, id: string): Component[] {
+  const parents = new Map(nodes.flatMap((parent) => parent.children.map((child) => [child, parent])));
+  const ancestors: Component[] = [];
+  for (let up = parents.get(id); up; up = parents.get(up.id)) ancestors.push(up);
+  return ancestors;
+}
+
 export function infoOf({ action_id, ...component }: Component, maxLength = BRIEF_LENGTH): ComponentInfo {
   const brief = (text: string): string => clipped(text, maxLength);
   const { name, accessible_name, text, tool_tip_text, properties } = component;

@@ -5,7 +5,7 @@ import type * as Ui from "../inspector/plugin";
 import { item, property, widgetType } from "../inspector/plugin";
 import type { Jvm } from "../jvm/plugin";
 import { layoutOf, photograph } from "./camera";
-import { infoOf, reading } from "./components";
+import { ancestorsOf, infoOf, reading } from "./components";
 import { keyOf } from "./keys";
 import type { LivePicture } from "./live-picture";
 import { byName, byXpath, type Search, xpathOf } from "./search";
@@ -103,6 +103,7 @@ export class SwingTarget implements Ui.UiTarget {
       this.#ask("properties", { id }, z.array(property)),
     ]);
     const { class: class_name, plugin_id, bounds, visible } = nodes[0] as (typeof nodes)[number];
+    const whole = await this.#readAll(!visible);
     const isWanted = ({ name }: Ui.Property): boolean =>
       (query.includeClientProperties || !name.startsWith("client.")) &&
       (query.includeAccessibleContext || !name.startsWith("accessible."));
@@ -112,7 +113,10 @@ export class SwingTarget implements Ui.UiTarget {
       plugin_id,
       bounds,
       properties: [{ name: "class", value: class_name }, ...all.filter(isWanted)],
-      selectors: { css: "", xpath: xpathOf(await this.#readAll(!visible), id) },
+      selectors: { css: "", xpath: xpathOf(whole, id) },
+      lineage: query.includeLineage
+        ? [...nodes, ...ancestorsOf(whole, id)].map((node) => infoOf(node))
+        : undefined,
       warnings: visible ? [] : ["It is hidden, so the XPath needs include_invisible."],
     };
   }

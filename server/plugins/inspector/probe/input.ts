@@ -41,6 +41,12 @@ export function focus(element: Element): boolean {
   return true;
 }
 
+/** A select whose list is open. One that the page styles as `base-select` draws its list in the page. */
+export function isOpenDropdown(element: Element): boolean {
+  // Inside :is(), a browser that does not know :open matches nothing, and does not throw.
+  return is(element, "select:is(:open)") && getComputedStyle(element).appearance !== "base-select";
+}
+
 function controlOf(element: Element): Element | null | undefined {
   return (element as Partial<HTMLLabelElement>).control;
 }

@@ -1,11 +1,11 @@
 /** The probe runs inside each inspected document. It is bundled by itself, and takes only types from the rest of the server. */
 import type { ErrorCode } from "../../../kernel/errors";
 import type { ComponentInfo, Point } from "../schemas";
-import type { NameQuery, Paging, PropertyQuery, TreeQuery } from "../target";
+import type { NameQuery, Paging, PropertyQuery, TreeQuery, XpathQuery } from "../target";
 import { BRIEF, describe } from "./describe";
-import { boundsOf, elementAt, focusedElement, isVisible, lineageOf } from "./dom";
+import { boundsOf, elementAt, focusedElement, is, isVisible, lineageOf } from "./dom";
 import { isEnabled } from "./facts";
-import { focus, middleOf, reveal, settle, standInsOf } from "./input";
+import { focus, isOpenDropdown, middleOf, reveal, settle, standInsOf } from "./input";
 import { labelPointOf, Widget } from "./items";
 import { forgetPasswords, isPassword } from "./passwords";
 import { propertiesOf } from "./properties";
@@ -25,26 +25,28 @@ function methodsOf(registry: Registry) {
   const idsOf = (elements: Element[]): string[] => elements.map((element) => registry.idOf(element));
   const brief = (element: Element): ComponentInfo =>
     describe(registry, element, foldedChildrenOf(element), BRIEF);
-  const found = (elements: Element[], limit: number) => ({
-    matches: elements.slice(0, limit).map(brief),
+  const found = (elements: Element[], { offset, limit }: Paging) => ({
+    matches: elements.slice(offset, offset + limit).map(brief),
     total: elements.length,
   });
 
   return {
     tree: (query: TreeQuery) => readTree(registry, query),
 
-    findByName: (query: NameQuery & { limit: number }) => found(findByName(query), query.limit),
+    findByName: (query: NameQuery & Paging) => found(findByName(query), query),
 
-    findByXpath(query: { xpath: string; includeInvisible: boolean; limit: number }) {
+    findByXpath(query: XpathQuery & Paging) {
       const elements = findByXpath(query.xpath);
       const shown = query.includeInvisible ? elements : elements.filter(isVisible);
-      return { ...found(shown, query.limit), hidden: elements.length - shown.length };
+      return { ...found(shown, query), hidden: elements.length - shown.length };
     },
 
     findAt({ x, y }: Point) {
       const element = elementAt(x, y);
       return element ? lineageOf(element).map(brief) : [];
     },
+
+    lineage: ({ id }: { id: string }) => lineageOf(registry.get(id)).map(brief),
 
     properties(query: PropertyQuery & { id: string }) {
       const element = registry.get(query.id);
@@ -84,6 +86,13 @@ function methodsOf(registry: Registry) {
     },
 
     focus: ({ id }: { id: string }) => focus(registry.get(id)),
+
+    focused() {
+      const element = focusedElement();
+      if (!element) return undefined;
+      const isFrame = is(element, "iframe, frame, object");
+      return { id: registry.idOf(element), isFrame, isOpenDropdown: isOpenDropdown(element) };
+    },
 
     /** For the server to conceal. It goes no further. */
     focusedPassword() {

@@ -42,7 +42,7 @@ const searchField = z.enum(Object.keys(SEARCH_FIELDS) as (keyof typeof SEARCH_FI
 const searching = {
   include_invisible: z.boolean().default(false),
   limit: z.int().min(1).max(1000).default(50),
-  offset: z.int().min(0).max(MAX_NODES).default(0),
+  offset: z.int().min(0).max(1e9).default(0),
   wait_seconds: z.number().min(0).max(50).default(0).describe("How long to wait for a first match."),
   page_id: pageId,
 };
@@ -228,14 +228,16 @@ export function componentTools(targets: Targets) {
           .default(true)
           .describe("Its attributes and computed styles, or Swing's client properties."),
         include_accessible_context: z.boolean().default(true),
+        include_lineage: z.boolean().default(false).describe("Add the component itself, then its ancestors."),
         page_id: pageId,
       }),
       output: componentProperties,
-      async run({ page_id, component_id, include_client_properties, include_accessible_context }, context) {
+      async run({ page_id, component_id, ...input }, context) {
         const target = await targets.get(page_id, context);
         return target.properties(component_id, {
-          includeClientProperties: include_client_properties,
-          includeAccessibleContext: include_accessible_context,
+          includeClientProperties: input.include_client_properties,
+          includeAccessibleContext: input.include_accessible_context,
+          includeLineage: input.include_lineage,
         });
       },
     }),

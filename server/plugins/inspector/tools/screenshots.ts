@@ -1,6 +1,15 @@
 import { z } from "zod";
 import { type CallContext, defineTool } from "../../../kernel/tool";
-import { componentId, coordinate, coordinateSpace, pageId, pageInfo, UI_TOOL, warnings } from "../schemas";
+import {
+  componentId,
+  coordinate,
+  coordinateSpace,
+  pageDialog,
+  pageId,
+  pageInfo,
+  UI_TOOL,
+  warnings,
+} from "../schemas";
 import type { Screenshots } from "../screenshots";
 import type { Subject } from "../target";
 import type { Targets } from "../targets";
@@ -75,7 +84,7 @@ export function screenshotTools(targets: Targets, screenshots: Screenshots) {
     screenshot_crop: defineTool({
       ...UI_TOOL,
       name: "screenshot_crop",
-      description: "Take a picture of a rectangle of a page's viewport, or of a JVM's windows.",
+      description: "Take a picture of a rectangle of a page, in view or not, or of a JVM's windows.",
       effect: "read",
       input: z.strictObject({
         x: coordinate,
@@ -99,6 +108,10 @@ export function screenshotTools(targets: Targets, screenshots: Screenshots) {
       input: z.strictObject({
         after: z.string().max(64).optional().describe("The version last seen. Without it, there is no wait."),
         max_wait_seconds: z.number().min(0).max(50).default(10),
+        hold_dialogs: z
+          .boolean()
+          .default(false)
+          .describe("Leave a web page's dialogs open, for ui_answer_dialog."),
         page_id: pageId,
       }),
       output: z.object({
@@ -109,13 +122,16 @@ export function screenshotTools(targets: Targets, screenshots: Screenshots) {
         width: z.number(),
         height: z.number(),
         console_sequence: z.int(),
+        dialog: pageDialog.optional().describe("One that waits for an answer."),
         content: z
           .array(image)
           .describe("A JPEG of a web page, or a PNG of a JVM. Empty if the picture is the same."),
       }),
-      async run({ page_id, after = "", max_wait_seconds }, context) {
+      async run({ page_id, after = "", max_wait_seconds, hold_dialogs }, context) {
         const target = await targets.get(page_id, context);
-        const { picture, ...view } = await target.watch(after, max_wait_seconds * 1000);
+        const { picture, ...view } = await target.watch(after, max_wait_seconds * 1000, {
+          holdsDialogs: hold_dialogs,
+        });
         const content = picture ? [{ type: "image", ...picture } as const] : [];
         return { ...view, page: await target.info(), content };
       },
