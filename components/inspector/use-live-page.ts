@@ -50,10 +50,11 @@ async function follow(
   let failures = 0;
   while (!signal.aborted) {
     try {
-      const input = { page_id, after: failures > 0 ? undefined : frame?.version };
+      const input = { page_id, after: failures > 0 ? undefined : frame?.version, hold_dialogs: true };
       const { content, ...next } = await client.rpc.screenshot_watch.query(input, { signal });
       const [image] = content;
-      if (next.version !== frame?.version || failures > 0) reread();
+      // A page that a dialog has stopped cannot be read.
+      if ((next.version !== frame?.version || failures > 0) && !next.dialog) reread();
       frame = {
         ...next,
         picture: image ? `data:${image.mimeType};base64,${image.data}` : (frame?.picture ?? ""),

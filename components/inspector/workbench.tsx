@@ -41,7 +41,7 @@ function Panes({ pageId, frame, trouble }: { pageId: string; frame: LiveFrame; t
   const panes = {
     page: <PicturePane {...{ pageId, frame, trouble, components, hovered }} onHover={setHovered} />,
     tree: <ComponentsPane components={components} onHover={setHovered} />,
-    properties: <PropertiesPane page={frame.page} component={components.selected} />,
+    properties: <PropertiesPane page={frame.page} components={components} />,
     console: <ConsolePane pageId={pageId} />,
   };
   const hasConsole = has(frame.page, "console");
@@ -70,7 +70,8 @@ function Panes({ pageId, frame, trouble }: { pageId: string; frame: LiveFrame; t
     );
   }
   const { console: _console, ...withoutConsole } = TABS;
-  const tab = place.tab === "console" && !hasConsole ? "page" : place.tab;
+  // The other panes can show nothing new until the dialog is answered.
+  const tab = frame.dialog || (place.tab === "console" && !hasConsole) ? "page" : place.tab;
   const tabs = (hasConsole ? TABS : withoutConsole) as typeof TABS;
   return (
     <div className="flex h-full flex-col">

@@ -8,8 +8,10 @@ import { IconButton } from "../../ui/icon-button";
 import { EmptyState, ErrorState, LoadingState } from "../../ui/states";
 import { Tree } from "../../ui/tree/tree";
 import { usePlace } from "../place";
+import type { ComponentNode } from "./component-index";
 import { ComponentLabel } from "./label";
-import { type ComponentNode, type Components, isXpath } from "./use-components";
+import type { Components } from "./use-components";
+import { isLikelyXpath } from "./use-search";
 
 interface ComponentsPaneProps {
   components: Components;
@@ -100,7 +102,7 @@ export function ComponentsPane({ components, onHover }: ComponentsPaneProps): Re
             value={place.q}
             onChange={(event) => set({ q: event.target.value })}
             onKeyDown={onKeyDown}
-            className={isXpath(place.q) ? "pl-7 font-mono text-xs" : "pl-7"}
+            className={isLikelyXpath(place.q) ? "pl-7 font-mono text-xs" : "pl-7"}
           />
         </div>
         <IconButton
@@ -124,7 +126,6 @@ function summaryOf({ tree, search }: Components): string {
     const count = `${total} ${total === 1 ? "match" : "matches"}`;
     return total > matches.length ? `The first ${matches.length} of ${count}` : count;
   }
-  if (tree.data?.truncated)
-    return `Only the first ${tree.data.nodes.length} show. A search reaches the rest.`;
+  if (tree.data?.truncated) return "A large page: open a row, pick or search to reach the rest.";
   return tree.data?.warnings.join(" ") ?? "";
 }

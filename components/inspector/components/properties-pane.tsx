@@ -16,6 +16,7 @@ import { reporting } from "../use-pages";
 import { Items } from "./items";
 import { ComponentLabel, shortClassOf } from "./label";
 import { Owner } from "./owner";
+import type { Components } from "./use-components";
 
 const GROUPS = {
   "": "State",
@@ -26,22 +27,24 @@ const GROUPS = {
 };
 const FIELD_ROLES = /^(textbox|searchbox|spinbutton|text|password text)$/;
 
+interface PropertiesPaneProps {
+  page: PageInfo;
+  components: Pick<Components, "selected" | "isMissing">;
+}
+
 export function PropertiesPane({
   page,
-  component,
-}: {
-  page: PageInfo;
-  component?: ComponentInfo;
-}): ReactNode {
-  const isGone = usePlace().place.node !== null;
+  components: { selected, isMissing },
+}: PropertiesPaneProps): ReactNode {
+  const isAwaited = usePlace().place.node !== null && !isMissing;
   return (
     <section aria-label="Properties" className="flex h-full flex-col overflow-hidden">
-      {component ? (
-        <Properties key={component.id} page={page} component={component} />
-      ) : (
+      {selected && <Properties key={selected.id} page={page} component={selected} />}
+      {!selected && isAwaited && <LoadingState label="Finding the component…" />}
+      {!selected && !isAwaited && (
         <EmptyState
           icon={SquareDashedMousePointer}
-          title={isGone ? "That component is not on the page now" : "Nothing is selected"}
+          title={isMissing ? "That component is not on the page now" : "Nothing is selected"}
           description="Pick a component in the picture or in the tree."
         />
       )}

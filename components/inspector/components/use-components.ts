@@ -1,24 +1,15 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, skipToken, useQueries, useQuery } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useMemo, useState } from "react";
 import type { ComponentInfo } from "@/server/plugins/inspector/schemas";
-import type { ToolOutputs } from "../../api/client";
+import { errorCode } from "../../api/client";
 import { useClient } from "../../api/provider";
-import type { TreeNode } from "../../ui/tree/rows";
 import { useTree } from "../../ui/tree/use-tree";
 import { useDebounced } from "../../ui/use-debounced";
 import { usePlace } from "../place";
-import { shortClassOf } from "./label";
-
-const MAX_MATCHES = 200;
-const OPEN_LEVELS = 2;
-
-export interface ComponentNode extends TreeNode<ComponentNode> {
-  component: ComponentInfo;
-}
+import { indexOf, nodeOf, rowsAmong } from "./component-index";
+import { useSearch } from "./use-search";
 
 export type Components = ReturnType<typeof useComponents>;
-
-export const isXpath = (search: string): boolean => /^\s*(\(*\/|\.\/)/.test(search);
 
 /** A page's tree, the search in it, and what is selected. The picture and the panes all show these. */
 export function useComponents(page_id: string) {
@@ -29,21 +20,54 @@ export function useComponents(page_id: string) {
   const tree = useQuery({ ...tools.ui_get_tree.queryOptions(input), placeholderData: keepPreviousData });
   const search = useSearch(page_id, useDebounced(place.q).trim(), showsAll);
 
-  const { byId, parents, roots } = useMemo(() => indexOf(tree.data), [tree.data]);
+  // A large page's tree is cut. The rest is read for the rows that are open, and for the selection.
+  const [branchIds, setBranchIds] = useState<string[]>([]);
+  const branches = useQueries({
+    queries: branchIds.map((root_selector) =>
+      tools.ui_get_tree.queryOptions({ ...input, root_selector }, { gcTime: 0 }),
+    ),
+    combine: joined,
+  });
+  const selectedId = place.node ?? undefined;
+  const isBeyondTree = tree.data?.nodes.every(({ id }) => id !== selectedId) ?? false;
+  const { lineage, isMissing } = useLineage(page_id, isBeyondTree ? selectedId : undefined);
+
+  const { byId, parents, cutIds, roots } = useMemo(() => {
+    const { root_ids = [], nodes = [] } = tree.data ?? {};
+    return indexOf(root_ids, [...branches.nodes, ...nodes], rowsAmong(lineage ?? [], showsAll));
+  }, [tree.data, branches.nodes, lineage, showsAll]);
   const matches = search?.data?.matches;
-  const listed = useMemo(() => matches?.map((match) => nodeOf(match)) ?? roots, [matches, roots]);
+  const listed = useMemo(() => matches?.map(nodeOf) ?? roots, [matches, roots]);
   const state = useTree(listed, matches ? "matches" : "tree");
 
-  const selectedId = place.node ?? undefined;
+  const wantedIds = state.rows
+    .filter(({ node, open }) => open && (cutIds.has(node.id) || branchIds.includes(node.id)))
+    .map(({ node }) => node.id);
+  if (wantedIds.join() !== branchIds.join()) setBranchIds(wantedIds);
+
   const isInTree = byId.has(selectedId ?? "");
   const isSearching = matches !== undefined;
-  const reveal = useEffectEvent(() => {
-    const ancestors: string[] = [];
-    for (let id = parents.get(selectedId ?? ""); id; id = parents.get(id)) ancestors.push(id);
-    if (!isSearching) state.setOpen(ancestors, true);
-    state.moveTo(selectedId);
+  const ancestors: string[] = [];
+  for (let id = parents.get(selectedId ?? ""); id; id = parents.get(id)) ancestors.push(id);
+  const openPath = useEffectEvent(() => isSearching || state.setOpen(ancestors, true));
+  useEffect(() => void openPath(), [selectedId, isInTree, isSearching]);
+
+  // The tree scrolls to its cursor once, so the cursor waits for the rows that are yet to come above it.
+  const isRead = (id: string): boolean => !cutIds.has(id) || (branchIds.includes(id) && !branches.isPending);
+  const isPlaced = isSearching || (isInTree && ancestors.every(isRead));
+  const moveCursor = useEffectEvent(() => {
+    if (state.rows[state.cursor]?.node.id !== selectedId) state.moveTo(isPlaced ? selectedId : undefined);
   });
-  useEffect(() => reveal(), [selectedId, isInTree, isSearching]);
+  useEffect(() => moveCursor(), [selectedId, isPlaced, isSearching]);
+
+  /** The nearest of a lineage that has a row, since wrappers are folded away. */
+  const nearestShown = (found: ComponentInfo[]): ComponentInfo | undefined => {
+    const rows = rowsAmong(found, showsAll);
+    return found.find((one) => byId.has(one.id) || rows.includes(one));
+  };
+  const known =
+    byId.get(selectedId ?? "") ??
+    [...(lineage ?? []), ...(matches ?? [])].find(({ id }) => id === selectedId);
 
   return {
     tree,
@@ -52,51 +76,36 @@ export function useComponents(page_id: string) {
     showsAll,
     setShowsAll,
     matches,
-    selected: byId.get(selectedId ?? "") ?? matches?.find(({ id }) => id === selectedId),
+    selected: isMissing ? undefined : known,
+    /** The page itself has said that it has no such component. */
+    isMissing,
     select: (id: string) => set({ node: id }),
-    /** The nearest of a lineage that has a row, since wrappers are folded away. */
-    nearestShown: (lineage: ComponentInfo[]) => lineage.find(({ id }) => byId.has(id)),
-    pick: async (lineage: ComponentInfo[]): Promise<void> => {
-      const nodes = byId.has(lineage[0]?.id ?? "") ? tree.data?.nodes : (await tree.refetch()).data?.nodes;
-      const picked = lineage.find(({ id }) => nodes?.some((node) => node.id === id));
+    nearestShown,
+    pick: (found: ComponentInfo[]): void => {
+      const picked = nearestShown(found);
+      // It may have been added since the picture last changed.
+      if (picked && !parents.has(picked.id) && !tree.data?.truncated) void tree.refetch();
       set({ node: picked?.id ?? null, q: null });
     },
   };
 }
 
-function useSearch(page_id: string, text: string, include_invisible: boolean) {
-  const { tools } = useClient();
-  const common = { page_id, include_invisible, limit: MAX_MATCHES };
-  const byXpath = useQuery({
-    ...tools.ui_find_by_xpath.queryOptions({ ...common, xpath: text }),
-    enabled: isXpath(text),
-    placeholderData: keepPreviousData,
-  });
-  const byName = useQuery({
-    ...tools.ui_find_by_name.queryOptions({ ...common, query: text }),
-    enabled: text !== "" && !isXpath(text),
-    placeholderData: keepPreviousData,
-  });
-  if (text === "") return undefined;
-  return isXpath(text) ? byXpath : byName;
+function joined(branches: { data?: { nodes: ComponentInfo[] }; isPending: boolean }[]) {
+  return {
+    nodes: branches.flatMap(({ data }) => data?.nodes ?? []),
+    isPending: branches.some(({ isPending }) => isPending),
+  };
 }
 
-function nodeOf(component: ComponentInfo, children: ComponentNode[] = [], startsOpen = false): ComponentNode {
-  const { id, accessible_name, text, name } = component;
-  const label = [accessible_name ?? text, shortClassOf(component), name].filter(Boolean).join(" ");
-  return { id, label, component, children: children.length > 0 ? children : undefined, startsOpen };
-}
-
-function indexOf(tree: ToolOutputs["ui_get_tree"] | undefined) {
-  const byId = new Map(tree?.nodes.map((node) => [node.id, node]));
-  const parents = new Map(tree?.nodes.flatMap(({ id, children }) => children.map((child) => [child, id])));
-  // An only child is no choice to make, so it does not count as a level.
-  const nodesOf = (ids: string[], level: number): ComponentNode[] =>
-    ids
-      .flatMap((id) => byId.get(id) ?? [])
-      .map((component) => {
-        const below = component.children.length > 1 ? level + 1 : level;
-        return nodeOf(component, nodesOf(component.children, below), level < OPEN_LEVELS);
-      });
-  return { byId, parents, roots: nodesOf(tree?.root_ids ?? [], 0) };
+function useLineage(page_id: string, component_id: string | undefined) {
+  const brief = { include_client_properties: false, include_accessible_context: false };
+  const { data, error } = useQuery(
+    useClient().tools.ui_get_properties.queryOptions(
+      component_id ? { page_id, component_id, include_lineage: true, ...brief } : skipToken,
+      // Or the rows that it has brought would vanish at each step among them.
+      { staleTime: 0, placeholderData: component_id ? keepPreviousData : undefined },
+    ),
+  );
+  const isMissing = errorCode(error) === "not_found" || errorCode(error) === "invalid_input";
+  return { lineage: isMissing ? undefined : data?.lineage, isMissing };
 }

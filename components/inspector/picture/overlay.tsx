@@ -26,14 +26,19 @@ interface BoxProps {
   viewport: Bounds;
 }
 
-export function Box({ look, bounds, viewport }: BoxProps): ReactNode {
+/** The style that puts something over that part of the picture. */
+export function placeIn(viewport: Bounds, bounds: Bounds): CSSProperties {
   const { x, y, width, height } = within(viewport, bounds);
-  const style = {
+  return {
     left: percent(x, viewport.width),
     top: percent(y, viewport.height),
     width: percent(width, viewport.width),
     height: percent(height, viewport.height),
   };
+}
+
+export function Box({ look, bounds, viewport }: BoxProps): ReactNode {
+  const style = placeIn(viewport, bounds);
   return <div data-look={look} style={style} className={clsx("absolute -outline-offset-1", LOOKS[look])} />;
 }
 

@@ -13,6 +13,7 @@ import { usePlace } from "../place";
 import type { LiveFrame } from "../use-live-page";
 import { has } from "../use-pages";
 import { AddressBar } from "./address-bar";
+import { PageDialogPanel } from "./page-dialog";
 import { type Mode, Surface } from "./surface";
 import { ViewportMenu } from "./viewport-menu";
 
@@ -43,17 +44,23 @@ export function PicturePane({ trouble, ...shared }: PicturePaneProps): ReactNode
   const { rpc } = useClient();
   const { set } = usePlace();
   const [mode, setMode] = useState<Mode>("pick");
-  const [crop, setCrop] = useState<Bounds>();
+  const [drawn, setDrawn] = useState<Bounds>();
+
+  // Until an area is drawn or typed, it is the selected component, wherever that has been scrolled to.
+  const subject = !drawn && components.selected?.visible ? components.selected : undefined;
+  const whole = { x: frame.x, y: frame.y, width: Math.round(frame.width), height: Math.round(frame.height) };
+  const crop = mode === "crop" ? (drawn ?? subject?.bounds ?? whole) : undefined;
+  const downloadCrop = (area: Bounds): void =>
+    downloadScreenshot(
+      subject
+        ? rpc.screenshot_capture.query({ page_id, component_id: subject.id })
+        : rpc.screenshot_crop.query({ page_id, ...area, coordinate_space: "screen" }),
+      "crop",
+    );
 
   const enter = (next: Mode): void => {
-    const whole = {
-      x: frame.x,
-      y: frame.y,
-      width: Math.round(frame.width),
-      height: Math.round(frame.height),
-    };
     setMode(next);
-    setCrop(next === "crop" ? (components.selected?.bounds ?? whole) : undefined);
+    setDrawn(undefined);
     onHover(undefined);
   };
   const download = (): void =>
@@ -102,17 +109,17 @@ export function PicturePane({ trouble, ...shared }: PicturePaneProps): ReactNode
           <FormWarning>{`The picture has stopped. ${trouble.message}`}</FormWarning>
         </div>
       )}
-      <Surface {...shared} mode={mode} crop={crop} onCrop={setCrop} />
+      <div className="relative flex min-h-0 grow flex-col">
+        <Surface {...shared} mode={mode} crop={crop} onCrop={setDrawn} />
+        {frame.dialog && (
+          <PageDialogPanel key={frame.dialog.sequence} pageId={page_id} dialog={frame.dialog} />
+        )}
+      </div>
       {crop && (
         <CropBar
           area={crop}
-          onChange={setCrop}
-          onDownload={() =>
-            downloadScreenshot(
-              rpc.screenshot_crop.query({ page_id, ...crop, coordinate_space: "screen" }),
-              "crop",
-            )
-          }
+          onChange={setDrawn}
+          onDownload={() => downloadCrop(crop)}
           onClose={() => enter("pick")}
         />
       )}

@@ -1,9 +1,17 @@
 import { clsx } from "clsx";
-import { type KeyboardEvent, type MouseEvent, type PointerEvent, type ReactNode, useRef } from "react";
+import {
+  type KeyboardEvent,
+  type MouseEvent,
+  type PointerEvent,
+  type ReactNode,
+  useRef,
+  useState,
+} from "react";
 import type { Bounds, ComponentInfo, Point } from "@/server/plugins/inspector/schemas";
 import type { Components } from "../components/use-components";
 import type { LiveFrame } from "../use-live-page";
 import { showError } from "../use-pages";
+import { Dropdown } from "./dropdown";
 import { Box, Tag } from "./overlay";
 import { useRemote } from "./use-remote";
 
@@ -43,7 +51,9 @@ interface SurfaceProps {
 /** The picture, as large as fits, with what is drawn over it and what the mouse and the keys do on it. */
 export function Surface(props: SurfaceProps): ReactNode {
   const { pageId, frame, mode, components, hovered, onHover, crop, onCrop } = props;
-  const remote = useRemote(pageId);
+  const [dropdownId, setDropdownId] = useState<string>();
+  const remote = useRemote(pageId, setDropdownId);
+  const picture = useRef<HTMLDivElement>(null);
   const press = useRef<{ start: Point; last: Point; screen: Point; hasMoved: boolean }>(undefined);
 
   const pointOf = ({ clientX, clientY, currentTarget }: MouseEvent): Point => {
@@ -78,7 +88,7 @@ export function Surface(props: SurfaceProps): ReactNode {
 
   const onClick = (event: MouseEvent): void => {
     if (press.current?.hasMoved) return;
-    if (mode === "use") remote.click(pointOf(event), "left");
+    if (mode === "use") remote.click(pointOf(event), "left", event.detail);
     if (mode === "pick") remote.lineageAt(pointOf(event)).then(components.pick).catch(showError);
   };
 
@@ -100,43 +110,64 @@ export function Surface(props: SurfaceProps): ReactNode {
     );
   };
 
+  const closeDropdown = (id: string, index?: number): void => {
+    setDropdownId(undefined);
+    if (index === undefined) remote.press("Escape");
+    else remote.choose(id, index);
+  };
+
   const { selected, matches = [] } = components;
   return (
     <div className="flex min-h-0 grow items-start justify-center bg-frame p-3 [container-type:size] md:items-center">
-      {/* oxlint-disable jsx-a11y/no-noninteractive-tabindex -- An application takes the mouse and the keys itself. */}
       <div
-        role="application"
-        aria-label={LABELS[mode]}
-        tabIndex={0}
-        {...{ onPointerDown, onPointerMove, onClick, onContextMenu, onKeyDown }}
-        onPointerLeave={() => hover()}
-        onPaste={(event) => mode === "use" && remote.type(event.clipboardData.getData("text/plain"))}
-        onWheel={(event) => {
-          const unit = event.deltaMode === 0 ? 1 : LINE_PX;
-          if (!event.ctrlKey)
-            remote.scroll(pointOf(event), { x: event.deltaX * unit, y: event.deltaY * unit });
-        }}
         style={{
           aspectRatio: frame.width / frame.height,
           width: `min(${frame.width}px, 100cqw, ${(100 * frame.width) / frame.height}cqh)`,
         }}
-        className={clsx(
-          "relative touch-pinch-zoom overflow-hidden rounded-sm shadow-md ring-1 ring-line-strong outline-offset-2 select-none *:pointer-events-none",
-          mode !== "use" && "cursor-crosshair",
-        )}
+        className="relative"
       >
-        <img src={frame.picture} alt="" className="size-full" />
-        {matches.map(({ id, bounds }) => (
-          <Box key={id} look="match" bounds={bounds} viewport={frame} />
-        ))}
-        {selected?.visible && mode === "pick" && (
-          <Box look="selected" bounds={selected.bounds} viewport={frame} />
+        {/* oxlint-disable jsx-a11y/no-noninteractive-tabindex -- An application takes the mouse and the keys itself. */}
+        <div
+          ref={picture}
+          role="application"
+          aria-label={LABELS[mode]}
+          tabIndex={0}
+          {...{ onPointerDown, onPointerMove, onClick, onContextMenu, onKeyDown }}
+          onPointerLeave={() => hover()}
+          onPaste={(event) => mode === "use" && remote.type(event.clipboardData.getData("text/plain"))}
+          onWheel={(event) => {
+            const unit = event.deltaMode === 0 ? 1 : LINE_PX;
+            if (!event.ctrlKey)
+              remote.scroll(pointOf(event), { x: event.deltaX * unit, y: event.deltaY * unit });
+          }}
+          className={clsx(
+            "absolute inset-0 touch-pinch-zoom overflow-hidden rounded-sm shadow-md ring-1 ring-line-strong outline-offset-2 select-none *:pointer-events-none",
+            mode !== "use" && "cursor-crosshair",
+          )}
+        >
+          <img src={frame.picture} alt="" className="size-full" />
+          {matches.map(({ id, bounds }) => (
+            <Box key={id} look="match" bounds={bounds} viewport={frame} />
+          ))}
+          {selected?.visible && mode === "pick" && (
+            <Box look="selected" bounds={selected.bounds} viewport={frame} />
+          )}
+          {hovered?.visible && <Box look="hovered" bounds={hovered.bounds} viewport={frame} />}
+          {hovered?.visible && <Tag component={hovered} viewport={frame} />}
+          {crop && <Box look="crop" bounds={crop} viewport={frame} />}
+        </div>
+        {/* oxlint-enable jsx-a11y/no-noninteractive-tabindex */}
+        {dropdownId && (
+          <Dropdown
+            key={dropdownId}
+            pageId={pageId}
+            componentId={dropdownId}
+            viewport={frame}
+            onClose={(index) => closeDropdown(dropdownId, index)}
+            onClosed={() => picture.current?.focus()}
+          />
         )}
-        {hovered?.visible && <Box look="hovered" bounds={hovered.bounds} viewport={frame} />}
-        {hovered?.visible && <Tag component={hovered} viewport={frame} />}
-        {crop && <Box look="crop" bounds={crop} viewport={frame} />}
       </div>
-      {/* oxlint-enable jsx-a11y/no-noninteractive-tabindex */}
     </div>
   );
 }

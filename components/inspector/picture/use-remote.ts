@@ -7,20 +7,28 @@ import type { Client, ToolInputs } from "../../api/client";
 import { useClient } from "../../api/provider";
 import { showError } from "../use-pages";
 
-type Outcome = Promise<{ warnings: string[] }>;
+const MOST_EARLIER_CLICKS = 2;
+
+type Outcome = Promise<{ warnings: string[]; dropdown_id?: string }>;
 
 interface Acts {
   click: (input: ToolInputs["ui_click"]) => Outcome;
   type: (input: ToolInputs["ui_type"]) => Outcome;
   scroll: (input: ToolInputs["ui_scroll"]) => Outcome;
+  choose: (input: ToolInputs["ui_select_item"]) => Outcome;
 }
 
-export function useRemote(pageId: string): Remote {
+/** After each act, `onDropdown` is told which select of the page is open, if one is. It must not change. */
+export function useRemote(pageId: string, onDropdown: (id: string | undefined) => void): Remote {
   const { rpc, tools } = useClient();
   const click = useMutation(tools.ui_click.mutationOptions({ gcTime: 0 })).mutateAsync;
   const type = useMutation(tools.ui_type.mutationOptions({ gcTime: 0 })).mutateAsync;
   const scroll = useMutation(tools.ui_scroll.mutationOptions({ gcTime: 0 })).mutateAsync;
-  return useMemo(() => new Remote(rpc, { click, type, scroll }, pageId), [rpc, click, type, scroll, pageId]);
+  const choose = useMutation(tools.ui_select_item.mutationOptions({ gcTime: 0 })).mutateAsync;
+  return useMemo(
+    () => new Remote(rpc, { click, type, scroll, choose }, pageId, onDropdown),
+    [rpc, click, type, scroll, choose, pageId, onDropdown],
+  );
 }
 
 /** Passes the mouse and the keys on, in order. What piles up behind a slow call goes as one. */
@@ -35,6 +43,7 @@ class Remote {
     private readonly rpc: Client["rpc"],
     private readonly acts: Acts,
     private readonly page_id: string,
+    private readonly onDropdown: (id: string | undefined) => void,
   ) {}
 
   async lineageAt(point: Point): Promise<ComponentInfo[]> {
@@ -48,9 +57,15 @@ class Remote {
     else if (!this.#isLooking) void this.#look();
   }
 
-  click(point: Point, button: "left" | "right"): void {
-    const input = { page_id: this.page_id, ...point, button };
+  /** `count` is 2 for the second click of a double-click, whose first has been sent already. */
+  click(point: Point, button: "left" | "right", count = 1): void {
+    const earlier_clicks = Math.min(Math.max(count - 1, 0), MOST_EARLIER_CLICKS);
+    const input = { page_id: this.page_id, ...point, button, earlier_clicks };
     this.#send(() => this.acts.click(input));
+  }
+
+  choose(component_id: string, index: number): void {
+    this.#send(() => this.acts.choose({ page_id: this.page_id, component_id, index }));
   }
 
   press(press: string): void {
@@ -82,7 +97,10 @@ class Remote {
   #send(call: () => Outcome): void {
     this.#waitingText = undefined;
     this.#waitingScroll = undefined;
-    this.#inTurn(call).then(({ warnings }) => warnings.map((one) => toast.warning(one)), showError);
+    this.#inTurn(call).then(({ warnings, dropdown_id }) => {
+      for (const warning of warnings) toast.warning(warning);
+      this.onDropdown(dropdown_id);
+    }, showError);
   }
 
   async #look(): Promise<void> {
