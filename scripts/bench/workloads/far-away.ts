@@ -24,13 +24,13 @@ const SETTLE_MS = 1500;
 const SIGNS_OF_VIEWS = {
   Stacks: "migrate",
   Views: "Morning check",
-  Explorer: "porthole.tools",
+  Explorer: "porthole.kernel",
   Tools: "launch_process",
-  Inspector: "Open a page",
-  Agents: "Configure",
+  Inspector: "node api.mjs",
+  Agents: "No agent is set up yet",
   Hosts: "Top processes",
-  Connect: "Your tokens",
-  Settings: "Password",
+  Connect: "No tokens yet",
+  Settings: "You have none yet",
 };
 
 const openLink = async (bench: Bench, url: string): Promise<FarLink> => bench.own(await openFarLink(url));
