@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { rootCertificates } from "node:tls";
@@ -171,4 +172,30 @@ test("a NATS without authentication serves on loopback, with a warning", async (
   expect((await wary.call("host_list")).hosts).toMatchObject([
     { problem: expect.stringContaining("it asks for no credentials") },
   ]);
+});
+
+test.each([128 * 1024, 8 * 1024])(
+  "large calls and downloads get through a NATS whose max_payload is %i bytes",
+  async (maxPayload) => {
+    await using fleet = await new Fleet().start({ natsConfig: `max_payload: ${maxPayload}\n` });
+    const box = await fleet.addBox("ada");
+    const payload = randomBytes(2_000_000);
+    writeFileSync(join(box.project, "payload"), payload);
+    const { process_id } = await box.run("cat payload");
+    expect((await fleet.hub.download(process_id, "?host=ada")).equals(payload)).toBe(true);
+
+    const counting = await box.launch("wc -c");
+    const input = { process_id: counting, input_data: "x".repeat(600_000), close_stdin: true };
+    await fleet.hub.call("write_process_input", input, on("ada"));
+    await expect.poll(async () => String(await box.download(counting))).toBe("600000\n");
+  },
+);
+
+test("a max_payload that is too small for a box's report is named as the cause", async () => {
+  await using fleet = await new Fleet().start({ natsConfig: "max_payload: 200\n" });
+  fleet.command("add", "ada");
+  await fleet.reloadNats();
+  const args = ["--nats", fleet.url, "--credentials", fleet.credentialsOf("ada")];
+  const box = await fleet.server({ args }).start();
+  await expect.poll(() => box.printed).toContain("Raise max_payload");
 });

@@ -1,6 +1,6 @@
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { appendFileSync, mkdtempSync, rmSync } from "node:fs";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -50,9 +50,10 @@ export class Fleet {
     this.url = `nats://127.0.0.1:${this.port}`;
   }
 
-  async start({ initFlags = [] as string[] } = {}) {
+  async start({ initFlags = [] as string[], natsConfig = "" } = {}) {
     await this.#choosePort();
     this.command("init", "--url", this.url, ...initFlags);
+    appendFileSync(join(this.directory, "nats-server.conf"), natsConfig);
     await this.startNats();
     const args = ["--hub", "--nats", this.url, "--credentials", join(this.directory, "hub.json")];
     this.hub = await this.server({ args }).start();

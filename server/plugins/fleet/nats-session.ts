@@ -3,6 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { connect, type ConnectionOptions, type Msg, type NatsConnection } from "@nats-io/transport-node";
 import pTimeout from "p-timeout";
 import { messageOf } from "../../kernel/errors";
+import { HEAD_BYTES } from "./protocol";
 import type { FleetSettings } from "./settings";
 
 const RETRY_MS = 500;
@@ -15,6 +16,7 @@ export class NatsSession extends EventEmitter<{ up: []; change: [] }> {
   /** Why it is down, or what NATS last refused. */
   problem: string | undefined;
   #connection?: NatsConnection;
+  #maxMessageBytes = Infinity;
   readonly #subscriptions = new Map<string, (message: Msg) => void>();
   readonly #closed = new AbortController();
 
@@ -26,13 +28,24 @@ export class NatsSession extends EventEmitter<{ up: []; change: [] }> {
     return this.#connection !== undefined;
   }
 
+  /** The most bytes that fit into a message beside its head, by the `max_payload` of the NATS that it last reached. */
+  get roomBytes(): number {
+    return Math.max(1, this.#maxMessageBytes - HEAD_BYTES);
+  }
+
   /** To be called before `open`. */
   subscribe(subject: string, receive: (message: Msg) => void): void {
     this.#subscriptions.set(subject, receive);
   }
 
-  publish(subject: string, message: Uint8Array, reply?: string): void {
-    if (this.#connection?.isClosed() === false) this.#connection.publish(subject, message, { reply });
+  /** Returns the reason if the message can never be sent. */
+  publish(subject: string, message: Uint8Array, reply?: string): string | undefined {
+    if (this.#connection?.isClosed() !== false) return undefined;
+    if (message.length <= this.#maxMessageBytes)
+      return void this.#connection.publish(subject, message, { reply });
+    const cause = `NATS takes messages of at most ${this.#maxMessageBytes} bytes, and one was larger.`;
+    this.#setProblem(`${cause} Raise max_payload in its configuration.`);
+    return this.problem;
   }
 
   /** Resolves after the first attempt, however that went. */
@@ -81,6 +94,7 @@ export class NatsSession extends EventEmitter<{ up: []; change: [] }> {
         });
       void this.#watch(connection);
       this.#connection = connection;
+      this.#maxMessageBytes = connection.info?.max_payload ?? Infinity;
       this.#setProblem(undefined);
       this.emit("up");
       return connection;

@@ -16,8 +16,10 @@ export const PATIENCE_MS = 30_000;
 export const FRESH_MS = 2000;
 /** Of the hub's tokens and sessions that a box holds at once. */
 export const MAX_CREDENTIALS = 1000;
-/** Well under NATS's limit of 1 MB a message. */
+/** Well under NATS's usual limit of 1 MB a message. Where it has a lower one, chunks are smaller. */
 export const MAX_CHUNK_BYTES = 256 * 1024;
+/** Room for the line of JSON before a chunk, apart from an `opening`. */
+export const HEAD_BYTES = 256;
 /** In place of an instance: whichever servers have the name. */
 export const ANY_INSTANCE = "any";
 

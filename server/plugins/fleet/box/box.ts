@@ -132,7 +132,8 @@ export class Box {
         const channel = this.#channels.use(message.channel, message.opening);
         if (!channel) respond({ problem: "It has closed this connection." });
         else if (message.type === "send") channel.send(message, bytes, this.#clock.now(), respond);
-        else channel.pull(message.offset, message.max_bytes, respond);
+        // In a cluster, this box's NATS may take less than the hub's.
+        else channel.pull(message.offset, Math.min(message.max_bytes, this.nats.roomBytes), respond);
         break;
       }
       case "close":

@@ -22,6 +22,7 @@ export interface Request {
 interface Wire {
   name: string;
   channels: Set<HubChannel>;
+  roomBytes: number;
   boxTime(): number;
   tell(message: HubMessage): void;
   ask(request: Request): string;
@@ -60,10 +61,11 @@ export class HubChannel extends Duplex {
 
   override _read(): void {
     const startedAt = performance.now();
-    const pull = { type: "pull", ...this.#at(this.#pulledBytes), max_bytes: this.#chunkBytes } as const;
+    const max_bytes = Math.min(this.#chunkBytes, this.line.roomBytes);
+    const pull = { type: "pull", ...this.#at(this.#pulledBytes), max_bytes } as const;
     this.#ask("pull", { message: encode(pull) }, ({ ended }, bytes) => {
       this.#pulledBytes += bytes.length;
-      if (bytes.length >= this.#chunkBytes) this.#adjustChunk(performance.now() - startedAt);
+      if (bytes.length >= max_bytes) this.#adjustChunk(performance.now() - startedAt);
       this.push(bytes);
       if (ended) this.push(null);
     });
@@ -78,7 +80,8 @@ export class HubChannel extends Duplex {
 
   #send(bytes: Buffer, done: () => void): void {
     if (bytes.length === 0) return done();
-    const part = bytes.subarray(0, this.#chunkBytes);
+    const room = this.line.roomBytes - (this.#opening ? Buffer.byteLength(JSON.stringify(this.#opening)) : 0);
+    const part = bytes.subarray(0, Math.min(this.#chunkBytes, Math.max(1, room)));
     this.#sendPart(part, FRESH_MS + part.length / SLOWEST_BYTES_PER_MS, () => {
       this.#sentBytes += part.length;
       this.#send(bytes.subarray(part.length), done);

@@ -37,6 +37,10 @@ export class Line {
     for (const id of credential_ids) this.credentialIds.add(id);
   }
 
+  get roomBytes(): number {
+    return this.nats.roomBytes;
+  }
+
   boxTime(): number {
     return Math.round(performance.now() + this.#clockOffset);
   }
@@ -47,7 +51,9 @@ export class Line {
 
   tell(message: HubMessage | Buffer, reply?: string): void {
     const bytes = Buffer.isBuffer(message) ? message : encode(message);
-    this.nats.publish(subjects.toBox(this.name, this.instance), bytes, reply);
+    const problem = this.nats.publish(subjects.toBox(this.name, this.instance), bytes, reply);
+    // No answer will come, however often it is repeated.
+    if (problem && reply) queueMicrotask(() => this.receive(reply, encode({ problem })));
   }
 
   /** Returns the reply subject. */
