@@ -28,10 +28,10 @@ export class Users {
   async get(id: string): Promise<UserRow> {
     const user = await this.database.user.findUnique({ where: { id } });
     if (user) return user;
-    throw new PortholeError(
-      "not_found",
-      `There is no user with the id ${JSON.stringify(id)}. See user_list.`,
-    );
+    throw new PortholeError("not_found", `There is no user with the id ${JSON.stringify(id)}.`, {
+      hint: "See user_list.",
+      forPeople: "There is no such person. They may have been removed.",
+    });
   }
 
   /** A user whose account is kept here, and not by another server. */

@@ -4,8 +4,10 @@ import { isIP, Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { TLSSocket } from "node:tls";
 import readRawBody from "raw-body";
+import { KEY_HEADER } from "../../shared/browser-key";
 import { ERROR_STATUS, messageOf, PortholeError } from "../kernel/errors";
 import { sendJson } from "../kernel/replies";
+import { isOpeningPage, sendRefusalPage } from "./refusal-page";
 
 export const MAX_BODY_BYTES = 4 * 1024 * 1024;
 export const MAX_BATCH = 100;
@@ -17,9 +19,17 @@ export function errorBody({ code, message, result }: PortholeError): { error: ob
   return { error: { code, message, result } };
 }
 
+/** A browser that is opening the address gets a page, and the dashboard gets the words that are meant for people. */
 export function sendError(response: ServerResponse, error: PortholeError): void {
-  if (error.code === "unauthenticated") response.setHeader("www-authenticate", 'Bearer realm="Porthole"');
-  sendJson(response, ERROR_STATUS[error.code], errorBody(error));
+  const { code, forPeople } = error;
+  if (code === "unauthenticated") response.setHeader("www-authenticate", 'Bearer realm="Porthole"');
+  if (isOpeningPage(response.req)) return sendRefusalPage(response, error);
+  const shown = isFromDashboard(response.req) ? new PortholeError(code, forPeople) : error;
+  sendJson(response, ERROR_STATUS[code], errorBody(shown));
+}
+
+function isFromDashboard({ headers }: IncomingMessage): boolean {
+  return KEY_HEADER in headers || (headers.origin !== undefined && headers.authorization === undefined);
 }
 
 export function bearerToken({ headers }: IncomingMessage): string | undefined {

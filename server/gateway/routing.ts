@@ -2,7 +2,7 @@ import createRouter, { type HTTPMethod } from "find-my-way";
 import { PortholeError } from "../kernel/errors";
 import type { HttpRoute } from "../kernel/points";
 
-const API_PATH = /^\/(api|trpc|mcp|stream)(\/|$)/;
+export const API_PATH = /^\/(api|trpc|mcp|stream)(\/|$)/;
 
 export interface RouteMatch {
   route: HttpRoute;

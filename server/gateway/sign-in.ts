@@ -71,9 +71,12 @@ export class SignIn {
       request.headers.authorization || this.arrivals.of(request)
         ? "The token is unknown, expired or revoked."
         : "No credential was given.";
-    const fix =
+    const hint =
       'Send "Authorization: Bearer TOKEN" with a token from the Connect page, or run `porthole open`.';
-    throw new PortholeError("unauthenticated", `${cause} ${fix}`);
+    throw new PortholeError("unauthenticated", cause, {
+      hint,
+      forPeople: "This needs a sign-in, or a link that has not expired.",
+    });
   }
 
   /** `GET /login?code=` or `?token=`, with an optional `next`. */

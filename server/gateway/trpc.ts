@@ -48,30 +48,37 @@ type ToolProcedures<Tools extends Record<string, Tool>> = {
     : TRPCMutationProcedure<Signature<Tools[Name]>>;
 };
 
-async function callTool(calls: Calls, name: string, input: unknown, context: DoorContext): Promise<unknown> {
+/** `wording` is the form in which a failure is told. */
+async function callTool(
+  calls: Calls,
+  name: string,
+  input: unknown,
+  context: DoorContext,
+  wording: "message" | "forPeople",
+): Promise<unknown> {
   try {
     return await calls.call(name, input, { ...context, door: "trpc" });
   } catch (thrown) {
     const error = toPortholeError(thrown);
-    throw new TRPCError({ code: TRPC_CODES[error.code], message: error.message, cause: error });
+    throw new TRPCError({ code: TRPC_CODES[error.code], message: error[wording], cause: error });
   }
 }
 
-/** Any tool by its name, which is the way to those that come and go. */
+/** Any tool by its name, which is the way to those that come and go. Whoever names a tool is told of tools. */
 export function anyToolProcedure(calls: Calls) {
   return procedure
     .input(z.object({ name: z.string(), input: z.unknown() }))
-    .mutation(({ input: { name, input }, ctx }) => callTool(calls, name, input, ctx));
+    .mutation(({ input: { name, input }, ctx }) => callTool(calls, name, input, ctx, "message"));
 }
 
 /** A procedure for each built-in tool. `Tools` is the records that those tools were registered from. */
 export function toolProcedures<Tools extends Record<string, Tool>>(calls: Calls): ToolProcedures<Tools> {
-  // The dispatcher validates, so that every door refuses the same input in the same words.
+  // The dispatcher validates, so that every door refuses the same input.
   const unchecked = procedure.input((input: unknown) => input);
   const builtIn = calls.dispatcher.tools().filter(({ name }) => !name.includes("__"));
   const entries = builtIn.map(({ name, effect }) => {
     const call = ({ input, ctx }: { input: unknown; ctx: DoorContext }): Promise<unknown> =>
-      callTool(calls, name, input, ctx);
+      callTool(calls, name, input, ctx, ctx.caller.kind === "agent" ? "message" : "forPeople");
     return [name, effect === "read" ? unchecked.query(call) : unchecked.mutation(call)];
   });
   return Object.fromEntries(entries) as ToolProcedures<Tools>;

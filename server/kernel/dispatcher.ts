@@ -134,10 +134,9 @@ export class Dispatcher {
     const found = this.extensions.find(toolsPoint, name.replaceAll(".", "_"));
     if (found) return found.value;
     const quoted = JSON.stringify(name.slice(0, 100));
-    throw new PortholeError(
-      "not_found",
-      `There is no tool named ${quoted}. \`porthole tools\` and GET /api/tools list them.`,
-    );
+    throw new PortholeError("not_found", `There is no tool named ${quoted}.`, {
+      hint: "`porthole tools` and GET /api/tools list them.",
+    });
   }
 
   #auditors(): Auditor[] {

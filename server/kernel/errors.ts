@@ -14,19 +14,35 @@ export const ERROR_STATUS = {
 
 export type ErrorCode = keyof typeof ERROR_STATUS;
 
+interface PortholeErrorOptions extends ErrorOptions {
+  result?: object;
+  /** What only a program can act on, such as the tool to call next. It follows the message, but not for people. */
+  hint?: string;
+  /** Other words for people, where leaving the hint out is not enough. */
+  forPeople?: string;
+}
+
 /** A failure that the caller is meant to read. The message names the cause and the fix. */
 export class PortholeError extends Error {
   /** What a tool gave along with its failure, in the form of its output. */
   readonly result?: object;
+  /** The message as the dashboard and pages show it, where nobody knows of tools, fields or headers. */
+  readonly forPeople: string;
 
   constructor(
     readonly code: ErrorCode,
     message: string,
-    options?: ErrorOptions & { result?: object },
+    options: PortholeErrorOptions = {},
   ) {
-    super(message, options);
+    super(options.hint ? `${message} ${options.hint}` : message, options);
     this.name = "PortholeError";
-    this.result = options?.result;
+    this.result = options.result;
+    this.forPeople = options.forPeople ?? message;
+  }
+
+  /** The same failure, with more for programs to act on. */
+  withHint(hint: string): PortholeError {
+    return new PortholeError(this.code, this.message, { hint, forPeople: this.forPeople });
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Call } from "./activity";
-import { type ErrorCode, PortholeError } from "./errors";
+import type { ErrorCode, PortholeError } from "./errors";
 import type { ExtensionPoint } from "./extensions";
 import type { CallContext, Fields, Tool } from "./tool";
 
@@ -60,5 +60,5 @@ export async function explainedError(
 ): Promise<PortholeError> {
   if (!SUBJECT_ERRORS.includes(error.code) || !call.input) return error;
   const { note } = (await explained({ ...call, output: {} }, kinds, asked, false)) as Fields;
-  return typeof note === "string" ? new PortholeError(error.code, `${error.message} ${note}`) : error;
+  return typeof note === "string" ? error.withHint(note) : error;
 }

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { PortholeError } from "./errors";
+import { plainSentenceOf } from "./plain-issues";
 
 const MAX_REPORTED_ISSUES = 5;
 
@@ -12,11 +13,14 @@ export function validate<Schema extends z.ZodType>(
   const result = schema.safeParse(value, { error: explainIssue });
   if (result.success) return result.data;
 
-  const problems = result.error.issues.slice(0, MAX_REPORTED_ISSUES).map((issue) => {
+  const issues = result.error.issues.slice(0, MAX_REPORTED_ISSUES);
+  const problems = issues.map((issue) => {
     const message = issue.message.replace(/^Invalid input: /, "");
     return issue.path.length > 0 ? `${issue.path.join(".")}: ${message}` : message;
   });
-  throw new PortholeError("invalid_input", `Invalid ${subject}. ${problems.join("; ")}.`);
+  throw new PortholeError("invalid_input", `Invalid ${subject}. ${problems.join("; ")}.`, {
+    forPeople: [...new Set(issues.map(plainSentenceOf))].join(" "),
+  });
 }
 
 function explainIssue(issue: z.core.$ZodRawIssue): string | undefined {

@@ -100,10 +100,10 @@ export class Chats {
   get(id: string, caller: Caller): Chat {
     const chat = this.#chats.get(id);
     if (chat?.isVisibleTo(caller)) return chat;
-    throw new PortholeError(
-      "not_found",
-      `There is no chat with the id ${JSON.stringify(id)}. See agent_list_chats.`,
-    );
+    throw new PortholeError("not_found", `There is no chat with the id ${JSON.stringify(id)}.`, {
+      hint: "See agent_list_chats.",
+      forPeople: "There is no such chat. It may have been deleted.",
+    });
   }
 
   /** With `inWorktree`, it works in a new worktree of the repository that `source` is in. */

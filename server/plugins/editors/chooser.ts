@@ -67,7 +67,7 @@ export class Chooser {
       // Only asking a JVM shows that there is no IDE in it.
       const others = await this.#candidates(ability);
       if (others.some((other) => other.ide.id === ide.id)) throw error;
-      throw new PortholeError(error.code, `${error.message} ${whoCan(others)}`);
+      throw error.withHint(whoCan(others));
     }
   }
 
@@ -83,18 +83,23 @@ export class Chooser {
     const matches = [ofProject, holders, anyProject ? all : []].find((some) => some.length > 0) ?? [];
     const [first, second] = matches;
     if (first && !second) return first.ide;
-    if (second) throw new PortholeError("conflict", `Give the ide_id of one of these: ${listed(matches)}.`);
+    if (second)
+      throw new PortholeError("conflict", `Give the ide_id of one of these: ${listed(matches)}.`, {
+        forPeople: "Several attached IDEs have this open.",
+      });
     const advice = all.length > 0 ? "Give an ide_id. " : "";
-    throw new PortholeError("not_found", `No attached IDE has ${project} open. ${advice}${whoCan(all)}`);
+    throw new PortholeError("not_found", `No attached IDE has ${project} open.`, {
+      hint: advice + whoCan(all),
+    });
   }
 
   async #refusal(ability: keyof Abilities, { ide_id }: Wish, ide?: LiveEditor): Promise<PortholeError> {
-    const others = whoCan(await this.#candidates(ability));
-    if (ide) return new PortholeError("conflict", `${ide.name} ${LACKS[ability]}. ${others}`);
+    const hint = whoCan(await this.#candidates(ability));
+    if (ide) return new PortholeError("conflict", `${ide.name} ${LACKS[ability]}.`, { hint });
     const cause =
       `No running IDE is attached as ${JSON.stringify(ide_id)}. It may have ended or been detached, ` +
       "and neither an install on disk nor Porthole itself can answer this.";
-    return new PortholeError("not_found", `${cause} ${others}`);
+    return new PortholeError("not_found", cause, { hint });
   }
 
   async #candidates(ability: keyof Abilities): Promise<Candidate[]> {

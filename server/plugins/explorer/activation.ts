@@ -2,7 +2,7 @@
 import type { PluginModel } from "./model";
 import type { PluginInfo } from "./schemas";
 
-const WITHHELD = "Operators can read the error, and so can an agent after its own ide_attach.";
+const WITHHELD = "Operators can read the error, and so can an agent that has itself attached the IDE.";
 
 export function activationOf({ activation, activation_error }: PluginModel): PluginInfo["activation"] {
   return activation && activation_error !== undefined ? { ...activation, error: WITHHELD } : activation;

@@ -61,10 +61,9 @@ export class Catalogue {
     if (!known() || known()?.info().kind === "unknown" || mayHaveMoved) await this.#recentSurvey();
     const ide = known();
     if (ide) return ide;
-    throw new PortholeError(
-      "not_found",
-      `There is no IDE ${JSON.stringify(ideId)}. arch_list_ides lists them.`,
-    );
+    throw new PortholeError("not_found", `There is no IDE ${JSON.stringify(ideId)}.`, {
+      hint: "arch_list_ides lists them.",
+    });
   }
 
   async index(ideId: string): Promise<IdeIndex> {

@@ -71,8 +71,8 @@ export class IdeIndex {
   plugin(pluginId: string): IndexedPlugin {
     const plugin = this.find(pluginId);
     if (plugin) return plugin;
-    const message = `This IDE has no plugin ${JSON.stringify(pluginId)}. arch_list_plugins lists them.`;
-    throw new PortholeError("not_found", message);
+    const message = `This IDE has no plugin ${JSON.stringify(pluginId)}.`;
+    throw new PortholeError("not_found", message, { hint: "arch_list_plugins lists them." });
   }
 
   /** The plugin that goes by an id, an alias or a module's name. */

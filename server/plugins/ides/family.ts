@@ -21,7 +21,7 @@ export interface HealthQuery {
 }
 
 export const WITHHELD_ERROR =
-  "An error was logged. Operators can read it, and so can an agent after its own ide_attach.";
+  "An error was logged. Operators can read it, and so can an agent that has itself attached the IDE.";
 
 export interface ProfileQuery {
   durationMs: number;

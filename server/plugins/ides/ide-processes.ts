@@ -75,7 +75,7 @@ export class IdeProcesses {
     const member = tree.find((one) => memberIdOf(one) === memberId);
     if (!member) {
       const cause = `${program.name} has no process ${JSON.stringify(memberId)}. It may have ended.`;
-      throw new PortholeError("not_found", `${cause} Take a member_id from ide_list_processes.`);
+      throw new PortholeError("not_found", cause, { hint: "Take a member_id from ide_list_processes." });
     }
     const refusal = refusalsIn(tree).get(member);
     if (refusal) throw new PortholeError("conflict", `The process ${member.pid} was left alone. ${refusal}`);

@@ -167,7 +167,9 @@ export class RunningIdes {
       }
       if (performance.now() > deadline) {
         const cause = `The process ${pid} is not an IDE or a JVM of the server's account, so it was left alone.`;
-        throw new PortholeError("invalid_input", `${cause} ide_list_running lists what can be attached to.`);
+        throw new PortholeError("invalid_input", cause, {
+          hint: "ide_list_running lists what can be attached to.",
+        });
       }
       await delay(LOOK_AGAIN_MS);
     }
@@ -229,5 +231,5 @@ export function idsOf({ kind }: RunningIde, ides: AttachedIde[]): Pick<RunningId
 
 export function notAttached(ideId: string): PortholeError {
   const cause = `No running IDE is attached as ${JSON.stringify(ideId)}. It may have ended, or been detached.`;
-  return new PortholeError("not_found", `${cause} See ide_list_running, and ide_attach.`);
+  return new PortholeError("not_found", cause, { hint: "See ide_list_running, and ide_attach." });
 }

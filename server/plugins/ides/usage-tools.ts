@@ -100,8 +100,8 @@ function profiled(ides: RunningIdes, id: string | undefined) {
   if (ide?.profile) return ide;
   const cause = ide ? `${ide.name} cannot be profiled.` : "Give the ide_id of a VS Code window.";
   const choices = able.map((one) => `${one.name} (${one.id})`).join(", ");
-  const fix = choices
+  const hint = choices
     ? `These can be profiled: ${choices}.`
     : "No VS Code window is attached: see ide_attach.";
-  throw new PortholeError("invalid_input", `${cause} ${fix}`);
+  throw new PortholeError("invalid_input", cause, { hint });
 }

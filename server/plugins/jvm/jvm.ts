@@ -103,14 +103,14 @@ export class Jvm implements AttachedIde {
         ? []
         : [`${messageOf(error)} The agent will leave by itself once it runs again.`];
     } finally {
-      this.#end("was detached. Attach it again with ide_attach");
+      this.#end("was detached", ATTACH_AGAIN);
     }
   }
 
   /** Notices an end that no call has run into. */
   check(): void {
     if (!isAlive(this)) this.#end("has ended");
-    else if (!existsSync(this.socket)) this.#end(AGENT_LEFT);
+    else if (!existsSync(this.socket)) this.#end(AGENT_LEFT, ATTACH_AGAIN);
   }
 
   #silence(timeoutMs: number): PortholeError {
@@ -124,19 +124,20 @@ export class Jvm implements AttachedIde {
   async #explain(error: unknown): Promise<unknown> {
     await waitFor(this, DYING_MS, () => this.ended.aborted);
     this.check();
-    if (error instanceof ProbeGone) this.#end(AGENT_LEFT);
+    if (error instanceof ProbeGone) this.#end(AGENT_LEFT, ATTACH_AGAIN);
     if (this.ended.aborted) return this.ended.reason;
     return new PortholeError("unavailable", `${titleOf(this)} broke off its answer.`, { cause: error });
   }
 
   /** A probe that is still there leaves once its socket has gone. */
-  #end(what: string): void {
+  #end(what: string, hint?: string): void {
     if (this.ended.aborted) return;
     rmSync(this.socket, { force: true });
-    this.#lifetime.abort(new PortholeError("unavailable", `${titleOf(this)} ${what}.`));
+    this.#lifetime.abort(new PortholeError("unavailable", `${titleOf(this)} ${what}.`, { hint }));
   }
 }
 
-const AGENT_LEFT = "no longer has the agent in it. Attach it again with ide_attach";
+const AGENT_LEFT = "no longer has the agent in it";
+const ATTACH_AGAIN = "Attach it again with ide_attach.";
 
 class ProbeGone extends Error {}

@@ -45,10 +45,9 @@ export function mountTools(mounts: Mounts, config: ConfigFile) {
   const settingsOf = (name: string): MountEntry => {
     const settings = mounts.entries.get(name)?.settings;
     if (settings) return settings;
-    throw new PortholeError(
-      "not_found",
-      `No MCP server is mounted as ${JSON.stringify(name)}. See mount_list.`,
-    );
+    throw new PortholeError("not_found", `No MCP server is mounted as ${JSON.stringify(name)}.`, {
+      hint: "See mount_list.",
+    });
   };
 
   const describe = (name: string): z.infer<typeof mountInfo> => {

@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import type { Site } from "../../access/sites";
 import { ERROR_STATUS, PortholeError } from "../../kernel/errors";
+import { allowed, escaped, plainPage, STYLE_POLICY } from "../../kernel/plain-page";
 import type { Reply } from "./proxy";
 
 /** Paths below it are Porthole's, on every preview. */
@@ -38,17 +38,7 @@ showEnd();
   }
 })();`;
 
-const STYLE = `
-:root { color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif; }
-main { max-width: 56rem; margin: 12vh auto 0; padding: 0 1.25rem; overflow-wrap: anywhere; }
-h1 { font-size: 1.35rem; margin: 0.25rem 0; }
-small, p { opacity: 0.75; }
-pre { max-height: 55vh; overflow: auto; padding: 0.75rem 1rem; border: 1px solid #8885; border-radius: 8px;
-  background: #8881; font: 13px/1.45 ui-monospace, monospace; white-space: pre-wrap; }`;
-
-export const allowed = (code: string): string =>
-  `'sha256-${createHash("sha256").update(code).digest("base64")}'`;
-const POLICY = `default-src 'none'; connect-src 'self'; script-src ${allowed(SCRIPT)}; style-src ${allowed(STYLE)}; frame-ancestors 'self'`;
+const POLICY = `default-src 'none'; connect-src 'self'; script-src ${allowed(SCRIPT)}; ${STYLE_POLICY}; frame-ancestors 'self'`;
 
 export function wantsPage({ headers }: IncomingMessage): boolean {
   return headers.accept?.includes("text/html") ?? false;
@@ -79,7 +69,7 @@ export function explaining(site: Site): Site {
         await site.respond(visit, response);
       } catch (thrown) {
         if (response.headersSent || !wantsPage(visit.request)) throw thrown;
-        const { code, message: text } = visit.refusal(thrown);
+        const { code, forPeople: text } = visit.refusal(thrown);
         sendNotice(visit.request, response, {
           status: ERROR_STATUS[code],
           title: "This preview cannot be shown",
@@ -91,17 +81,12 @@ export function explaining(site: Site): Site {
 }
 
 function pageOf({ status, title, text, output, waits }: Notice): string {
-  return [
-    '<!doctype html><html lang="en"><meta name="viewport" content="width=device-width, initial-scale=1">',
-    `<title>${escaped(title)}</title><style>${STYLE}</style>`,
-    `<main id="porthole"><small>Porthole preview</small><h1>${escaped(title)}</h1><p>${escaped(text)}</p>`,
+  const below = [
     output ? `<pre tabindex="0" aria-label="The end of its output">${escaped(output)}</pre>` : "",
     status === 401 ? `<p><a href="${SIGN_IN_PATH}">Sign in to Porthole</a></p>` : "",
-    "</main>",
-    waits ? `<script>${SCRIPT}</script>` : "",
   ].join("");
-}
-
-export function escaped(text: string): string {
-  return text.replaceAll(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+  return (
+    plainPage({ source: "Porthole preview", title, text, below }) +
+    (waits ? `<script>${SCRIPT}</script>` : "")
+  );
 }

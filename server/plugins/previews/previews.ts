@@ -58,10 +58,9 @@ export class Previews {
   get(id: string): Preview {
     const preview = this.find(id);
     if (preview) return preview;
-    throw new PortholeError(
-      "not_found",
-      "There is no such preview. It may have been closed. See preview_list.",
-    );
+    throw new PortholeError("not_found", "There is no such preview. It may have been closed.", {
+      hint: "See preview_list.",
+    });
   }
 
   /** Those that follow this run, or the run that has replaced it. */
@@ -161,10 +160,9 @@ export class Previews {
 
   async #add(record: PreviewRecord): Promise<Preview> {
     if (this.#byName.size >= MAX_PREVIEWS)
-      throw new PortholeError(
-        "too_large",
-        `${MAX_PREVIEWS} previews are open. Close some with preview_close.`,
-      );
+      throw new PortholeError("too_large", `${MAX_PREVIEWS} previews are open. Close some first.`, {
+        hint: "preview_close does that.",
+      });
     const preview = new Preview(newId(), record, this.#parts);
     await saveRecord(this.database, preview.id, record);
     this.#byName.set(record.name, preview);
@@ -210,13 +208,12 @@ function refuseUnlessComing(
   all: HeldPort[],
 ): void {
   const taken = all.find((socket) => socket.port === port);
-  const adding = "An admin can add any other port, by leaving process_id out.";
+  const hint = "An admin can add any other port, by leaving process_id out.";
   if (taken) {
     const holder = describeHolder(taken.holder);
-    throw new PortholeError(
-      "forbidden",
-      `Port ${port} is not this run's. It is held by ${holder}. ${adding}`,
-    );
+    throw new PortholeError("forbidden", `Port ${port} is not this run's. It is held by ${holder}.`, {
+      hint,
+    });
   }
   if (held.length > 0) {
     const ports = [...new Set(held)].join(", ");

@@ -35,6 +35,7 @@ export function previewTools(parts: ToolParts) {
     throw new PortholeError(
       "forbidden",
       "Give the process_id of the port's run. Only an admin may add any other port.",
+      { forPeople: "Only an admin may add a port that no run listens on." },
     );
   };
 

@@ -90,10 +90,10 @@ export class RunTracker {
     const state = this.unstored().find((waiting) => waiting.id === id) ?? (await this.store.find(id));
     if (state) return this.#track(state);
     const meant = this.live().find(({ info }) => String(info.pid) === id);
-    const fix = meant
+    const hint = meant
       ? `That is the pid of the process ${meant.id}. Use that id.`
       : "list_processes with include_terminated shows the ids and names.";
-    throw new PortholeError("not_found", `There is no process with the id ${JSON.stringify(id)}. ${fix}`);
+    throw new PortholeError("not_found", `There is no process with the id ${JSON.stringify(id)}.`, { hint });
   }
 
   async setPinned(id: string, pinned: boolean): Promise<TrackedRun> {

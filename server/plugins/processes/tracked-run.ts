@@ -43,11 +43,10 @@ export class TrackedRun {
   logFrom(offset: number): LogReader {
     const log = this.log();
     if (offset <= log.end) return log;
-    const fix = "Use a next_offset of this run, or leave the offset out.";
-    throw new PortholeError(
-      "invalid_input",
-      `The offset ${offset} is past the output's end at ${log.end}. ${fix}`,
-    );
+    const hint = "Use a next_offset of this run, or leave the offset out.";
+    throw new PortholeError("invalid_input", `The offset ${offset} is past the output's end at ${log.end}.`, {
+      hint,
+    });
   }
 
   /** Resolves at the next output, resize or change of state. */

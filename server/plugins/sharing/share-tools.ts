@@ -136,7 +136,9 @@ export function shareTools(shares: Shares, views: Views, context: PluginContext<
       async run({ share_id }, { caller }) {
         const share = credentials.find(share_id)?.row;
         if (share?.type !== "share")
-          throw new PortholeError("not_found", "That link has expired or been revoked. See share_list.");
+          throw new PortholeError("not_found", "That link has expired or been revoked.", {
+            hint: "See share_list.",
+          });
         if (share.userId !== caller.user_id) dispatcher.authorise(caller, { role: "admin" });
         await credentials.revoke(share.id);
         return {};

@@ -2,12 +2,15 @@ import { causeFor, commandFor } from "../../access/masking";
 import type { Caller } from "../../kernel/caller";
 import type { StackInfo } from "./schemas";
 
+/** Ends the reason of a service whose directory is shown without its variables filled in. */
+export const UNUSABLE_DIRECTORY = "does not exist, or cannot be used.";
+
 /** A stack as one caller is shown it. */
 export function stackFor(caller: Caller, stack: StackInfo): StackInfo {
   const services = stack.services.map((service) => ({
     ...service,
     command: commandFor(caller, service.command),
-    reason: service.reason && causeFor(caller, service.reason),
+    reason: service.reason && reasonFor(caller, service.reason),
   }));
   if (caller.role !== "viewer") return { ...stack, services };
 
@@ -22,4 +25,9 @@ export function stackFor(caller: Caller, stack: StackInfo): StackInfo {
         ? error
         : "The edited file has a mistake. An operator can see why.",
   };
+}
+
+function reasonFor(caller: Caller, reason: string): string {
+  const hasHint = caller.kind === "agent" && reason.endsWith(UNUSABLE_DIRECTORY);
+  return causeFor(caller, reason) + (hasHint ? " stack_inspect shows it filled in." : "");
 }

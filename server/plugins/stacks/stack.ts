@@ -109,10 +109,11 @@ export class Stack {
   /** Refuses an order that would have to read its files. */
   requireFolder(): void {
     if (!this.isFolderGone) return;
-    throw new PortholeError(
-      "not_found",
-      `The stack's folder ${this.folder} has gone. Clear the stack with \`porthole down --gone\` or stack_remove.`,
-    );
+    const cause = `The stack's folder ${this.folder} has gone.`;
+    throw new PortholeError("not_found", cause, {
+      hint: "Clear the stack with `porthole down --gone` or stack_remove.",
+      forPeople: `${cause} Remove the stack, or put the folder back.`,
+    });
   }
 
   save(): Promise<void> {

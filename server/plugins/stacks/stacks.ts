@@ -56,10 +56,10 @@ export class Stacks {
   get(id: string): Stack {
     const stack = this.#byId.get(id);
     if (stack) return stack;
-    throw new PortholeError(
-      "not_found",
-      `There is no stack with the id ${JSON.stringify(id)}. See stack_list.`,
-    );
+    throw new PortholeError("not_found", `There is no stack with the id ${JSON.stringify(id)}.`, {
+      hint: "See stack_list.",
+      forPeople: "There is no such stack. It may have been removed.",
+    });
   }
 
   ofFile(file: string): Stack | undefined {

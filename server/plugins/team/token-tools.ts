@@ -126,10 +126,10 @@ export function tokenTools({ credentials, users, loginCodes }: Services, dispatc
       async run({ token_id }, { caller }) {
         const token = credentials.find(token_id)?.row;
         if (token?.type !== "token") {
-          throw new PortholeError(
-            "not_found",
-            `There is no token with the id ${JSON.stringify(token_id)}. See token_list.`,
-          );
+          throw new PortholeError("not_found", `There is no token with the id ${JSON.stringify(token_id)}.`, {
+            hint: "See token_list.",
+            forPeople: "There is no such token. It may have been revoked.",
+          });
         }
         requireSelfOrAdmin(caller, token.userId);
         await credentials.revoke(token.id);

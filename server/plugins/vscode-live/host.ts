@@ -58,9 +58,12 @@ export class Host implements ProcessIdentity {
       signal?.throwIfAborted();
       if (error instanceof PortholeError) throw error;
       const what = timeout.aborted
-        ? `did not answer in ${timeoutMs / 1000} s. An extension may be holding it: see ide_get_health`
+        ? `did not answer in ${timeoutMs / 1000} s. An extension may be holding it`
         : "was closed or detached before it answered";
-      throw new PortholeError("unavailable", `The window ${this.facts.workspace} ${what}.`, { cause: error });
+      throw new PortholeError("unavailable", `The window ${this.facts.workspace} ${what}.`, {
+        cause: error,
+        hint: timeout.aborted ? "See ide_get_health." : undefined,
+      });
     }
   }
 

@@ -198,6 +198,7 @@ export const configTools = (config: ConfigFile, engines: Engines, chats: Chats) 
         throw new PortholeError(
           "invalid_input",
           `${cause} Enter it again, or clear it with an empty api_key.`,
+          { forPeople: `${cause} Enter it again, or clear the stored key.` },
         );
       }
       const engine_id = `llm:${next.name}`;

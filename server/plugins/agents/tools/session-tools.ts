@@ -50,10 +50,9 @@ export const sessionTools = (chats: Chats, engines: Engines) => ({
         ? option.choices.some(({ id }) => id === value)
         : typeof value === typeof option?.value;
       if (!fits)
-        throw new PortholeError(
-          "invalid_input",
-          "The agent does not offer that. See the controls in agent_get_timeline.",
-        );
+        throw new PortholeError("invalid_input", "The agent does not offer that.", {
+          hint: "See the controls in agent_get_timeline.",
+        });
       // A database that refuses does so before the agent has been told.
       await chat.commit({});
       try {

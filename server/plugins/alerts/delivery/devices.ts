@@ -105,7 +105,7 @@ export class Devices {
 
   #requireOwn(id: string, person: Caller): void {
     if (this.listFor(person).some((own) => own.id === id)) return;
-    throw new PortholeError("not_found", "You have no such device. See alert_list_devices.");
+    throw new PortholeError("not_found", "You have no such device.", { hint: "See alert_list_devices." });
   }
 
   #ownerOf({ credentialId }: Device): Caller | undefined {

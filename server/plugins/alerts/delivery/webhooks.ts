@@ -73,10 +73,9 @@ export class Webhooks {
   #get(id: string): Webhook {
     const webhook = this.#all.find((one) => one.id === id);
     if (webhook) return webhook;
-    throw new PortholeError(
-      "not_found",
-      "There is no such webhook. It may have been edited. See alert_list_webhooks.",
-    );
+    throw new PortholeError("not_found", "There is no such webhook. It may have been edited.", {
+      hint: "See alert_list_webhooks.",
+    });
   }
 
   #follow(): void {

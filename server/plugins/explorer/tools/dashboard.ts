@@ -83,8 +83,8 @@ export const dashboardTools = (catalogue: Catalogue, topics: Topics) => ({
       const { descriptors = [] } = (await catalogue.index(ide_id)).plugin(plugin_id).model;
       const found = descriptors.find(({ path }) => !descriptor || path === descriptor);
       if (found) return { descriptor: found.path, text: textOf(found) };
-      const message = `${plugin_id} has no such descriptor. arch_get_plugin_details lists those that it has.`;
-      throw new PortholeError("not_found", message);
+      const hint = "arch_get_plugin_details lists those that it has.";
+      throw new PortholeError("not_found", `${plugin_id} has no such descriptor.`, { hint });
     },
   }),
   arch_refresh_ide: defineTool({

@@ -31,7 +31,7 @@ export class Admission {
     if (name === this.hub.name)
       return refuse(`The hub itself is named ${name}. Give this box another --name.`);
     if (!host && this.hosts.size >= MAX_HOSTS)
-      return refuse(`The hub has its limit of ${MAX_HOSTS} boxes. Drop some with host_forget.`);
+      return refuse(`The hub has its limit of ${MAX_HOSTS} boxes. Forget some on its Hosts page.`);
 
     if (holder && !isHolder) {
       if (this.#contested.has(name)) return undefined;

@@ -170,5 +170,7 @@ export class Hosts extends EventEmitter<{ change: []; approvals: [] }> {
 
 export function unknownHost(name: string): PortholeError {
   const quoted = JSON.stringify(name.slice(0, 100));
-  return new PortholeError("not_found", `No box named ${quoted} has joined this hub. See host_list.`);
+  return new PortholeError("not_found", `No box named ${quoted} has joined this hub.`, {
+    hint: "See host_list.",
+  });
 }

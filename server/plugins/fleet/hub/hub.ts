@@ -88,7 +88,9 @@ export class Hub {
       throw new PortholeError("unavailable", `The hub reaches no box. ${this.nats.problem}`);
     if (!host) throw unknownHost(name);
     const lastSeen = new Date(host.lastSeenTime).toISOString();
-    throw new PortholeError("unavailable", `The box ${name} is offline. It was last seen at ${lastSeen}.`);
+    throw new PortholeError("unavailable", `The box ${name} is offline.`, {
+      hint: `It was last seen at ${lastSeen}.`,
+    });
   }
 
   async call(name: string, visitor: Visitor, tool: string, input: object): Promise<unknown> {

@@ -131,11 +131,11 @@ export class Line {
 
   /** With `unansweredOnly`, streams that are under way are left to resume. */
   cut(cause: string, { unansweredOnly = false } = {}): void {
-    const advice =
-      "It may have run the call. Repeat it with the same x-request-id, and it will not run twice.";
+    const message = `The box ${this.name} ${cause}. It may have run the call.`;
+    const hint = "Repeat it with the same x-request-id, and it will not run twice.";
     for (const channel of this.channels) {
       if (!unansweredOnly || !channel.hasAnswer)
-        channel.destroy(new PortholeError("unavailable", `The box ${this.name} ${cause}. ${advice}`));
+        channel.destroy(new PortholeError("unavailable", message, { hint }));
     }
   }
 

@@ -13,6 +13,7 @@ import { hashOf } from "../../../access/credentials";
 import type { Departure, Destination, Forwarder } from "../../../access/passages";
 import { RateLimit } from "../../../access/rate-limit";
 import { PortholeError } from "../../../kernel/errors";
+import { STYLE_POLICY } from "../../../kernel/plain-page";
 import type { Boxes, Visitor } from "../../previews/plugin";
 import type { Hub } from "./hub";
 
@@ -77,7 +78,7 @@ export class Relay implements Forwarder {
     response.writeHead(answer.statusCode ?? 500, {
       ...matching(RETURNED_HEADERS, answer.headers),
       "cache-control": "no-store",
-      "content-security-policy": "default-src 'none'; frame-ancestors 'none'; sandbox allow-downloads",
+      "content-security-policy": `default-src 'none'; ${STYLE_POLICY}; frame-ancestors 'none'; sandbox allow-downloads`,
     });
     // What is left of a request that was refused early is thrown away, so that its sender reads the refusal.
     answer.once("end", () => request.unpipe(outgoing).resume());
@@ -179,8 +180,8 @@ export class Relay implements Forwarder {
 
   #requireHub(): Hub {
     if (this.hub) return this.hub;
-    const fix = "Leave the host out, or call the server that was started with --hub.";
-    throw new PortholeError("not_found", `This server is not a hub, so it reaches no other host. ${fix}`);
+    const hint = "Leave the host out, or call the server that was started with --hub.";
+    throw new PortholeError("not_found", "This server is not a hub, so it reaches no other host.", { hint });
   }
 }
 

@@ -1,6 +1,7 @@
 import type { ServerResponse } from "node:http";
+import { allowed, escaped } from "../../../kernel/plain-page";
 import { redirect } from "../../../kernel/replies";
-import { allowed, escaped, OWN_PATHS } from "../notice-page";
+import { OWN_PATHS } from "../notice-page";
 
 export const ENTER_PATH = `${OWN_PATHS}enter`;
 

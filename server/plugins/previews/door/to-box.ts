@@ -24,7 +24,7 @@ export async function passToBox(
     await passOn(visit.request, reply, { via, headers: [...headers, [PREVIEW_HEADER, name]], answerHeaders });
   } catch (error) {
     if (!(error instanceof NoAnswer || error instanceof PortholeError)) throw error;
-    const text = `${error.message} This page reloads when it is back.`;
+    const text = `${error instanceof PortholeError ? error.forPeople : error.message} This page reloads when it is back.`;
     sendNotice(visit.request, reply, {
       status: 503,
       title: "The app's box cannot be reached",

@@ -17,6 +17,7 @@ import { type EnvironmentLayer, folderOf, type ServiceDefinition } from "../defi
 import { isPortVariable } from "../ports/variables";
 import type { ServiceRecord, StackRecord } from "../records";
 import { MANAGER_TYPE } from "../schemas";
+import { UNUSABLE_DIRECTORY } from "../shown-info";
 import { commandLine, runBriefly } from "./brief-command";
 import { mayAskServer } from "./probed-ports";
 
@@ -64,7 +65,7 @@ export class Launcher implements RunLauncher {
     if (problem) throw new PortholeError("invalid_input", problem);
     // Viewers read why a service failed, and the usual refusal names the directory.
     if (shownDirectory !== undefined && !(await workingDirectory(directory).catch(() => undefined))) {
-      const message = `The working directory ${shownDirectory} does not exist, or cannot be used. stack_inspect shows it filled in.`;
+      const message = `The working directory ${shownDirectory} ${UNUSABLE_DIRECTORY}`;
       throw new PortholeError("invalid_input", message);
     }
     const request = {
