@@ -21,7 +21,8 @@ export class Hung extends PortholeError {
     super(
       "unavailable",
       `The page did not answer within ${seconds} s. A script in it may be stuck, or paused by a debugger or a ` +
-        "dialog. Try again, or start afresh with ui_detach.",
+        "dialog. Try again, or close it.",
+      { hint: "ui_detach does that." },
     );
   }
 }

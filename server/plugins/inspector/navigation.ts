@@ -26,8 +26,8 @@ export async function destinationOf(page: InspectedPage, text: string, services:
   if (!isDashboard) return allowedAddress(absolute, services);
   const url = parseAddress(absolute);
   if (url.origin === new URL(base).origin) return url;
-  const fix = "Give a path such as /tools, or open the other page with ui_attach.";
-  throw new PortholeError("forbidden", `The dashboard page stays on the dashboard. ${fix}`);
+  const message = "The dashboard page stays on the dashboard. Give a path such as /tools.";
+  throw new PortholeError("forbidden", message, { hint: "ui_attach opens another page." });
 }
 
 /** Returns warnings. A page that is slow to finish loading is still worth looking at. */

@@ -51,9 +51,10 @@ export class Pages {
     const page = this.find(pageId, caller);
     if (page) return page;
     if (pageId === DASHBOARD_PAGE) return (await unless(signal, this.#openDashboard(caller))).page;
-    const unknown = `You have no page with the id ${JSON.stringify(pageId)}. See ui_list_pages, or ui_attach.`;
+    const unknown = `You have no page with the id ${JSON.stringify(pageId)}.`;
     const ending = this.#endings.peek(`${caller.credential_id} ${pageId}`);
-    throw new PortholeError("not_found", ending?.message ?? unknown);
+    if (ending) throw new PortholeError("not_found", ending.message);
+    throw new PortholeError("not_found", unknown, { hint: "See ui_list_pages, or ui_attach." });
   }
 
   /** A page whose caller leaves before it is open is closed, since nobody would know its id. */
@@ -117,7 +118,7 @@ export class Pages {
     const own = [...this.#slots].filter((slot) => slot.caller.credential_id === caller.credential_id);
     if (own.length >= MAX_PAGES_EACH || this.#slots.size >= MAX_PAGES) {
       const limit = `A caller may have ${MAX_PAGES_EACH} pages open, and the box ${MAX_PAGES}.`;
-      throw new PortholeError("rate_limited", `${limit} Close one with ui_detach.`);
+      throw new PortholeError("rate_limited", `${limit} Close one first.`, { hint: "ui_detach does that." });
     }
 
     const slot: Slot = { caller, claim: new AbortController() };

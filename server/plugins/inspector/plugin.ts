@@ -91,7 +91,7 @@ export const inspectorPlugin: Plugin<Services, Inspector> = {
       async evaluate(pageId, source, argument, call) {
         const target = await targets.get(pageId, call);
         if (!target.evaluate)
-          throw notAWebPage(pageId, "runs no JavaScript. See exec_execute_kotlin_in_ide.");
+          throw notAWebPage(pageId, "runs no JavaScript.", "See exec_execute_kotlin_in_ide.");
         return target.evaluate(source, argument);
       },
       isOpen: (pageId, { caller }) => pages.find(pageId, caller) !== undefined,

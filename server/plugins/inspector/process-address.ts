@@ -25,10 +25,9 @@ export async function addressOfProcess(
   const ports = [...new Set(sockets.map((socket) => socket.port))].join(", ");
   const socket = sockets.find((candidate) => port === undefined || candidate.port === port);
   if (!socket) {
-    const cause = ports
-      ? `listens on ${ports}, not on ${port}.`
-      : "listens on no port yet. Wait for one with wait_for_process, or give a url.";
-    throw new PortholeError("conflict", `The process ${run.id} ${cause}`);
+    const cause = ports ? `listens on ${ports}, not on ${port}.` : "listens on no port yet.";
+    const hint = ports ? undefined : "Wait for one with wait_for_process, or give a url.";
+    throw new PortholeError("conflict", `The process ${run.id} ${cause}`, { hint });
   }
 
   const ip = WILDCARDS.has(socket.address) ? "127.0.0.1" : socket.address.replace(/^::ffff:/, "");

@@ -31,6 +31,6 @@ export class Targets {
 }
 
 /** The refusal of what a kind of target cannot do. `what` goes on from "so it". */
-export function notAWebPage(pageId: string, what: string): PortholeError {
-  return new PortholeError("invalid_input", `${pageId} is not a web page, so it ${what}`);
+export function notAWebPage(pageId: string, what: string, hint?: string): PortholeError {
+  return new PortholeError("invalid_input", `${pageId} is not a web page, so it ${what}`, { hint });
 }

@@ -58,10 +58,10 @@ export class Views {
   get(id: string, caller: Caller): View {
     const view = this.#views.get(id);
     if (view && (view.shared || view.ownerId === caller.user_id)) return view;
-    throw new PortholeError(
-      "not_found",
-      `There is no view with the id ${JSON.stringify(id)}. See view_list.`,
-    );
+    throw new PortholeError("not_found", `There is no view with the id ${JSON.stringify(id)}.`, {
+      hint: "See view_list.",
+      forPeople: "There is no such view. It may have been removed.",
+    });
   }
 
   async save(draft: Omit<View, "id"> & { id?: string }): Promise<View> {

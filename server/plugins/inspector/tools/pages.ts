@@ -128,7 +128,7 @@ export function pageTools(
       output: pageResult,
       async run({ page_id, url = "", action }, context) {
         const target = await targets.get(page_id, context);
-        if (!target.navigate) throw notAWebPage(page_id, "has no address. Use its menus, with ui_click.");
+        if (!target.navigate) throw notAWebPage(page_id, "has no address.", "Use its menus, with ui_click.");
         const noted = await target.navigate(action ?? { url });
         return { ...(await target.info()), warnings: noted };
       },
@@ -181,7 +181,7 @@ export function pageTools(
       },
       async run({ page_id, level, after, before = Infinity, limit }, context) {
         const target = await targets.get(page_id, context);
-        if (!target.console) throw notAWebPage(page_id, "has no console. See ide_get_health.");
+        if (!target.console) throw notAWebPage(page_id, "has no console.", "See ide_get_health.");
         const levels = CONSOLE_LEVELS.slice(CONSOLE_LEVELS.indexOf(level));
         const { entries, latest } = await target.console();
         const all = entries.filter(
