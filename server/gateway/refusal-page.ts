@@ -33,7 +33,7 @@ export function sendRefusalPage(response: ServerResponse, { code, forPeople }: P
     "content-type": "text/html; charset=utf-8",
     "content-security-policy": `default-src 'none'; ${STYLE_POLICY}; frame-ancestors 'none'`,
     "cache-control": "no-store",
-    ...(retries && { refresh: RETRY_SECONDS }),
+    ...(retries && { refresh: String(RETRY_SECONDS) }),
   });
   const below = retries
     ? "<p>This page opens by itself when it is back.</p>"

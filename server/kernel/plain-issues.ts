@@ -52,7 +52,7 @@ function demandOf(issue: Issue, unit?: string): string {
     case "too_big":
       return boundOf(issue.inclusive ? "at most" : "less than", issue.maximum, issue.origin, unit);
     case "invalid_value":
-      return `must be one of these: ${issue.values.map(String).join(", ")}`;
+      return `must be one of these: ${issue.values.map((value) => wordsOf(String(value))).join(", ")}`;
     case "invalid_format":
       return issue.format === "url"
         ? "must be a whole address, such as https://example.com"

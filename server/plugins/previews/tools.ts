@@ -130,8 +130,8 @@ export function previewTools(parts: ToolParts) {
         name: z.string().max(63).describe("The preview's. On a hub it may be a box's preview."),
         path: z.string().startsWith("/").max(8000).default("/"),
         tunnel: z
-          .url()
-          .refine(isTunnel)
+          .url({ abort: true })
+          .refine(isTunnel, "expected an http address on localhost")
           .optional()
           .describe("The dashboard's address, if that is on localhost."),
       }),
