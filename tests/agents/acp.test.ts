@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { WebSocket } from "ws";
@@ -328,4 +328,37 @@ test("a chat and its requests are private until shared, and can be searched and 
   expect(JSON.stringify(await porthole.call("audit_list", { limit: 1000 }))).not.toMatch(
     /Ünique|rm -r build/,
   );
+});
+
+describe("an agent that cannot be started", () => {
+  test("says that the chat's directory has gone, and works once it is back", async () => {
+    const chat = await newChat(porthole, "acp:plain");
+    rmSync(chat.directory, { recursive: true });
+    await chat.send("hello");
+    expect((await chat.until("error")).items.at(-1).text).toContain(
+      `The working directory ${chat.directory} does not exist.`,
+    );
+    writeFileSync(chat.directory, "");
+    await chat.send("hello");
+    expect((await chat.until("error")).items.at(-1).text).toContain(`${chat.directory} is not a directory.`);
+    rmSync(chat.directory);
+    mkdirSync(chat.directory);
+    expect(await chat.ask("inspect")).toHaveProperty("prompt");
+  });
+
+  test.each([
+    [0o755, "needs an interpreter"],
+    [0o644, "is not executable"],
+  ])("says what is wrong with a script of the mode %o", async (mode, cause) => {
+    const command = join(porthole.directory, `agent-${mode}`);
+    writeFileSync(command, "#!/no/such/shell\n", { mode });
+    const { test: tried } = await porthole.call("agent_save_acp", {
+      key: "odd",
+      command,
+      test: true,
+      dry_run: true,
+    });
+    expect(tried.message).toContain(`The program ${command} ${cause}`);
+    expect(tried.message).not.toMatch(/spawn|ENOENT/);
+  });
 });

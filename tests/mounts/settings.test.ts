@@ -191,7 +191,10 @@ test.each([
     "Its args has ${input:api-key}, which only an editor can fill in.",
   ],
   [{ command: "${SECRET}" }, "The program ${SECRET} was not found."],
-  [{ command: "x", cwd: "/${SECRET}" }, "Its cwd, /${SECRET}, is not a directory."],
+  [{ command: "x", cwd: "/${SECRET}" }, "The working directory /${SECRET} does not exist."],
+  [{ command: "sh", cwd: join(ROOT, "package.json", "below") }, "below is not a directory."],
+  [{ command: join(ROOT, "package.json", "below") }, "below was not found."],
+  [{ command: ROOT }, `The program ${ROOT} is a directory.`],
   [{ url: "${SECRET}" }, "its url is not an http or https URL"],
 ])("%j fails with its reason", async (settings, reason) => {
   expect((await mounts.add("m", settings, "failed")).problem).toContain(reason);

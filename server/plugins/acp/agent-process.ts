@@ -4,6 +4,7 @@ import pTimeout from "p-timeout";
 import { findProgram } from "../../system/find-program";
 import { RUN_TAG } from "../../system/marks";
 import { processTable } from "../../system/process-table";
+import { directoryProblem, isStartFailure, type Start, whyNotStarted } from "../../system/start-failure";
 import { endTagged } from "../../system/sweep";
 import { type AcpAgentSettings, EngineError, type SessionHealth } from "../agents/plugin";
 import { overInherited } from "../processes/plugin";
@@ -20,8 +21,20 @@ export function endAgentOf(chatId: string): Promise<void> {
   return endTagged(tagOf(chatId), STOP_GRACE_MS);
 }
 
-export function notFound(command: string): string {
-  return `The program ${command} was not found. Install it, or correct the agent's command.`;
+export function notFound(start: Start): string {
+  return `${whyNotStarted(start)} Install it, or correct the agent's command.`;
+}
+
+function spawnAgent(start: Start, args: string[], env: NodeJS.ProcessEnv): ChildProcessWithoutNullStreams {
+  const problem = directoryProblem(start.directory);
+  if (problem) throw new EngineError(`${problem} Create it again, or start a chat in another.`);
+  const program = findProgram(start.program, start.path, start.directory);
+  if (!program) throw new EngineError(notFound(start));
+  try {
+    return spawn(program, args, { cwd: start.directory, env, detached: true });
+  } catch (error) {
+    throw isStartFailure(error) ? new EngineError(whyNotStarted(start, error)) : error;
+  }
 }
 
 export interface AgentPlace {
@@ -49,9 +62,8 @@ export class AgentProcess {
       PWD: place.directory,
       [RUN_TAG]: tagOf(place.id),
     } as unknown as NodeJS.ProcessEnv;
-    const program = findProgram(settings.command, env.PATH, place.directory);
-    if (!program) throw new EngineError(notFound(settings.command));
-    const child = spawn(program, settings.args, { cwd: place.directory, env, detached: true });
+    const start = { program: settings.command, directory: place.directory, path: env.PATH };
+    const child = spawnAgent(start, settings.args, env);
     this.child = child;
     child.stdin.on("error", () => {});
     child.stderr.setEncoding("utf8").on("data", onStderr);
@@ -68,7 +80,7 @@ export class AgentProcess {
         await pTimeout(closed, { milliseconds: LAST_WORDS_MS, message: false });
         return signal ? `was ended by ${signal}` : `exited with code ${code}`;
       },
-      (error: Error) => `could not be started in ${place.directory} (${error.message})`,
+      (error: Error) => `could not be started. ${whyNotStarted(start, error).slice(0, -1)}`,
     );
     void this.ended.then(() => this.stop()).finally(() => watchdog && watchdog.kill("SIGKILL"));
   }

@@ -41,7 +41,7 @@ export const acpPlugin: Plugin<Services> = {
           id: `acp:${key}`,
           name: setup.name,
           isDefault: key === activeAcpAgent,
-          problem: isMissing ? notFound(settings.command) : undefined,
+          problem: isMissing ? notFound({ program: settings.command, directory: "/" }) : undefined,
           settings,
           // The SDK is loaded at first use.
           open: async (host) => new (await import("./session")).AcpSession(setup, host),

@@ -4,6 +4,7 @@ import { mkdir, readdir, readFile, readlink, realpath, stat, writeFile } from "n
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { PortholeError } from "../../kernel/errors";
 import type { ApprovalContent } from "../approvals/plugin";
+import { workingDirectory } from "../processes/plugin";
 
 export const MAX_FILE_BYTES = 10 * 1024 * 1024;
 const MAX_LINKS = 40;
@@ -67,7 +68,10 @@ export class ChatFiles {
 
   async #locate(typed: string): Promise<{ path: string; isInside: boolean }> {
     const path = await realPathOf(resolve(this.directory, typed));
-    return { path, isInside: !/^\.\.(\/|$)/.test(relative(await realpath(this.directory), path)) };
+    return {
+      path,
+      isInside: !/^\.\.(\/|$)/.test(relative(await realpath(await workingDirectory(this.directory)), path)),
+    };
   }
 }
 

@@ -2,6 +2,7 @@ import { execFile } from "node:child_process";
 import { MEGABYTE } from "../../../shared/sizes";
 import { PortholeError } from "../../kernel/errors";
 import { findProgram } from "../../system/find-program";
+import { isStartFailure, whyNotStarted } from "../../system/start-failure";
 
 const MAX_OUTPUT_BYTES = 32 * MEGABYTE;
 /** A checkout's config can name a program for each of these. */
@@ -21,11 +22,16 @@ export async function git(args: string[], { cwd, env, signal }: GitOptions): Pro
   const program = findProgram("git", env.PATH);
   if (!program) throw new PortholeError("unavailable", "Git is not installed on this box.");
   const options = { cwd, env: env as NodeJS.ProcessEnv, signal, maxBuffer: MAX_OUTPUT_BYTES };
-  return new Promise((resolve, reject) => {
+  return new Promise<Buffer>((resolve, reject) => {
     execFile(program, [...WITHOUT_HOOKS, ...args], { ...options, encoding: "buffer" }, (error, out, err) => {
       if (!error) resolve(out);
       else reject(typeof error.code === "number" ? new GitRefusal(err.toString().trim()) : error);
     }).stdin?.end();
+  }).catch((error: unknown) => {
+    if (!isStartFailure(error)) throw error;
+    throw new PortholeError("unavailable", whyNotStarted({ program, directory: cwd }, error), {
+      cause: error,
+    });
   });
 }
 

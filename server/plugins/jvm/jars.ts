@@ -13,6 +13,7 @@ import { messageOf, PortholeError } from "../../kernel/errors";
 import type { Home } from "../../store/home";
 import { PACKAGE_ROOT } from "../../store/installation";
 import { findProgram } from "../../system/find-program";
+import { isStartFailure, whyNotStarted } from "../../system/start-failure";
 import { loginEnvironmentIn } from "../processes/plugin";
 
 const COMPILE_TIMEOUT_MS = 120_000;
@@ -91,7 +92,9 @@ async function compile(javaHome: string, classes: string): Promise<void> {
       cwd: classes,
       timeout: COMPILE_TIMEOUT_MS,
     };
-    await promisify(execFile)(program, args, options);
+    await promisify(execFile)(program, args, options).catch((error: unknown) => {
+      throw isStartFailure(error) ? new Error(whyNotStarted({ program, directory: classes }, error)) : error;
+    });
   };
   try {
     await run(

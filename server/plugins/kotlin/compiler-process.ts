@@ -4,6 +4,7 @@ import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import { z } from "zod";
 import { PortholeError } from "../../kernel/errors";
+import { whyNotStarted } from "../../system/start-failure";
 import { COMPILER_VARIABLES } from "../jvm/plugin";
 
 const COMPILE_MS = 120_000;
@@ -56,8 +57,9 @@ export class CompilerProcess {
   ) {
     const { home, javaHome, probeJar } = toolchain;
     const classPath = [probeJar, ...JARS.map((name) => join(home, "lib", `kotlin-${name}.jar`))];
+    const program = join(javaHome, "bin", "java");
     this.#child = spawn(
-      join(javaHome, "bin", "java"),
+      program,
       [...JAVA_OPTIONS, "-cp", classPath.join(delimiter), "porthole.probe.kotlin.CompilerMain"],
       { cwd, env: { ...process.env, ...COMPILER_VARIABLES } },
     );
@@ -65,7 +67,7 @@ export class CompilerProcess {
       this.#complaint = (this.#complaint + String(text)).slice(-MAX_COMPLAINT_LENGTH);
     };
     this.#closed = once(this.#child, "close")
-      .catch(complain)
+      .catch((error: unknown) => complain(whyNotStarted({ program, directory: cwd }, error)))
       .finally(() => (this.#isOver = true));
     this.#child.stderr.on("data", complain);
     // The end of its output reports that it has gone.

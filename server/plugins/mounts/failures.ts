@@ -86,9 +86,7 @@ export function explain(error: unknown, secrets: Secrets): string {
   if (error instanceof SyntaxError) return `Its answer is not valid JSON. ${NOT_MCP}`;
   if (error instanceof Error && error.name === "ZodError") return `Its answer is no MCP message. ${NOT_MCP}`;
 
-  const { code = "", path = "", cause, data } = error as NodeJS.ErrnoException & { data?: unknown };
-  if (code === "ENOENT") return `The program ${quote(path)} was not found.`;
-  if (code === "EACCES" && path) return `The program ${quote(path)} is not executable.`;
+  const { code = "", cause, data } = error as NodeJS.ErrnoException & { data?: unknown };
   if (code === String(SdkErrorCode.ConnectionClosed)) return "It closed the connection.";
   if (code === String(SdkErrorCode.ClientHttpUnexpectedContent) && isObject(data)) {
     const type = typeof data.contentType === "string" ? data.contentType : "no content type";

@@ -1,4 +1,3 @@
-import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { unescape } from "node:querystring";
 import {
@@ -102,7 +101,5 @@ function stdioTransport(
   listener: SessionListener,
 ): Transport {
   const directory = resolveTyped(homedir(), cwd);
-  if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory())
-    throw new Error(`Its cwd, ${directory}, is not a directory.`);
   return new StdioTransport({ command, args, env, cwd: directory }, (text) => listener.onStderr(text));
 }

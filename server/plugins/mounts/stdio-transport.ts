@@ -7,6 +7,7 @@ import pTimeout from "p-timeout";
 import { isObject } from "../../../shared/json";
 import { newId } from "../../kernel/ids";
 import { RUN_TAG } from "../../system/marks";
+import { isStartFailure, whyNotStarted } from "../../system/start-failure";
 import { endTagged } from "../../system/sweep";
 import { linesOf } from "./lines";
 import { readMessage } from "./repair";
@@ -40,15 +41,7 @@ export class StdioTransport implements Transport {
 
   async start(): Promise<void> {
     if (this.#closing) throw new Error("The mount was closed.");
-    const { command, args, env, cwd } = this.program;
-    const variables: Record<string, string> = { ...getDefaultEnvironment(), ...env, [RUN_TAG]: this.#tag };
-    const child = spawn(command, args, {
-      cwd,
-      env: variables as NodeJS.ProcessEnv,
-    });
-    this.#child = child;
-    this.#exited = once(child, "exit").catch(() => {});
-    await once(child, "spawn");
+    const child = await this.#spawn();
     child.stdin.on("error", () => {});
     child.stderr.setEncoding("utf8").on("data", this.onStderr);
     // Its output does not end with it if a program that it started, such as a browser, still holds the pipe.
@@ -63,6 +56,21 @@ export class StdioTransport implements Transport {
   /** The SDK also closes after a failed handshake, without waiting. Every caller waits for the same end. */
   close(): Promise<void> {
     return (this.#closing ??= this.#end());
+  }
+
+  async #spawn(): Promise<ChildProcessWithoutNullStreams> {
+    const { command, args, env, cwd } = this.program;
+    const variables: Record<string, string> = { ...getDefaultEnvironment(), ...env, [RUN_TAG]: this.#tag };
+    try {
+      const child = spawn(command, args, { cwd, env: variables as NodeJS.ProcessEnv });
+      this.#child = child;
+      this.#exited = once(child, "exit").catch(() => {});
+      await once(child, "spawn");
+      return child;
+    } catch (error) {
+      if (!isStartFailure(error)) throw error;
+      throw new Error(whyNotStarted({ program: command, directory: cwd, path: variables.PATH }, error));
+    }
   }
 
   async #read({ stdout }: ChildProcessWithoutNullStreams): Promise<void> {

@@ -6,6 +6,7 @@ import { RunnerRefusal } from "../../runner/client";
 import type { ConfigFile } from "../../store/config-file";
 import { realOrSame } from "../../system/paths";
 import { projectLabelOf } from "../../system/project";
+import { directoryProblem } from "../../system/start-failure";
 import { environmentFor } from "./environment";
 import { loginEnvironmentIn } from "./login/login-environment";
 import type { RunSupervisor } from "./managers";
@@ -126,7 +127,8 @@ export class Launcher {
       });
     } catch (error) {
       if (!(error instanceof RunnerRefusal)) throw error;
-      const cause = explainRunnerError(error.message);
+      // The directory may have gone while the login shell ran.
+      const cause = directoryProblem(directory) ?? explainRunnerError(error.message);
       throw new PortholeError("unavailable", `The process could not be started: ${cause}`);
     }
     await this.tracker.stored();

@@ -1,12 +1,7 @@
 import { access, constants } from "node:fs/promises";
 import { PortholeError } from "../../kernel/errors";
 import { resolveTyped } from "../../store/typed-path";
-
-const PROBLEMS: Record<string, string> = {
-  ENOENT: "does not exist",
-  ENOTDIR: "is not a directory",
-  EACCES: "is closed to the server's account",
-};
+import { unusableDirectory } from "../../system/start-failure";
 
 /** Resolves a directory as typed, `~` included, and checks that a process can start in it. */
 export async function workingDirectory(project: string, typed = ""): Promise<string> {
@@ -16,9 +11,9 @@ export async function workingDirectory(project: string, typed = ""): Promise<str
     await access(`${directory}/.`, constants.X_OK);
     return directory;
   } catch (error) {
-    const { code = "" } = error as NodeJS.ErrnoException;
-    const problem = PROBLEMS[code] ?? `cannot be used (${code})`;
-    const message = `The working directory ${directory.slice(0, 1000)} ${problem}. Create it, or choose another.`;
-    throw new PortholeError("invalid_input", message);
+    throw new PortholeError(
+      "invalid_input",
+      `${unusableDirectory(directory, error)} Create it, or choose another.`,
+    );
   }
 }

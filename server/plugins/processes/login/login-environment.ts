@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { messageOf } from "../../../kernel/errors";
+import { whyNotStarted } from "../../../system/start-failure";
 import { inheritedEnvironment, isOfOneShell } from "../environment";
 import { mergePaths } from "../search-path";
 import { askShell, loginShell, ProfileError, RESOLVING } from "./ask-shell";
@@ -75,9 +75,7 @@ async function resolveIn(directory: string): Promise<LoginEnvironment> {
     }
     // Nothing was waited for, so the next launch can try again.
     entries.delete(directory);
-    return {
-      variables: {},
-      warning: `The login shell could not be started (${messageOf(error)}), ${missing}.`,
-    };
+    const cause = whyNotStarted({ program: loginShell(), directory }, error);
+    return { variables: {}, warning: `The login shell could not be started, ${missing}. ${cause}` };
   }
 }
