@@ -237,6 +237,41 @@ test.each([
   expect(await model.turn("Again")).toMatchObject([{ text: "Nothing more." }]);
 });
 
+const STREAM = { "content-type": "text/event-stream" };
+test.each([
+  ["is dropped before its head", "broke off", (response) => response.socket.destroy()],
+  [
+    "is dropped in an event",
+    "broke off",
+    (response) => response.writeHead(200, STREAM).write('data: {"a', () => response.socket.end()),
+  ],
+  [
+    "is accepted, and dropped",
+    "broke off",
+    (response) => response.writeHead(202, STREAM).write(":\n\n", () => response.socket.end()),
+  ],
+  ["has no content", "broke off", (response) => response.writeHead(204).end()],
+  ["is no JSON", "not an answer", (response) => response.writeHead(200, STREAM).end("data: {a\n\n")],
+  [
+    "is other JSON",
+    "not an answer",
+    (response) => response.writeHead(200, STREAM).end('data: {"candidates":1}\n\n'),
+  ],
+  [
+    "is a proxy's page",
+    "fault on its side",
+    (response) => response.writeHead(502, { "retry-after": "0.01" }).end("<h1>"),
+  ],
+])("an answer that %s is explained without the SDK's words", async (_what, words, respond) => {
+  const tried = ["openai", "anthropic", "google"].map(async (provider) => {
+    using model = await modelChat(porthole, { provider }, () => ({ respond }));
+    const { text, output = "" } = (await model.turn("Go", [], "error")).at(-1);
+    expect(text).toContain(words);
+    expect(`${text} ${output}`).not.toMatch(/status \d|Failed to process|(validation|parsing) failed/);
+  });
+  await Promise.all(tried);
+});
+
 test("a malformed call is shown with its fault, which the model is told in a history that is well formed", async () => {
   using model = await modelChat(porthole, { provider: "openai" });
   const items = await model.turn("Go", [

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
 
 /** What the model answers: text, tool calls, an HTTP error, or (with `stall`) text that never ends. */
@@ -13,6 +13,8 @@ export interface Reply {
   events?: object[];
   /** The connection is dropped after the events. */
   drop?: boolean;
+  /** Answers in any other way. */
+  respond?: (response: ServerResponse) => void;
 }
 
 const USAGE = { input: 10, output: 5 };
@@ -135,6 +137,7 @@ export async function startModelServer(choose?: (body) => Reply) {
       if (path === "/api/generate") return response.end(String(ollama.loaded.push(`${body.model}:latest`)));
       requests.push({ path, headers, body });
       const reply = choose?.(body) ?? replies.shift() ?? { text: "Nothing more." };
+      if (reply.respond) return reply.respond(response);
       const dialect = path.includes("/models/")
         ? "google"
         : path.endsWith("/messages")

@@ -24,6 +24,12 @@ const FILTERED =
   /content.?(filter|management|policy|exists risk)|data.?inspection|inappropriate content|high risk|moderation|flagged|敏感/i;
 const BAD_CALL = /tool.use.failed|tool call validation|failed to call a function|pars(e|ing) tool call/i;
 
+/** How Node and the SDK tell of a connection that was made, and then lost. */
+const DROPPED = /^terminated$|other side closed|ECONNRESET|EPIPE|^Failed to process \w+ response$/;
+
+/** The SDK quotes what it could not read, and then dumps its schema. For Anthropic only the message tells of that. */
+const UNREAD = /^(?:JSON parsing|Type validation) failed: \w+: (.*)\.\nError message: /s;
+
 /** A request that got no whole answer. */
 export class ModelFailure extends EngineError {
   constructor(
@@ -63,7 +69,8 @@ export function explainFailure(thrown: unknown, settings: ModelSettings): ModelF
   const { name, apiKey } = settings;
   const error = RetryError.isInstance(thrown) ? thrown.lastError : thrown;
   const call = APICallError.isInstance(error) ? error : undefined;
-  const stated = wordsOf(error);
+  const unread = UNREAD.exec(wordsOf(error))?.[1];
+  const stated = unread ?? wordsOf(error);
   const words = (apiKey ? stated.replaceAll(apiKey, "(the key)") : stated).slice(0, 2000);
   const failure = (text: string, fault?: "request"): ModelFailure => new ModelFailure(text, words, fault);
 
@@ -87,20 +94,30 @@ export function explainFailure(thrown: unknown, settings: ModelSettings): ModelF
   const isAboutImages = /image/i.test(words);
   if (status === 404 && !isAboutImages)
     return failure(`The provider does not know the model of ${name}. Check its model and base URL.`);
+  if (DROPPED.test(words)) return brokenOff(settings, "The provider closed the connection.");
   if (call && status === undefined)
     return failure(`The provider of ${name} could not be reached. Check its base URL.`);
   const isCut = InvalidResponseDataError.isInstance(error) || NoOutputGeneratedError.isInstance(error);
-  if (isCut || status === 200 || words === "terminated") return brokenOff(settings, words);
+  if (isCut || (status !== undefined && status < 300)) return brokenOff(settings, words);
   // An error inside a stream has no status.
   const isRefused =
     (status === undefined && /invalid|support/i.test(words)) ||
     status === 400 ||
     status === 422 ||
     isAboutImages;
-  return failure(
-    `${name} failed${status ? ` with status ${status}` : ""}.`,
-    isRefused ? "request" : undefined,
-  );
+  const text =
+    unread === undefined
+      ? refusalOf(name, status)
+      : `The provider of ${name} sent something that is not an answer. Try again, and check its provider and base URL.`;
+  return failure(text, isRefused ? "request" : undefined);
+}
+
+function refusalOf(name: string, status: number | undefined): string {
+  if (status === undefined) return `The provider of ${name} reported an error. Send a message to try again.`;
+  if (status === 402) return `The provider of ${name} asks for payment. Check the account's balance.`;
+  if (status >= 500)
+    return `The provider of ${name} has a fault on its side (HTTP ${status}). Try again later.`;
+  return `The provider of ${name} refused the request (HTTP ${status}).`;
 }
 
 /** A gateway's own message may say only that the provider behind it failed, and some servers give none. */
