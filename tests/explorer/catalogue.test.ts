@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { createTRPCClient, createWSClient, wsLink } from "@trpc/client";
 import { expect, test } from "vitest";
 import { WebSocket } from "ws";
-import { intellijPlugin, manifest, writeFiles } from "../support/ides";
+import { type Files, intellijPlugin, manifest, writeFiles, zipOf } from "../support/ides";
 import { Porthole, startPorthole } from "../support/porthole";
 import { sharedPorthole } from "../support/system";
 import { addFiles, addIde, pluck, queriesOf } from "./support";
@@ -229,4 +229,47 @@ test("refuses a path that is no IDE, and keeps nothing of it", async () => {
   expect(await idesOf(porthole)).toEqual(before);
   const { tools } = await (await porthole.fetch("/api/tools")).json();
   expect(tools.find(({ name }) => name === "arch_add_ide").role).toBe("operator");
+});
+
+const INSTALL = {
+  "product-info.json": JSON.stringify({ name: "GoLand" }),
+  "bin/goland.sh": "",
+  "lib/util.jar": await zipOf({ "a.class": "" }),
+};
+const within = (folder: string, files: Files) =>
+  Object.fromEntries(Object.entries(files).map(([path, content]) => [`${folder}/${path}`, content]));
+const CODE = {
+  "resources/app/product.json": '{"nameLong": "Code"}',
+  "resources/app/extensions/a/package.json": manifest("a"),
+};
+
+test.each([
+  ["above an install", within("goland", INSTALL), ".", "GoLand"],
+  [
+    "above an install and its archive",
+    { ...within("goland", INSTALL), "goland.zip": await zipOf({ a: "" }) },
+    ".",
+    "GoLand",
+  ],
+  ["far above an install", within("apps/GoLand/ch-0/233.1", INSTALL), ".", "GoLand"],
+  ["above a VS Code", within("VSCode-linux-x64", CODE), ".", "Code"],
+  ["of an install's launchers", INSTALL, "bin", "GoLand"],
+  ["of an install's libraries", INSTALL, "lib", "GoLand"],
+])("the folder %s adds that install, and nothing else", async (_what, files, entry, name) => {
+  const before = await idesOf(porthole);
+  const ide = await addFiles(porthole, files, entry);
+  expect(ide.name).toBe(name);
+  await porthole.call("arch_remove_ide", { ide_id: ide.ide_id });
+  expect(await idesOf(porthole)).toEqual(before);
+});
+
+test("a folder of several installs, or of archives that are no plugins, is refused", async () => {
+  const before = await idesOf(porthole);
+  await expect(addFiles(porthole, { ...within("goland", INSTALL), ...within("code", CODE) })).rejects.toThrow(
+    /400.*holds 2 IDEs.*code\/resources\/app, .*goland/,
+  );
+  await expect(addFiles(porthole, { "app/lib/a.jar": INSTALL["lib/util.jar"] })).rejects.toThrow(
+    /400.*is not an IntelliJ/,
+  );
+  expect(await idesOf(porthole)).toEqual(before);
 });

@@ -15,6 +15,7 @@ import { DiskIde, type Ide, type Listing } from "./ide";
 import type { IdeIndex } from "./ide-index";
 import { Indexer } from "./indexer";
 import { LiveIde } from "./live-ide";
+import { installsAround, noIdeAt } from "./near-installs";
 import { idOf, placeRunning } from "./rows";
 import type { IdeInfo } from "./schemas";
 import { explorerSettings } from "./settings";
@@ -86,13 +87,22 @@ export class Catalogue {
 
   async add(typedPath: string, project: string): Promise<IdeInfo> {
     const path = resolveTyped(project, typedPath);
-    const listing = await this.#recognise(path, new Disk()).catch((error: unknown) => {
+    const disk = new Disk();
+    const listing = await this.#recognise(path, disk).catch((error: unknown) => {
       throw new PortholeError("invalid_input", `Cannot read ${path}: ${messageOf(error)}.`);
     });
-    if (!listing) {
-      const expected = "an IntelliJ or VS Code install, a folder of plugins or extensions, or one plugin";
-      throw new PortholeError("invalid_input", `${path} is not ${expected}.`);
-    }
+    if (listing && (await listing.source?.installAt(listing.path, disk))) return this.#keep(listing);
+
+    const added = listing && (await this.#keepIfAnyPlugins(listing));
+    if (added) return added;
+
+    const installs = await installsAround(path, this.#diskSources(), disk);
+    const [install, ...others] = installs;
+    if (install && others.length === 0) return this.add(install, project);
+    throw noIdeAt(path, installs);
+  }
+
+  async #keep(listing: Listing): Promise<IdeInfo> {
     const id = idOf(listing.path);
     await this.#resurvey();
     const paths = this.#addedPaths();
@@ -100,6 +110,15 @@ export class Catalogue {
     const ide = await this.ide(id);
     await this.#onDisk.get(id)?.check();
     return ide.info();
+  }
+
+  /** Only reading its archives shows whether a folder has plugins. */
+  async #keepIfAnyPlugins(listing: Listing): Promise<IdeInfo | undefined> {
+    const wasAdded = this.#addedPaths().includes(listing.path);
+    const info = await this.#keep(listing);
+    if (info.plugins_count !== 0) return info;
+    if (!wasAdded) await this.#save(this.#addedPaths().filter((path) => path !== listing.path));
+    return undefined;
   }
 
   async remove(ideId: string): Promise<void> {

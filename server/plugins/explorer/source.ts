@@ -31,7 +31,9 @@ export interface DiskSource {
   kind: string;
   /** Looks in the usual places. */
   discover(disk: Disk): Promise<IdeLocation[]>;
-  /** Undefined if `path` holds nothing of this kind. */
+  /** Undefined unless `path` is a whole install. */
+  installAt(path: string, disk: Disk): Promise<IdeLocation | undefined>;
+  /** Undefined if `path` holds nothing of this kind: no install, and no plugins. */
   recognise(path: string, disk: Disk): Promise<IdeLocation | undefined>;
   /** For a kind whose command line can choose its folders: what runs now. The first gets its install's own row. */
   running?(): Promise<(IdeLocation & { folders: UserFolders })[]>;

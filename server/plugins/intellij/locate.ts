@@ -69,7 +69,8 @@ export async function isPlugin(path: string, disk: Disk): Promise<boolean> {
   return (
     (await disk.isFile(join(path, MAIN_DESCRIPTOR))) ||
     (await disk.isFile(join(path, "classes", MAIN_DESCRIPTOR))) ||
-    (await disk.below(join(path, "lib"), 1)).some(isJar)
+    // An install has jars there too.
+    ((await disk.below(join(path, "lib"), 1)).some(isJar) && !(await isInstall(path, disk)))
   );
 }
 

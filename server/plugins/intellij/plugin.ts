@@ -27,6 +27,13 @@ export const intellijPlugin: Plugin<Services> = {
   dependsOn: [explorerPlugin.id],
   activate(context) {
     const readerPath = bundlePath("intellij-reader");
-    context.contribute(ideSourcesPoint, { kind: "intellij", discover, recognise, readerPath, findTopics });
+    context.contribute(ideSourcesPoint, {
+      kind: "intellij",
+      discover,
+      installAt,
+      recognise,
+      readerPath,
+      findTopics,
+    });
   },
 };

@@ -96,7 +96,7 @@ function locationOf({ path, name, version }: Product): IdeLocation {
   return { path, name, version };
 }
 
-async function installAt(path: string, disk: Disk): Promise<Product | undefined> {
+export async function installAt(path: string, disk: Disk): Promise<Product | undefined> {
   if (!(await disk.isDirectory(path))) return undefined;
   for (const layout of LAYOUTS) {
     const product = await productAt(join(path, layout), disk);

@@ -2,7 +2,7 @@ import type { Plugin } from "../../kernel/plugin";
 import { bundlePath, VERSION } from "../../store/installation";
 import { explorerPlugin, ideSourcesPoint } from "../explorer/plugin";
 import type { Services } from "../services";
-import { discover, recognise } from "./locate";
+import { discover, installAt, recognise } from "./locate";
 import { runningInstalls } from "./running";
 
 export { CommandLine } from "./command-line";
@@ -22,6 +22,7 @@ export const vscodePlugin: Plugin<Services> = {
     context.contribute(ideSourcesPoint, {
       kind: "vscode",
       discover,
+      installAt,
       recognise,
       running: runningInstalls,
       readerPath,
