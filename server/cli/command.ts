@@ -2,6 +2,7 @@ import { Command, InvalidArgumentError } from "commander";
 import { messageOf } from "../kernel/errors";
 import { inheritedEnvironment, isOfOneShell } from "../plugins/processes/environment";
 import { Home } from "../store/home";
+import { withTypedFlags } from "./advice";
 
 /** What follows `porthole`, and what it does. */
 export type Example = [words: string, effect: string];
@@ -25,10 +26,18 @@ export function homeOf(command: Command): Home {
   return new Home(command.optsWithGlobals<{ home?: string }>().home);
 }
 
+export function reportFailure(error: unknown): void {
+  const isFolderGone = (error as NodeJS.ErrnoException | undefined)?.syscall === "uv_cwd";
+  const message = isFolderGone
+    ? "The current directory has been deleted. Change to another."
+    : messageOf(error);
+  console.error(`porthole: ${withTypedFlags(message)}`);
+}
+
 /** Acts on all at once. One that fails is reported, and holds up no other. */
 export async function forEachNamed(names: string[], act: (name: string) => Promise<void>): Promise<void> {
   const report = (error: unknown): void => {
-    console.error(`porthole: ${messageOf(error)}`);
+    reportFailure(error);
     process.exitCode = 1;
   };
   await Promise.all(names.map((name) => act(name).catch(report)));

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { withTypedFlags } from "./advice";
 import type { Finding } from "./checks";
 import { defineCommand, homeOf } from "./command";
 import { asPlainText, coloured, printJson, type Tone } from "./print";
@@ -20,7 +21,12 @@ export function doctorCommand(): Command {
         ? (await import("./ide-checks")).runIdeChecks(homeOf(command), ide)
         : (await import("./checks")).runChecks(homeOf(command), port);
       const checks: Finding[] = [];
-      for await (const finding of findings) {
+      for await (const found of findings) {
+        const finding = {
+          ...found,
+          detail: withTypedFlags(found.detail),
+          fix: found.fix && withTypedFlags(found.fix),
+        };
         checks.push(finding);
         if (!json) print(finding, ide ? 20 : 10);
       }

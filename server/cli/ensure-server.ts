@@ -7,6 +7,7 @@ import { inheritedEnvironment } from "../plugins/processes/environment";
 import type { Home } from "../store/home";
 import { CLI_PATH } from "../store/installation";
 import { isLocked, runningServer } from "../store/lock";
+import { withTypedFlags } from "./advice";
 import { cleanEnvironment } from "./clean-environment";
 import { DEFAULT_HOST, DEFAULT_PORT } from "./serve";
 
@@ -26,7 +27,7 @@ export async function ensureServer(home: Home | URL): Promise<void> {
   );
 
   if (process.stderr.isTTY)
-    console.error("Starting the server in the background. `porthole shutdown` stops it.");
+    console.error(withTypedFlags("Starting the server in the background. `porthole shutdown` stops it."));
   // Its stdout is dropped, because the sign-in link must not end up in a file.
   const errors = openSync(home.path(ERROR_FILE), "w", 0o600);
   const args = [CLI_PATH, "serve", "--home", home.root, "--port", String(port)];

@@ -6,6 +6,7 @@ import { join as shellWords } from "shlex";
 import { messageOf, PortholeError } from "../kernel/errors";
 import type { FleetDirectory } from "../plugins/fleet/setup/directory";
 import { findProgram } from "../system/find-program";
+import { withTypedFlags } from "./advice";
 import { defineCommand, type Example, homeOf } from "./command";
 
 const PEM_CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
@@ -63,13 +64,15 @@ async function directoryOf(command: Command): Promise<FleetDirectory> {
 async function init(flags: InitFlags, command: Command): Promise<void> {
   const directory = await directoryOf(command);
   const { url } = directory.create(flags.url, await tlsOf(flags));
-  console.log(`Start NATS, then the hub:
+  console.log(
+    withTypedFlags(`Start NATS, then the hub:
 
   ${shellWords([natsServer(), "-c", directory.configPath])}
   ${shellWords(["porthole", "serve", "--hub", "--nats", url, "--credentials", directory.hubPath])}
 
 If Porthole is already serving, end that server first: its processes keep running.
-Then add each box with \`porthole fleet add NAME\`.`);
+Then add each box with \`porthole fleet add NAME\`.`),
+  );
 }
 
 async function add(typedName: string, _flags: object, command: Command): Promise<void> {
@@ -82,7 +85,8 @@ Copy ${path} to the box, and keep it secret. Then run there, with the path of th
 
   ${shellWords(["porthole", "serve", "--nats", url, "--name", name, "--credentials", path])}
 
-If Porthole is already serving there, end that server first: its processes keep running.`);
+If Porthole is already serving there, end that server first: its processes keep running.
+To try a box on the hub's own machine, give it a --home and a --port of its own.`);
 }
 
 async function remove(name: string, _flags: object, command: Command): Promise<void> {

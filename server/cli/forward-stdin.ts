@@ -1,6 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { messageOf } from "../kernel/errors";
 import { INPUT_BACKLOG_FULL } from "../runner/protocol";
+import { withTypedFlags } from "./advice";
 import type { Client } from "./client";
 
 const RETRY_MS = 50;
@@ -34,7 +35,9 @@ export async function forwardStdin(
     console.error(`porthole: input is no longer passed on. ${messageOf(error)}`);
     if (!options.closeAtEnd) return;
     // The run would wait for the rest for ever, and closing its input would pass a part off as the whole.
-    console.error(`porthole: the run still waits for it. \`porthole kill ${processId()}\` stops it.`);
+    console.error(
+      withTypedFlags(`porthole: the run still waits for it. \`porthole kill ${processId()}\` stops it.`),
+    );
     process.exit(1);
   }
 }

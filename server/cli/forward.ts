@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import type { WebSocket } from "ws";
 import { messageOf } from "../kernel/errors";
 import { joinTunnel } from "../system/tunnel";
+import { withTypedFlags } from "./advice";
 import type { Client } from "./client";
 import { defineCommand } from "./command";
 import { connect } from "./connect";
@@ -71,7 +72,9 @@ function carry(client: Client, port: number, tcp: Socket): void {
   // It may be reset before the server has answered, which `joinTunnel` then finds.
   tcp.on("error", () => {});
   const report = (error: unknown): void =>
-    console.error(asPlainText(`porthole: a connection to port ${port} failed. ${messageOf(error)}`));
+    console.error(
+      asPlainText(`porthole: a connection to port ${port} failed. ${withTypedFlags(messageOf(error))}`),
+    );
   const join = (webSocket: WebSocket): void => {
     // While the reader is behind, the server may have finished, and a ping would reset what is still on its way.
     const pings = setInterval(() => webSocket.isPaused || webSocket.ping(), PING_MS);

@@ -1,6 +1,7 @@
 import { constants } from "node:os";
 import { type ExitFrame, Follower } from "../client/follower";
 import type { ProcessInfo } from "../plugins/processes/schemas";
+import { withTypedFlags } from "./advice";
 import type { Client } from "./client";
 import { forwardStdin } from "./forward-stdin";
 import { Keyboard } from "./keyboard";
@@ -40,7 +41,9 @@ export async function interact(
   const printer = new Printer();
   const stop = (): void => void client.call("kill_process", { process_id }).catch(() => process.exit(1));
   const detach = (): void => {
-    process.stderr.write(`\r\nDetached. \`porthole attach ${process_id}\` returns to it.\r\n`);
+    process.stderr.write(
+      withTypedFlags(`\r\nDetached. \`porthole attach ${process_id}\` returns to it.\r\n`),
+    );
     process.exit(0);
   };
   const keyboard = raw ? new Keyboard(detach, carriesOn ? stop : undefined) : undefined;

@@ -1,10 +1,10 @@
 import { Command } from "commander";
-import { messageOf } from "../kernel/errors";
 import { VERSION } from "../store/installation";
+import { noteTypedCommand } from "./advice";
 import { applyCommand } from "./apply";
 import { attachCommand } from "./attach";
 import { callCommand } from "./call";
-import { listExamples } from "./command";
+import { listExamples, reportFailure } from "./command";
 import { doctorCommand } from "./doctor";
 import { downCommand } from "./down";
 import { fleetCommand } from "./fleet";
@@ -40,6 +40,7 @@ const program = new Command("porthole")
   .version(VERSION)
   .option("--home <dir>", "Porthole's home directory (default: $PORTHOLE_HOME or ~/.porthole)")
   .enablePositionalOptions()
+  .hook("preAction", noteTypedCommand)
   .addHelpText("after", EXAMPLES)
   .addCommand(withoutTarget(serveCommand()), { isDefault: true });
 withServerOptions(program);
@@ -73,6 +74,6 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.
 try {
   await program.parseAsync();
 } catch (error) {
-  console.error(`porthole: ${messageOf(error)}`);
+  reportFailure(error);
   process.exit(1);
 }

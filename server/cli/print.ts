@@ -1,4 +1,5 @@
 import { styleText } from "node:util";
+import { withTypedFlags } from "./advice";
 
 const SLOW_MS = 1500;
 const SHORT_ID_LENGTH = 8;
@@ -13,7 +14,7 @@ export function coloured(text: string, tone: Tone | undefined): string {
 
 /** Says on a terminal why `work` takes so long, if it does. */
 export function withNotice<Result>(work: Promise<Result>, notice: string): Promise<Result> {
-  const timer = setTimeout(() => process.stderr.isTTY && console.error(notice), SLOW_MS);
+  const timer = setTimeout(() => process.stderr.isTTY && console.error(withTypedFlags(notice)), SLOW_MS);
   return work.finally(() => clearTimeout(timer));
 }
 

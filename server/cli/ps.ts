@@ -4,6 +4,7 @@ import { describeProject, type ProjectLabel, stackTitle } from "../../shared/pro
 import { describeState, describeWait, hasFailed, isAlive } from "../../shared/run-filter";
 import { isActive, isMoving, isUp } from "../../shared/service-states";
 import type { ProcessInfo } from "../plugins/processes/schemas";
+import { withTypedFlags } from "./advice";
 import type { Client } from "./client";
 import { defineCommand, parseCount } from "./command";
 import { connect } from "./connect";
@@ -54,8 +55,8 @@ export function psCommand(): Command {
       if (json) return printJson(listing);
       const none =
         (project ?? branch) === undefined
-          ? "Nothing is running. Try `porthole run COMMAND`."
-          : "No process matches. `porthole ps -a` shows each one's project and branch.";
+          ? withTypedFlags("Nothing is running. Try `porthole run COMMAND`.")
+          : withTypedFlags("No process matches. `porthole ps -a` shows each one's project and branch.");
       if (listing.processes.length === 0) console.log(none);
       else await printRuns(client, listing.processes);
       if (listing.next_cursor) console.error("There are more. Raise --limit to see them.");

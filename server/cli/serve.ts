@@ -6,6 +6,7 @@ import { ROLES } from "../kernel/caller";
 import { PortholeError } from "../kernel/errors";
 import type { ServerOptions } from "../main";
 import type { FleetFlags } from "../plugins/fleet/settings";
+import { withTypedFlags } from "./advice";
 import { defineCommand, homeOf, parseCount } from "./command";
 
 export const DEFAULT_PORT = 7680;
@@ -66,7 +67,9 @@ async function serve(options: Omit<ServerOptions, "onStopRequest" | "onNews">): 
     onStopRequest = () =>
       setTimeout(() => resolveWith("Porthole has shut down, with all its processes."), 100);
     const leave = (): void =>
-      resolveWith("The server has stopped. Processes keep running, and `porthole shutdown` stops them.");
+      resolveWith(
+        withTypedFlags("The server has stopped. Processes keep running, and `porthole shutdown` stops them."),
+      );
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, leave);
   });
 

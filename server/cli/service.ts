@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { CLI_PATH } from "../store/installation";
+import { withTypedFlags } from "./advice";
 import { defineCommand, homeOf } from "./command";
 import { serveCommand } from "./serve";
 
@@ -34,7 +35,7 @@ RestartSec=3
 OOMPolicy=continue
 # Only the server is stopped. The runner and its processes live on through a restart.
 KillMode=process
-# The sign-in link must stay out of the journal. \`porthole open\` makes one.
+# The sign-in link must stay out of the journal. ${withTypedFlags("`porthole open`").replaceAll(/\p{Cc}/gu, "?")} makes one.
 StandardOutput=null
 StandardError=journal
 

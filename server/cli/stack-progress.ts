@@ -3,6 +3,7 @@ import pTimeout from "p-timeout";
 import { stackTitle } from "../../shared/project-label";
 import { awaitsChange, isMoving, RUNS_AT_A_CHANGE } from "../../shared/service-states";
 import type { EditAction, ServiceInfo, ServiceState, StackInfo } from "../plugins/stacks/schemas";
+import { withTypedFlags } from "./advice";
 import type { Client } from "./client";
 import { parseNumber } from "./command";
 import { printServiceLinks } from "./preview-links";
@@ -48,8 +49,8 @@ export async function awaitServices(
 
   const down = wait ? stack.services.filter(isDown) : [];
   const hint = down.every(({ state }) => state === "skipped")
-    ? "`porthole up NAME` starts a service with what it depends on."
-    : "`porthole logs NAME` shows a service's output.";
+    ? withTypedFlags("`porthole up NAME` starts a service with what it depends on.")
+    : withTypedFlags("`porthole logs NAME` shows a service's output.");
   if (down.length > 0)
     throw new Error(asPlainText(`Not up: ${down.map(({ name }) => name).join(", ")}. ${hint}`));
   if (stack.services.every(({ state }) => state === "disabled"))
@@ -70,11 +71,13 @@ export function describeEdit({ changes }: StackInfo): string | undefined {
     const names = changes.filter(({ action }) => action === kind).map(({ service }) => service);
     return names.length > 0 ? `${kind} ${names.join(", ")}` : [];
   });
-  return `The file or a variable has changed. \`porthole apply\` will ${parts.join("; ")}.`;
+  return withTypedFlags(`The file or a variable has changed. \`porthole apply\` will ${parts.join("; ")}.`);
 }
 
 export function describeGone(stack: StackInfo): string {
-  return `The folder of ${stackTitle(stack)} has gone. \`porthole down --gone\` stops and removes such stacks.`;
+  return withTypedFlags(
+    `The folder of ${stackTitle(stack)} has gone. \`porthole down --gone\` stops and removes such stacks.`,
+  );
 }
 
 export function toneOf({ state, crash_loop }: ServiceInfo): Tone | undefined {
@@ -122,7 +125,9 @@ export function noteOn(service: ServiceInfo): string {
   const nextRun = awaitsChange(service)
     ? RUNS_AT_A_CHANGE
     : next && `Next run: ${new Date(next).toLocaleString()}.`;
-  return [reason, file && `Restarted for ${file}.`, nextRun].filter(Boolean).join(" ");
+  return [reason && withTypedFlags(reason), file && `Restarted for ${file}.`, nextRun]
+    .filter(Boolean)
+    .join(" ");
 }
 
 function describe(service: ServiceInfo): string {

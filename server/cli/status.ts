@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { describeProject, stackTitle } from "../../shared/project-label";
 import { describeService } from "../../shared/service-states";
 import type { ServiceInfo, StackInfo } from "../plugins/stacks/schemas";
+import { withTypedFlags } from "./advice";
 import type { Client } from "./client";
 import { type ExplainedStack, printCauses, withCauses } from "./causes";
 import { defineCommand } from "./command";
@@ -40,7 +41,8 @@ export function statusCommand(): Command {
       const chosen = words.length > 0 ? await narrowed(client, found, words) : found;
       const stacks = await Promise.all(chosen.map((stack) => withCauses(client, stack)));
       if (json) return printJson({ stacks });
-      if (stacks.length === 0) console.log("No stack has been brought up. Try `porthole up`.");
+      if (stacks.length === 0)
+        console.log(withTypedFlags("No stack has been brought up. Try `porthole up`."));
       else if (!all && near.length === 0)
         console.error("This directory has no stack, so these are from elsewhere.");
       for (const [place, stack] of stacks.entries()) {

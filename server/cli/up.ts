@@ -1,5 +1,6 @@
 import { createInterface } from "node:readline";
 import type { Command } from "commander";
+import { withTypedFlags } from "./advice";
 import type { Client } from "./client";
 import { collect, defineCommand } from "./command";
 import { connectOrStart } from "./connect";
@@ -47,7 +48,7 @@ export async function bringUp(client: Client, named: string[], flags: UpFlags): 
   const started = await client.call("stack_up", { ...source, services, namespaces: flags.namespace });
   await awaitServices(client, started, services, flags);
   if (process.stderr.isTTY)
-    console.error("`porthole open` shows it in the dashboard, and `porthole down` stops it.");
+    console.error(withTypedFlags("`porthole open` shows it in the dashboard, and `porthole down` stops it."));
 }
 
 async function askWhich(names: string[]): Promise<string> {

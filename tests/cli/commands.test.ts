@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
 import { CLI, startPorthole } from "../support/porthole";
@@ -181,4 +182,22 @@ test("up with a service is not failed by another", async () => {
   await stack.until({ bad: { crash_loop: true } });
   expect((await porthole.cli(["up", "-f", stack.file, "good"])).code).toBe(0);
   expect((await porthole.cli(["up", "-f", stack.file])).stderr).toContain("Not up: bad.");
+});
+
+test("a suggested command has the flags that chose the server, and never the token", async () => {
+  const home = join(porthole.directory, "another home");
+  const printed = async (...args: string[]) => Object.values(await porthole.cli(args)).join("\n");
+  const init = await printed("fleet", "init", "--home", home);
+  expect(init).toContain(`porthole serve --home '${home}' --hub --nats`);
+  expect(init).toContain(`\`porthole fleet add --home '${home}' NAME\``);
+  expect(await printed("fleet", "add", "--home", home, "ada")).toContain("porthole serve --nats");
+  expect(await printed("fleet", "init", "--dir", "keys")).toContain(
+    `fleet add --dir ${porthole.project}/keys NAME`,
+  );
+  expect(await printed("--home", home, "ps")).toContain(`\`porthole serve --home '${home}'\``);
+
+  const remote = ["--url", porthole.url, "--token", porthole.token];
+  expect(await printed("kill", ...remote, "absent")).toContain(`\`porthole ps --url ${porthole.url} -a\``);
+  expect(await printed("ps", "--url", porthole.url)).toContain("`porthole call token_create");
+  expect(await printed("down", "-f", "Absent")).toContain("`porthole up --file Absent`");
 });
