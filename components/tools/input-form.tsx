@@ -23,7 +23,7 @@ const DOES_NOT_FIT =
   "The form cannot hold this input exactly, so it stays as JSON. The cause may be a null, an empty value, an unknown field or a wrong type.";
 
 export function InputForm({ tool }: { tool: ToolInfo }): ReactNode {
-  const { urls } = useClient();
+  const { urls, host } = useClient();
   const workbench = useWorkbench();
   const form = useRef<HTMLFormElement>(null);
   const [checked, setChecked] = useState(false);
@@ -65,7 +65,7 @@ export function InputForm({ tool }: { tool: ToolInfo }): ReactNode {
     else void copyText(command, "Command");
   };
   const copyCurl = (): void => copy(curlCommand(urls.tool(tool.name), input));
-  const copyCli = (): void => copy(cliCommand(tool.name, input));
+  const copyCli = (): void => copy(cliCommand(tool.name, input, host));
 
   const reset = (): void => {
     setChecked(false);

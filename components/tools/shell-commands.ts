@@ -7,8 +7,8 @@ export function curlCommand(url: string, input: JsonObject): string {
   return `curl ${headers} -d ${quoteInput(input)} ${quote(url)}`;
 }
 
-export function cliCommand(tool: string, input: JsonObject): string {
-  return `porthole call ${tool.startsWith("-") ? "-- " : ""}${quote(tool)} ${quoteInput(input)}`;
+export function cliCommand(tool: string, input: JsonObject, host?: string): string {
+  return `porthole call ${host ? `--on ${quote(host)} ` : ""}${tool.startsWith("-") ? "-- " : ""}${quote(tool)} ${quoteInput(input)}`;
 }
 
 /** JSON leaves DEL and the C1 controls bare, and a terminal would act on them when they are pasted. */
