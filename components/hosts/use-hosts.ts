@@ -1,7 +1,7 @@
 import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 import type { HostInfo } from "@/server/plugins/fleet/schemas";
 import type { ToolOutputs } from "../api/client";
-import { useFrontClient } from "../api/provider";
+import { useClient, useFrontClient } from "../api/provider";
 import { createUrls, type Urls } from "../api/urls";
 
 /** The first is the server that serves the page. With reports, the list is read again on every beat. */
@@ -20,4 +20,10 @@ export function urlsOn({ name, local }: Pick<HostInfo, "name" | "local">): Urls 
 /** `chosen` is absent for the server that serves the page. */
 export function isChosen({ name, local }: HostInfo, chosen: string | undefined): boolean {
   return chosen === undefined ? local : name === chosen;
+}
+
+/** The hub knows that the chosen box has gone before the connections to it give up. */
+export function useIsHostOffline(): boolean {
+  const { host } = useClient();
+  return useHosts().data?.hosts.find(({ name }) => name === host)?.online === false;
 }

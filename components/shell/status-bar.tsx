@@ -1,15 +1,16 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { clsx } from "clsx";
-import { CircleDashed, LogOut, Unplug, UserRound, Wifi } from "lucide-react";
+import { CircleDashed, LogOut, ServerOff, Unplug, UserRound, Wifi } from "lucide-react";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { AlertBell } from "../alerts/alert-bell";
 import { useCaller } from "../api/caller";
 import { HOST_NOW } from "../api/metrics-cache";
-import { useClient, useConnection } from "../api/provider";
+import { useClient, useConnection, useFrontConnection } from "../api/provider";
 import { signOut } from "../api/session";
 import { ApprovalTray } from "../approvals/approval-tray";
 import { HostPicker } from "../hosts/host-picker";
+import { useIsHostOffline } from "../hosts/use-hosts";
 import { capacityOf } from "../monitor/capacity";
 import { formatBytes } from "../ui/format";
 import { useCommands } from "./commands";
@@ -19,13 +20,14 @@ const CONNECTION_LOOKS = {
   connecting: { label: "Connecting…", icon: CircleDashed, tone: "text-muted" },
   connected: { label: "Connected", icon: Wifi, tone: "text-success" },
   reconnecting: { label: "Reconnecting…", icon: Unplug, tone: "text-warning" },
+  offline: { label: "Box offline", icon: ServerOff, tone: "text-warning" },
 };
 
 const ITEM = "flex items-center gap-1.5 [&>svg]:size-3 [&>svg]:shrink-0";
 
 export function StatusBar(): ReactNode {
   const { urls } = useClient();
-  const connection = useConnection();
+  const connection = useShownConnection();
   const user = useCaller();
   const leave = useMutation({ mutationFn: signOut, onError: (error) => toast.error(error.message) });
   useCommands([
@@ -65,6 +67,13 @@ export function StatusBar(): ReactNode {
       </button>
     </footer>
   );
+}
+
+/** What the hub has said of a box counts only while the hub itself is heard. */
+function useShownConnection(): keyof typeof CONNECTION_LOOKS {
+  const [connection, toFront, isOffline] = [useConnection(), useFrontConnection(), useIsHostOffline()];
+  if (toFront === "reconnecting") return toFront;
+  return isOffline ? "offline" : connection;
 }
 
 function Load(): ReactNode {
