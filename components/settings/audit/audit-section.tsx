@@ -2,7 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChevronRight, ChevronsLeft, Download, ScrollText, SearchX } from "lucide-react";
 import { parseAsString, useQueryStates } from "nuqs";
 import { type ReactNode, useRef } from "react";
-import { useClient } from "../../api/provider";
+import { useClient, useFrontClient } from "../../api/provider";
 import { Button } from "../../ui/button";
 import { buttonClass } from "../../ui/button-class";
 import { DownloadLink } from "../../ui/download-link";
@@ -42,7 +42,9 @@ export function AuditSection(): ReactNode {
       { placeholderData: keepPreviousData },
     ),
   );
-  const { data: people } = useQuery(tools.user_list.queryOptions({}));
+  // In a fleet the hub keeps the accounts. A box would refuse, and record that in the trail.
+  const front = useFrontClient();
+  const { data: people } = useQuery(front.tools.user_list.queryOptions({}), front.cache);
   const names = new Map(people?.users.map(({ user_id, name }) => [user_id, name]));
 
   const turnTo = (before = ""): void => {
