@@ -17,12 +17,7 @@ export function BoxList({ hosts, search }: { hosts: HostInfo[]; search: string }
   if (found.length === 0)
     return <EmptyState icon={SearchX} title="No host matches" description="Try another part of its name." />;
   if (hosts.length === 1) {
-    const next = (
-      <>
-        Run <code className="font-mono text-xs text-ink">porthole fleet add NAME</code> for the command with
-        which a box joins.
-      </>
-    );
+    const next = "An admin finds the commands under “Add a box”.";
     return <EmptyState icon={Network} title="No box has joined yet" description={next} />;
   }
 

@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Activity } from "lucide-react";
-import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
+import type { ReactNode } from "react";
 import type { HostInfo } from "@/server/plugins/fleet/schemas";
 import type { ToolOutputs } from "../api/client";
 import { useFrontClient } from "../api/provider";
@@ -12,12 +12,11 @@ import { EmptyState, ErrorState, LoadingState } from "../ui/states";
 import { Duration } from "../ui/time";
 import { useDebounced } from "../ui/use-debounced";
 import { OpeningList } from "./opening-list";
+import { useFollowHosts } from "./use-follow-hosts";
 import { urlsOn } from "./use-hosts";
 
 const MAX_RESULTS = 500;
 const MAX_SHOWN_LENGTH = 200;
-/** Each reading asks every box, so a large fleet is read less often. */
-const PAUSE_MS_A_HOST = 50;
 
 type Run = ToolOutputs["host_list_processes"]["processes"][number];
 
@@ -29,19 +28,9 @@ export function FleetProcesses({ hosts, search }: { hosts: HostInfo[]; search: s
     placeholderData: keepPreviousData,
     staleTime: 0,
   });
-  const { data, error, refetch, dataUpdatedAt, isFetching } = useQuery(options, cache);
-
-  const revision = hosts.map(({ online, report }) => online && report?.runs_changed_time).join();
-  const readRevision = useRef(revision);
-  const readAgain = useEffectEvent(() => {
-    readRevision.current = revision;
-    void refetch();
-  });
-  useEffect(() => {
-    if (isFetching || revision === readRevision.current) return undefined;
-    const timer = setTimeout(readAgain, dataUpdatedAt + PAUSE_MS_A_HOST * hosts.length - Date.now());
-    return () => clearTimeout(timer);
-  }, [revision, isFetching, dataUpdatedAt, hosts.length]);
+  const query = useQuery(options, cache);
+  useFollowHosts(query, hosts, "runs_changed_time");
+  const { data, error, refetch } = query;
 
   if (!data && error)
     return <ErrorState title="The processes could not be listed" error={error} onRetry={refetch} />;

@@ -1,4 +1,5 @@
 import { quote } from "shlex";
+import { homeFlag } from "../hosts/home-flag";
 
 interface Recipe {
   summary: string;
@@ -9,7 +10,7 @@ export const WAYS = { tunnel: "SSH tunnel", proxy: "Reverse proxy", tls: "TLS" }
 export type Way = keyof typeof WAYS;
 
 /** The ways in docs/remote.md, filled in for a server that answers at `localUrl`. */
-export function remoteRecipes(localUrl: string, boxName: string): Record<Way, Recipe> {
+export function remoteRecipes(localUrl: string, boxName: string, home?: string): Record<Way, Recipe> {
   const { hostname, port: givenPort, origin } = new URL(localUrl);
   const port = givenPort || "80";
   return {
@@ -20,7 +21,7 @@ export function remoteRecipes(localUrl: string, boxName: string): Record<Way, Re
           caption: "On your own machine",
           text: `ssh -L ${quote(`${port}:${hostname}:${port}`)} ${quote(boxName)}`,
         },
-        { caption: "Then on the box, for a sign-in link", text: "porthole open --print" },
+        { caption: "Then on the box, for a sign-in link", text: `porthole open${homeFlag(home)} --print` },
       ],
     },
     proxy: {
@@ -28,7 +29,7 @@ export function remoteRecipes(localUrl: string, boxName: string): Record<Way, Re
       steps: [
         {
           caption: "Start Porthole with the address that people will use",
-          text: `porthole serve --port ${port} --public-url https://box.example.com`,
+          text: `porthole serve${homeFlag(home)} --port ${port} --public-url https://box.example.com`,
         },
         { caption: "For nginx, in its http block", text: nginxConfig(origin) },
         {
@@ -43,7 +44,7 @@ export function remoteRecipes(localUrl: string, boxName: string): Record<Way, Re
       steps: [
         {
           caption: "Start Porthole with a certificate chain and its key",
-          text: String.raw`porthole serve --host 0.0.0.0 --port 8443 --public-url https://box.example.com:8443 \
+          text: String.raw`porthole serve${homeFlag(home)} --host 0.0.0.0 --port 8443 --public-url https://box.example.com:8443 \
   --tls-cert fullchain.pem --tls-key privkey.pem`,
         },
       ],

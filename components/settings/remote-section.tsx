@@ -21,7 +21,7 @@ export function RemoteSection(): ReactNode {
   if (!network && error)
     return <ErrorState title="The addresses could not be loaded" error={error} onRetry={refetch} />;
   if (!network) return <LoadingState label="Loading the addresses…" />;
-  const { summary, steps } = remoteRecipes(network.local_url, host?.name ?? "devbox")[way];
+  const { summary, steps } = remoteRecipes(network.local_url, host?.name ?? "devbox", network.home)[way];
   return (
     <div className="flex flex-col gap-10">
       <Section

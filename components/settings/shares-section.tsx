@@ -1,29 +1,50 @@
 import { useQuery } from "@tanstack/react-query";
 import { Globe, LayoutGrid, Link2, SquareTerminal } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useClient } from "../api/provider";
+import { AtHost, useClient } from "../api/provider";
+import { createUrls } from "../api/urls";
 import { RevokeDialog, type Share } from "../sharing/revoke-dialog";
 import { Link } from "../shell/navigation";
 import { Button } from "../ui/button";
+import { FormWarning } from "../ui/field";
 import { revealBidi } from "../ui/reveal";
 import { Section } from "../ui/section";
 import { EmptyState, ErrorState, LoadingState } from "../ui/states";
 import { RelativeTime, TimeLeft } from "../ui/time";
+import { useBoxShares } from "./use-box-shares";
+
+/** `host` is absent for a link of the server that is chosen. */
+type HostedShare = Share & { host?: string };
 
 export function SharesSection(): ReactNode {
-  const { tools } = useClient();
+  const { tools, host: chosenHost } = useClient();
   const { data, error, refetch } = useQuery(tools.share_list.queryOptions({}));
-  const [doomed, setDoomed] = useState<Share>();
+  const onBoxes = useBoxShares();
+  const [doomed, setDoomed] = useState<HostedShare>();
 
   if (!data && error)
     return <ErrorState title="The links could not be listed" error={error} onRetry={refetch} />;
   if (!data) return <LoadingState label="Loading share links…" />;
+  const { shares: boxShares = [], unreachable = [] } = (chosenHost ? undefined : onBoxes.data) ?? {};
+  const shares: HostedShare[] = [...data.shares, ...boxShares].toSorted(
+    (a, b) => b.created_time - a.created_time,
+  );
+  if (shares.length === 0 && onBoxes.isLoading) return <LoadingState label="Asking the boxes…" />;
+
+  const closeDialog = (): void => {
+    if (doomed?.host) void onBoxes.refetch();
+    setDoomed(undefined);
+  };
   return (
     <Section
       title="Share links"
       description="Anyone who has one can watch its runs or use its app, with no account. A link is shown only when it is made."
     >
-      {data.shares.length === 0 ? (
+      {onBoxes.error && <FormWarning>{`The boxes' links are missing. ${onBoxes.error.message}`}</FormWarning>}
+      {unreachable.length > 0 && (
+        <FormWarning>{`No answer from ${unreachable.map(({ host }) => host).join(", ")}, so links made there are not listed.`}</FormWarning>
+      )}
+      {shares.length === 0 ? (
         <div className="rounded-lg border">
           <EmptyState
             icon={Link2}
@@ -33,19 +54,28 @@ export function SharesSection(): ReactNode {
         </div>
       ) : (
         <ul aria-label="Share links" className="divide-y rounded-lg border">
-          {data.shares.map((share) => (
-            <ShareRow key={share.share_id} share={share} onRevoke={() => setDoomed(share)} />
+          {shares.map((share) => (
+            <ShareRow
+              key={`${share.host} ${share.share_id}`}
+              share={share}
+              onRevoke={() => setDoomed(share)}
+            />
           ))}
         </ul>
       )}
-      {doomed && <RevokeDialog share={doomed} onClose={() => setDoomed(undefined)} />}
+      {doomed && (
+        <AtHost host={doomed.host ?? chosenHost}>
+          <RevokeDialog share={doomed} onClose={closeDialog} />
+        </AtHost>
+      )}
     </Section>
   );
 }
 
-function ShareRow({ share, onRevoke }: { share: Share; onRevoke: () => void }): ReactNode {
-  const { urls } = useClient();
-  const { user, view_id, preview_id, process_ids = [], created_time, expires_time } = share;
+function ShareRow({ share, onRevoke }: { share: HostedShare; onRevoke: () => void }): ReactNode {
+  const { host: chosenHost } = useClient();
+  const urls = createUrls({ host: share.host ?? chosenHost });
+  const { host, user, view_id, preview_id, process_ids = [], created_time, expires_time } = share;
   const label = revealBidi(share.label);
   const Icon = preview_id ? Globe : view_id ? LayoutGrid : SquareTerminal;
   return (
@@ -56,6 +86,7 @@ function ShareRow({ share, onRevoke }: { share: Share; onRevoke: () => void }): 
           {label}
         </p>
         <p className="flex flex-wrap gap-x-3 text-xs leading-5 wrap-anywhere text-muted">
+          {host && <span>On {host}</span>}
           <span>
             Made by {user}, <RelativeTime time={created_time} />
           </span>

@@ -13,6 +13,8 @@ import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { messageOf, PortholeError } from "../kernel/errors";
 
+export const DEFAULT_HOME = join(homedir(), ".porthole");
+
 export interface ServerAddress {
   url: string;
   pid: number;
@@ -23,7 +25,7 @@ export class Home {
   readonly root: string;
 
   constructor(root: string | undefined) {
-    this.root = resolve(root || process.env.PORTHOLE_HOME || join(homedir(), ".porthole"));
+    this.root = resolve(root || process.env.PORTHOLE_HOME || DEFAULT_HOME);
   }
 
   path(...segments: string[]): string {

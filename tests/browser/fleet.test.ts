@@ -131,3 +131,81 @@ test("a box that is offline says so, and its page opens when it is back", async 
   await cy.start();
   await expect(runRows(page).first()).toContainText("survivor");
 });
+
+test("the status bar says that a box is away, while its connection still waits for it", async ({ page }) => {
+  await page.goto("/processes?host=cy");
+  const bar = page.getByRole("contentinfo");
+  await expect(bar).toContainText(/Connected.*CPU/);
+  cy.server.kill("SIGSTOP");
+  try {
+    await expect(bar).toContainText("Box offline");
+    await expect(bar).not.toContainText(/Connected|CPU/);
+  } finally {
+    cy.server.kill("SIGCONT");
+  }
+  await expect(bar).toContainText("Connected");
+});
+
+test("a guest whose box is offline gets a page, which opens the link when the box is back", async ({
+  browser,
+}) => {
+  const process_id = await cy.launch("echo for the guest; cat", ON_TERMINAL);
+  const { url, share_id } = await fleet.hub.call("share_create", { process_ids: [process_id] }, on("cy"));
+  await cy.stop();
+  await using stranger = await browser.newContext();
+  const page = await stranger.newPage();
+  await page.goto(url);
+  await expect(page.getByRole("heading", { name: "This cannot be reached just now" })).toBeVisible();
+  await expect(page.getByRole("main")).toContainText("The box of this link cannot be reached.");
+  await cy.start();
+  await expect(screen(page)).toContainText("for the guest");
+  await fleet.hub.call("share_revoke", { share_id }, on("cy"));
+});
+
+test("the hub's Share links page has every box's links, and revokes them there", async ({ page }) => {
+  const share = async (box: Porthole, name: string, host = "") =>
+    fleet.hub.call("share_create", { process_ids: [await box.launch("sleep 600", { name })] }, on(host));
+  await share(fleet.hub, "at-hub");
+  await share(ada, "at-ada", "ada");
+  await page.goto("/settings?section=shares");
+  const links = page.getByRole("list", { name: "Share links" }).getByRole("listitem");
+  await expect(links).toContainText(["at-adaOn ada", "at-hubMade by"]);
+  await expect(links.first().getByRole("link")).toHaveAttribute("href", /host=ada/);
+  await share(bob, "at-bob", "bob");
+  await expect(links).toContainText(["at-bobOn bob", "at-ada", "at-hub"]);
+
+  await button(page, "Revoke at-ada").click();
+  await button(page, "Revoke link").click();
+  await expect(links).toHaveCount(2);
+  expect((await ada.call("share_list")).shares).toEqual([]);
+
+  await cy.stop();
+  await expect(page.getByText("No answer from cy")).toBeVisible();
+  await expectPresentable(page);
+  await cy.start();
+  await page.goto("/settings?section=shares&host=bob");
+  await expect(links).toHaveCount(1);
+});
+
+test.for(["admin", "operator", "viewer"])(
+  "looking at every page of a box that caps the hub at %s is refused nothing",
+  async (role, { page }) => {
+    const box = await fleet.addBox(role, { args: ["--hub-role", role] });
+    await box.launch("sleep 600", ON_TERMINAL);
+    await Promise.all([page.waitForResponse(/host_list_shares/), page.goto("/settings?section=shares")]);
+    await page.goto(`/processes?host=${role}`);
+    await runRows(page).first().click();
+    await expect(screen(page)).toBeVisible();
+    for (const link of await page.getByRole("navigation", { name: "Views" }).getByRole("link").all()) {
+      await link.click();
+      await expect(link).toHaveAttribute("aria-current", "page");
+      await expect(page.getByRole("main").getByRole("heading").first()).toBeAttached();
+    }
+    for (const tab of await page.getByRole("tab").all()) {
+      await tab.click();
+      await expect(page.getByRole("tabpanel").getByRole("heading").first()).toBeVisible();
+      await expect(page.getByText(/^Loading /)).toHaveCount(0);
+    }
+    expect((await box.call("audit_list", { outcome: "refused" })).entries).toEqual([]);
+  },
+);

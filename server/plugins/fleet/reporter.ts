@@ -6,12 +6,14 @@ import { monitorPlugin } from "../monitor/plugin";
 import { type ProcessEvent, processesPlugin } from "../processes/plugin";
 import type { Services } from "../services";
 import { stacksPlugin } from "../stacks/plugin";
+import type { TeamEvent } from "../team/plugin";
 import { type HostReport, MAX_FAILING_SERVICES, MAX_TEXT_LENGTH } from "./schemas";
 
 /** Sums this box up. Every viewer of the hub is shown the result. */
 export class Reporter {
   #runsChangedTime = Date.now();
   #approvalsChangedTime = Date.now();
+  #sharesChangedTime = Date.now();
 
   constructor(
     private readonly context: PluginContext<Services>,
@@ -19,6 +21,7 @@ export class Reporter {
   ) {
     for (const topic of ["process.changed", "process.removed"] as const)
       context.subscribe<ProcessEvent>(topic, () => void (this.#runsChangedTime = Date.now()));
+    context.subscribe<TeamEvent>("share.changed", () => void (this.#sharesChangedTime = Date.now()));
     context.subscribe<ApprovalEvent>("approval.changed", () => {
       // The hub tells a change by it, so it never stays the same.
       this.#approvalsChangedTime = Math.max(Date.now(), this.#approvalsChangedTime + 1);
@@ -42,6 +45,7 @@ export class Reporter {
       runs_changed_time: this.#runsChangedTime,
       waiting_approvals: this.context.use(approvalsPlugin).waitingCount,
       approvals_changed_time: this.#approvalsChangedTime,
+      shares_changed_time: this.#sharesChangedTime,
       failing_count: failing.length,
       failing_services: failing.slice(0, MAX_FAILING_SERVICES).map(({ stack_id, stack, service }) => ({
         stack_id,

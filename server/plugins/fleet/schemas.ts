@@ -25,6 +25,7 @@ export const hostReport = z.object({
   runs_changed_time: z.int().describe("When a run last began, ended or changed."),
   waiting_approvals: z.int(),
   approvals_changed_time: z.int().optional().describe("When a request last began or ceased to wait."),
+  shares_changed_time: z.int().optional().describe("When a share link was last made or ended."),
   failing_count: z.int(),
   failing_services: z
     .array(z.object({ stack_id: text, stack: text, service: text }))

@@ -5,12 +5,14 @@ import { type CallContext, defineTool } from "../../kernel/tool";
 import { approvalInfo, DECIDERS } from "../approvals/plugin";
 import { processInfo } from "../processes/plugin";
 import type { Services } from "../services";
+import { shareInfo } from "../sharing/plugin";
 import type { Fleet } from "./fleet";
 import { unknownHost } from "./hub/hosts";
 import { hostInfo, hostName } from "./schemas";
 
 const processPage = z.object({ processes: z.array(processInfo), next_cursor: z.string().optional() });
 const approvalPage = z.object({ approvals: z.array(approvalInfo) });
+const sharePage = z.object({ shares: z.array(shareInfo) });
 const unreachableHosts = z.array(z.object({ host: z.string(), message: z.string() }));
 
 export function fleetTools(fleet: Fleet, { dispatcher, services }: PluginContext<Services>) {
@@ -118,6 +120,33 @@ export function fleetTools(fleet: Fleet, { dispatcher, services }: PluginContext
           approvals: pages.flatMap(({ host, approvals }) => approvals.map((one) => ({ ...one, host }))),
           unreachable,
         };
+      },
+    }),
+
+    host_list_shares: defineTool({
+      name: "host_list_shares",
+      description:
+        "On a hub, list the caller's live share links on its boxes, newest first. An admin sees everyone's. " +
+        "End one with share_revoke on its host.",
+      toolset: "team",
+      effect: "read",
+      role: "operator",
+      peopleOnly: true,
+      input: z.strictObject({}),
+      output: z.object({
+        shares: z.array(shareInfo.extend({ host: z.string() })),
+        unreachable: unreachableHosts,
+      }),
+      async run(_input, context) {
+        // A box that takes only viewers would record the question as a refusal.
+        const names = (fleet.hub?.hosts.all() ?? [])
+          .filter(({ report }) => report && report.max_role !== "viewer")
+          .map(({ name }) => name);
+        const { pages, unreachable } = await gather(names, async (host) =>
+          sharePage.parse(await callOn(host, "share_list", {}, context)),
+        );
+        const all = pages.flatMap(({ host, shares }) => shares.map((share) => ({ ...share, host })));
+        return { shares: all.toSorted((a, b) => b.created_time - a.created_time), unreachable };
       },
     }),
 

@@ -4,5 +4,6 @@ reads_of_the_box:
   - host_list_processes
 delegation:
   - host_list_approvals
+  - host_list_shares
 administration:
   - host_forget

@@ -10,7 +10,7 @@ import { Shares } from "./shares";
 import { viewTools } from "./view-tools";
 import { Views } from "./views";
 
-export type { ViewEvent } from "./schemas";
+export { shareInfo, type ViewEvent } from "./schemas";
 
 const sharingTools = (shares: Shares, views: Views, context: PluginContext<Services>) => ({
   ...viewTools(views, context),

@@ -40,6 +40,17 @@ export const viewInfo = z.object({
   tiles: z.array(shownTile),
 });
 
+export const shareInfo = z.object({
+  share_id: z.string(),
+  label: z.string(),
+  user: z.string(),
+  process_ids: z.array(z.string()).optional(),
+  view_id: z.string().optional(),
+  preview_id: z.string().optional(),
+  created_time: z.int(),
+  expires_time: z.int(),
+});
+
 export type Tile = z.infer<typeof tile>;
 export type ViewInfo = z.infer<typeof viewInfo>;
 

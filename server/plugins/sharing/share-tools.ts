@@ -6,7 +6,7 @@ import { defineTool, linkTo } from "../../kernel/tool";
 import { previewId, previewsPlugin } from "../previews/plugin";
 import { byteOffset, processesPlugin } from "../processes/plugin";
 import type { Services } from "../services";
-import { anId, MAX_TILES, shownTile } from "./schemas";
+import { anId, MAX_TILES, shareInfo, shownTile } from "./schemas";
 import { grantOf, type Shares } from "./shares";
 import { requireOwn } from "./view-tools";
 import type { Views } from "./views";
@@ -92,20 +92,7 @@ export function shareTools(shares: Shares, views: Views, context: PluginContext<
       description: "List the caller's live share links, newest first. An admin sees everyone's.",
       effect: "read",
       input: z.strictObject({}),
-      output: z.object({
-        shares: z.array(
-          z.object({
-            share_id: z.string(),
-            label: z.string(),
-            user: z.string(),
-            process_ids: z.array(z.string()).optional(),
-            view_id: z.string().optional(),
-            preview_id: z.string().optional(),
-            created_time: z.int(),
-            expires_time: z.int(),
-          }),
-        ),
-      }),
+      output: z.object({ shares: z.array(shareInfo) }),
       run(_input, { caller }) {
         const visible = credentials
           .list("share")

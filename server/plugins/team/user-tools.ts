@@ -5,6 +5,7 @@ import { type Role, ROLES } from "../../kernel/caller";
 import { PortholeError } from "../../kernel/errors";
 import { defineTool } from "../../kernel/tool";
 import type { UserRow } from "../../store/database";
+import { DEFAULT_HOME } from "../../store/home";
 import type { Services } from "../services";
 
 const forAdmins = { toolset: "team", role: "admin", peopleOnly: true, localOnly: true } as const;
@@ -32,7 +33,7 @@ const userInfo = z.object({
   created_time: z.int(),
 });
 
-export function userTools({ users, credentials, network }: Services) {
+export function userTools({ users, credentials, network, home }: Services) {
   const wrongPasswords = new RateLimit(5, 5 * 60 * 1000);
   const invitation = (user_id: string, code: string, baseUrl: string): z.infer<typeof invited> => ({
     user_id,
@@ -175,8 +176,12 @@ export function userTools({ users, credentials, network }: Services) {
         tls: z.boolean(),
         allowed_hosts: z.array(z.string()),
         warnings: z.array(z.string()),
+        home: z
+          .string()
+          .optional()
+          .describe("What commands on the box need as --home. Absent for the usual one."),
       }),
-      run: () => network,
+      run: () => ({ ...network, home: home.root === DEFAULT_HOME ? undefined : home.root }),
     }),
   };
 }
