@@ -7,6 +7,7 @@ import { useCaller, useMay } from "../api/caller";
 import { useClient } from "../api/provider";
 import { Button } from "../ui/button";
 import { FormError } from "../ui/field";
+import { GrowingTextArea } from "../ui/growing-text-area";
 import { IconButton } from "../ui/icon-button";
 import { StoredThumbnails } from "./thumbnails";
 
@@ -104,14 +105,14 @@ function Editor({ chatId: chat_id, message, hasLeft, onClose }: EditorProps): Re
 
   return (
     <div className="flex flex-col gap-1.5 py-1">
-      <textarea
+      <GrowingTextArea
         // oxlint-disable-next-line jsx-a11y/no-autofocus -- It takes the place of the button that opened it.
         autoFocus
         aria-label="Queued message"
         value={text}
         onChange={(event) => setText(event.target.value)}
         onKeyDown={({ key }) => key === "Escape" && onClose()}
-        className="field-sizing-content w-full resize-none rounded-md border border-line-strong bg-raised px-2 py-1.5 outline-none focus:border-accent"
+        className="w-full rounded-md border border-line-strong bg-raised px-2 py-1.5 outline-none focus:border-accent"
       />
       {error && <FormError>{error.message}</FormError>}
       <div className="flex flex-wrap items-center justify-end gap-1.5">

@@ -11,7 +11,7 @@ import { usePorts } from "../monitor/use-ports";
 import { ShareDialog } from "../sharing/share-dialog";
 import { type Command, useCommands } from "../shell/commands";
 import { buttonClass } from "../ui/button-class";
-import { copyText } from "../ui/clipboard";
+import { copyComingText } from "../ui/clipboard";
 import { MENU } from "../ui/menu-class";
 import { openInNewTab } from "./open-link";
 
@@ -27,11 +27,18 @@ export function OpenButton({ processId }: { processId: string }): ReactNode {
   );
 
   const commandsFor = (port: number): (Command & Required<Pick<Command, "icon">>)[] => {
-    const withPreview = (onSuccess: (preview: PreviewInfo) => void) => () =>
-      opening.mutate({ process_id: processId, port }, { onSuccess });
+    const input = { process_id: processId, port };
     const open = (): void => openInNewTab(urls.openPath(processId, port));
-    const copy = withPreview(({ url }) => void copyText(url, "Address"));
-    const share = { label: `Share the app on port ${port}…`, icon: Share2, run: withPreview(setShared) };
+    const copy = (): void => {
+      const address = opening.mutateAsync(input).then(({ url }) => url);
+      // The mutation shows its own error.
+      copyComingText(address, "Address").catch(() => {});
+    };
+    const share = {
+      label: `Share the app on port ${port}…`,
+      icon: Share2,
+      run: () => opening.mutate(input, { onSuccess: setShared }),
+    };
     return [
       { label: `Open the app on port ${port}`, icon: ArrowUpRight, run: open },
       { label: `Copy the address of port ${port}`, icon: Link2, run: copy },

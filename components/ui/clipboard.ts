@@ -6,6 +6,28 @@ export async function copyText(text: string, what: string): Promise<void> {
   else toast.error("The browser refused to copy. Select the text and copy it by hand.", { id: "clipboard" });
 }
 
+/** For text that the server has yet to give. WebKit lets a page copy only during the click, so call it then. */
+export async function copyComingText(coming: Promise<string>, what: string): Promise<void> {
+  const [isCopied, text] = await Promise.all([promiseToCopy(coming), coming]);
+  if (isCopied || copyWithEvent(text)) toast.success(`${what} copied`, { id: "clipboard" });
+  // It is nowhere else on the page.
+  else
+    toast.error(`The browser refused to copy ${text}`, {
+      id: "clipboard",
+      duration: Infinity,
+      closeButton: true,
+    });
+}
+
+async function promiseToCopy(coming: Promise<string>): Promise<boolean> {
+  try {
+    await navigator.clipboard.write([new ClipboardItem({ "text/plain": coming })]);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 async function copyWithApi(text: string): Promise<boolean> {
   try {
     await navigator.clipboard.writeText(text);

@@ -1,9 +1,14 @@
 import { clsx } from "clsx";
 import { CircleAlert, TriangleAlert } from "lucide-react";
 import { type ComponentProps, type ReactNode, useId } from "react";
+import { GrowingTextArea } from "./growing-text-area";
 
 const CONTROL =
   "w-full min-w-0 rounded-md border border-line-strong bg-canvas px-2 -outline-offset-1 aria-invalid:border-danger aria-invalid:outline-danger";
+
+/** WebKit paints a list that has the system's arrow in the system's colours too. Two triangles make this one. */
+const OWN_ARROW =
+  "appearance-none truncate bg-[linear-gradient(45deg,transparent_50%,var(--color-muted)_50%),linear-gradient(135deg,var(--color-muted)_50%,transparent_50%)] bg-size-[4px_4px] bg-position-[right_12px_center,right_8px_center] bg-no-repeat pr-6 forced-colors:appearance-auto";
 
 /** What is typed here is commands, paths and names, which a phone must not correct. */
 const VERBATIM = { autoComplete: "off", autoCapitalize: "off", autoCorrect: "off", spellCheck: false };
@@ -12,13 +17,23 @@ export function Input({ className, ...rest }: ComponentProps<"input">): ReactNod
   return <input className={clsx(CONTROL, "h-7 pointer-coarse:h-9", className)} {...VERBATIM} {...rest} />;
 }
 
-export function TextArea({ className, ...rest }: ComponentProps<"textarea">): ReactNode {
-  const growing = "block field-sizing-content max-h-48 min-h-14 resize-none py-1.5";
-  return <textarea className={clsx(CONTROL, growing, className)} {...VERBATIM} {...rest} />;
+export function TextArea({ className, ...rest }: ComponentProps<typeof GrowingTextArea>): ReactNode {
+  return (
+    <GrowingTextArea
+      className={clsx(CONTROL, "block max-h-48 min-h-14 py-1.5", className)}
+      {...VERBATIM}
+      {...rest}
+    />
+  );
 }
 
 export function Select({ className, ...rest }: ComponentProps<"select">): ReactNode {
-  return <select className={clsx(CONTROL, "h-7 cursor-pointer pointer-coarse:h-9", className)} {...rest} />;
+  return (
+    <select
+      className={clsx(CONTROL, OWN_ARROW, "h-7 cursor-pointer pointer-coarse:h-9", className)}
+      {...rest}
+    />
+  );
 }
 
 export interface ControlProps {

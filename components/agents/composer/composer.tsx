@@ -5,6 +5,7 @@ import type { ChatControls } from "@/server/plugins/agents/schemas";
 import type { Draft } from "../../api/drafts";
 import { Button } from "../../ui/button";
 import { FormError } from "../../ui/field";
+import { GrowingTextArea } from "../../ui/growing-text-area";
 import { IconButton } from "../../ui/icon-button";
 import { Thumbnail } from "../thumbnails";
 import { useAttaching } from "./use-attaching";
@@ -140,7 +141,7 @@ export function Composer({
             />
           ))}
         </div>
-        <textarea
+        <GrowingTextArea
           aria-label="Message"
           aria-autocomplete="list"
           aria-controls={suggestions.length > 0 ? listId : undefined}
@@ -150,7 +151,7 @@ export function Composer({
           onChange={({ target }) => changeDraft(() => ({ text: target.value }))}
           onPaste={onPaste}
           onKeyDown={onKeyDown}
-          className="block field-sizing-content max-h-[30dvh] min-h-12 w-full resize-none px-3 pt-2.5 outline-none"
+          className="block max-h-[30dvh] min-h-12 w-full px-3 pt-2.5 outline-none"
         />
         <div className="flex items-end gap-1.5 p-1.5">
           <div className="flex min-w-0 grow flex-wrap items-center gap-1.5">{children}</div>
