@@ -7,7 +7,7 @@ const RETRY_SECONDS = 3;
 
 const TITLES: Record<ErrorCode, string> = {
   invalid_input: "This address cannot be opened",
-  unauthenticated: "You are not signed in",
+  unauthenticated: "This address cannot be opened directly",
   forbidden: "This is not allowed",
   not_found: "There is nothing at this address",
   conflict: "This cannot be opened now",
