@@ -2,7 +2,7 @@ import { defineConfig, type TestUserConfig } from "vitest/config";
 
 /** What `npm test` leaves to `npm run test:slow`. It keeps the main job in a browser, and on a fleet. */
 const SLOW = [
-  "tests/{packaging,faults,upgrade,jvm,mounts}/**/*.test.ts",
+  "tests/{packaging,faults,upgrade,jvm,mounts,other-browsers}/**/*.test.ts",
   "tests/{answers/pages,cli/environment,cli/forward,explorer/corpus,logs/bounds,previews/memory,processes/retention,stacks/probes}.test.ts",
   "tests/agents/{changes,commands,configuration,llm-*,messages,worktrees}.test.ts",
   "tests/{alerts,browser,fleet}/!(main-job).test.ts",
@@ -37,7 +37,7 @@ export default defineConfig({
       tier({
         name: "slow",
         include: SLOW,
-        globalSetup: ["tests/support/java-setup.ts"],
+        globalSetup: ["tests/support/java-setup.ts", "tests/support/other-browsers-setup.ts"],
         sequence: { groupOrder: 1 },
       }),
     ],

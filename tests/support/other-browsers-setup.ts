@@ -1,0 +1,1 @@
+export { ensureOtherBrowsers as setup } from "./other-browsers";
