@@ -44,7 +44,11 @@ export function FindBar({ terminal, inputRef, onClose }: FindBarProps): ReactNod
   const newer = (): unknown => search?.findNext(usableTerm, options);
 
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.key === "Escape") onClose();
+    if (event.key === "Escape") {
+      // WebKit would send a keypress after it, to the terminal that has the focus by then.
+      event.preventDefault();
+      onClose();
+    }
     if (event.key === "Enter") (event.shiftKey ? newer : older)();
   };
 

@@ -52,6 +52,13 @@ describe.each(["Firefox", "WebKit"] as const)("in %s", (name) => {
     await page.type(Key.ENTER);
     await output().toContain("^[[A\t^[a^K\r\n");
 
+    await page.press(Key.CONTROL, Key.SHIFT, "f");
+    await page.find("input:focus", "Find in output");
+    await page.type(Key.ESCAPE);
+    await page.find(".xterm.focus");
+    await page.type("found", Key.ENTER);
+    await output().toContain("\r\nfound\r\nfound\r\n");
+
     await page.press(Key.CONTROL, Key.SHIFT, "a");
     await page.press(Key.CONTROL, Key.SHIFT, "c");
     await shown("[data-sonner-toast]").toContain("copied");
