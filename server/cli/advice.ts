@@ -2,14 +2,15 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { join as shellWords } from "shlex";
-import type { TargetFlags } from "./target";
 
 /** `porthole` at the start of a command, and the words that may name its subcommand. One for "on the box" is let be. */
 const SUGGESTION = /(?<=`|^ {2}|: )porthole(?=[ `])(?![^`]*` on the box)((?: [a-z]+(?=[ `]|$)){0,2})/gm;
 /** For these, --project is not the project in which to act. */
 const WITH_OTHER_PROJECT = ["ps", "serve"];
 
-type TypedFlags = TargetFlags & { dir?: string; file?: string | string[] };
+type TypedFlags = Partial<Record<"home" | "dir" | "url" | "on" | "project", string>> & {
+  file?: string | string[];
+};
 
 let typed: { program: Command; command: Command } | undefined;
 

@@ -53,6 +53,11 @@ test("an IDE is added by path, refreshed and removed", async ({ page, porthole }
   await page.getByLabel("Path on the box").fill(`${path}-typo`);
   await press(page, "Enter");
   await expect(page.getByRole("dialog").getByRole("alert")).toContainText("no such file or folder");
+  await page.getByLabel("Path on the box").fill("x".repeat(5000));
+  await press(page, "Enter");
+  await expect(page.getByRole("dialog").getByRole("alert")).toHaveText(
+    "The path must have at most 4,096 characters.",
+  );
   await page.getByLabel("Path on the box").fill(path);
   await button(page, "Add").click();
   await expect(counts(page)).toHaveText("declared: 3 plugins, 2 points, 501 extensions");

@@ -18,7 +18,7 @@ describe.each(["Firefox", "WebKit"] as const)("in %s", (name) => {
   });
   let browser: Awaited<ReturnType<typeof startOtherBrowser>>, page: DrivenPage;
   const open = (path: string) => page.goto(porthole.url + path);
-  const shown = (selector: string) => expect.poll(() => page.text(selector));
+  const expectText = (selector: string) => expect.poll(() => page.text(selector));
 
   beforeAll(async () => {
     browser = await startOtherBrowser(name);
@@ -26,14 +26,14 @@ describe.each(["Firefox", "WebKit"] as const)("in %s", (name) => {
     await page.goto(porthole.signInUrl);
     await page.find("footer span", "Connected");
   });
-  afterEach(async () => expect(await page.errors()).toEqual([]));
+  afterEach(() => page.failOnErrors());
   afterAll(() => browser?.[Symbol.asyncDispose]());
 
   test("a person signs out, and in again with a token", async () => {
     await page.click("button", "Sign out");
     await page.click("button", "Use a token");
     await page.fill("Token", porthole.token + Key.ENTER);
-    await shown("footer").toMatch(/Connected.*owner/);
+    await expectText("footer").toMatch(/Connected.*owner/);
   });
 
   test("a terminal draws, and takes text, control keys and what was copied from it", async () => {
@@ -61,7 +61,7 @@ describe.each(["Firefox", "WebKit"] as const)("in %s", (name) => {
 
     await page.press(Key.CONTROL, Key.SHIFT, "a");
     await page.press(Key.CONTROL, Key.SHIFT, "c");
-    await shown("[data-sonner-toast]").toContain("copied");
+    await expectText("[data-sonner-toast]").toContain("copied");
     await page.press(Key.CONTROL, Key.SHIFT, "v");
     await output().toMatch(/42x[^]*42x/);
     await page.type(Key.ENTER);
@@ -75,7 +75,7 @@ describe.each(["Firefox", "WebKit"] as const)("in %s", (name) => {
       .toBe("ff0000");
     await page.press(Key.CONTROL, "c");
     await page.type("exit 3", Key.ENTER);
-    await shown("[aria-label=Run] header").toMatch(/code 3/);
+    await expectText("[aria-label=Run] header").toMatch(/code 3/);
   });
 
   test("a stack starts with one click, shows its graph and its log, and stops", async () => {
@@ -85,10 +85,10 @@ describe.each(["Firefox", "WebKit"] as const)("in %s", (name) => {
     });
     await open("/stacks");
     await page.click("button", "Start");
-    await shown("[aria-label=Services]").toMatch(/(Ready[^]*){3}/);
-    await shown("[aria-label='Merged log']").toContain("The shop is open");
+    await expectText("[aria-label=Services]").toMatch(/(Ready[^]*){3}/);
+    await expectText("[aria-label='Merged log']").toContain("The shop is open");
     await page.click("header button", "Stop");
-    await shown("[aria-label=Services]").not.toContain("Ready");
+    await expectText("[aria-label=Services]").not.toContain("Ready");
   });
 
   test("the Explorer adds an IDE, is walked by keyboard, and copies with and without the Clipboard API", async () => {
@@ -98,19 +98,19 @@ describe.each(["Firefox", "WebKit"] as const)("in %s", (name) => {
     await page.click("button", "IDE: Porthole");
     await page.click("[role=menuitem]", "Add an IDE");
     await page.fill("Path on the box", path + Key.ENTER);
-    await shown("[aria-label=Counts]").toContain("2 plugins");
+    await expectText("[aria-label=Counts]").toContain("2 plugins");
 
     await page.click("[role=treeitem]", "The core");
     await page.type(Key.ARROW_DOWN);
-    await shown("[aria-label=Details] h2").toBe("The lint");
+    await expectText("[aria-label=Details] h2").toBe("The lint");
     await page.press(Key.CONTROL, "c");
-    await shown("[data-sonner-toast]").toContain("copied");
+    await expectText("[data-sonner-toast]").toContain("copied");
     expect(await page.pastedInto("Filter")).toBe("lint");
 
     // As on plain http under any name but localhost.
     await page.driver.executeScript(() => void delete Navigator.prototype.clipboard);
     await page.click("[role=treeitem]", "The core");
-    await shown("[aria-label=Details] h2").toBe("The core");
+    await expectText("[aria-label=Details] h2").toBe("The core");
     await page.click("[aria-label=Details] button", "Copy");
     expect(await page.pastedInto("Filter")).toBe("core");
   });
@@ -121,12 +121,12 @@ describe.each(["Firefox", "WebKit"] as const)("in %s", (name) => {
     await page.click("button", "Ports and sharing");
     // The address comes from the server, by when the click is over.
     await page.click("[role=menuitem]", "Copy the address");
-    await shown("[data-sonner-toast]").toContain("copied");
+    await expectText("[data-sonner-toast]").toContain("copied");
     expect(await page.pastedInto("Filter")).toBe(url);
 
     expect(new URL(url).hostname).toMatch(/\.localhost$/);
     await page.driver.get(`${url}page?a=1#part`);
-    await shown("h1").toBe("Hello from the app");
+    await expectText("h1").toBe("Hello from the app");
     expect(await page.driver.getCurrentUrl()).toBe(`${url}page?a=1#part`);
     const echo = () =>
       new Promise((resolve) => {
@@ -148,28 +148,28 @@ describe.each(["Firefox", "WebKit"] as const)("in %s", (name) => {
     await page.type("five");
     await expect.poll(height).toBeGreaterThan(2 * empty);
     await page.type(Key.ENTER);
-    await shown("[aria-label=Timeline]").toMatch(/You said: one\s+five/);
+    await expectText("[aria-label=Timeline]").toMatch(/You said: one\s+five/);
     await expect
       .poll(async () => (await (await page.find("textarea", "Message")).getRect()).height)
       .toBe(empty);
 
     await page.fill("Message", `chunks {"count": 3, "ask": true}${Key.ENTER}`);
-    await shown("article").toContain("rm -r build");
+    await expectText("article").toContain("rm -r build");
     await page.click("article button", "allow_once");
     await expect.poll(async () => (await porthole.call("approval_list")).approvals).toEqual([]);
   });
 
   test("the palette opens a view, and an address that is refused gives a page", async () => {
     await open("/processes");
-    await shown("footer").toContain("Connected");
+    await expectText("footer").toContain("Connected");
     await page.press(Key.CONTROL, "k");
     await page.find("[role=dialog] input:focus");
     await page.type("hosts");
-    await shown("[role=dialog] [aria-selected=true]").toContain("Hosts");
+    await expectText("[role=dialog] [aria-selected=true]").toContain("Hosts");
     await page.type(Key.ENTER);
     await expect.poll(() => page.driver.getCurrentUrl()).toContain("/hosts");
 
     await page.driver.get(`${porthole.url}/api/tools`);
-    await shown("h1").toBe("This address cannot be opened directly");
+    await expectText("h1").toBe("This address cannot be opened directly");
   });
 });

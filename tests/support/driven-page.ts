@@ -17,15 +17,16 @@ export class DrivenPage {
     });
   }
 
-  /** Those since the page has loaded. */
-  errors(): Promise<string[]> {
-    return this.driver.executeScript(() => window.scriptErrors ?? []);
+  /** For script errors and CSP violations since the page has loaded. */
+  async failOnErrors() {
+    const errors: string[] = await this.driver.executeScript(() => window.scriptErrors ?? []);
+    if (errors.length > 0) throw new Error(`The page had errors: ${errors.join("; ")}`);
   }
 
   /** The first that is shown and enabled. With `name`, its label or its text starts with that. */
   find(selector: string, name = ""): Promise<WebElement> {
     return vi.waitFor(async () => {
-      const found = await this.driver.executeScript<WebElement | null>(
+      const found = await this.driver.executeScript(
         (css: string, start: string) =>
           [...document.querySelectorAll<HTMLInputElement>(css)].find((one) => {
             const label = one.ariaLabel ?? one.labels?.[0]?.textContent ?? one.textContent;
