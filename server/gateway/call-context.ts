@@ -45,6 +45,7 @@ export function contextFor(
   return {
     caller,
     door: "http",
+    isByHand: caller.kind !== "agent" && !request.headers.authorization,
     project: resolve(project),
     baseUrl: baseUrlOf(request, defaults.baseUrl),
     relayQuery: defaults.relayQuery,

@@ -78,7 +78,7 @@ export function toolProcedures<Tools extends Record<string, Tool>>(calls: Calls)
   const builtIn = calls.dispatcher.tools().filter(({ name }) => !name.includes("__"));
   const entries = builtIn.map(({ name, effect }) => {
     const call = ({ input, ctx }: { input: unknown; ctx: DoorContext }): Promise<unknown> =>
-      callTool(calls, name, input, ctx, ctx.caller.kind === "agent" ? "message" : "forPeople");
+      callTool(calls, name, input, ctx, ctx.isByHand ? "forPeople" : "message");
     return [name, effect === "read" ? unchecked.query(call) : unchecked.mutation(call)];
   });
   return Object.fromEntries(entries) as ToolProcedures<Tools>;

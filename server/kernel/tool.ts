@@ -8,6 +8,8 @@ export interface CallContext {
   caller: Caller;
   /** Whatever makes a context names the way that its calls come in. */
   door: string;
+  /** The caller is a person who shows no token, as in the dashboard, and not a program of theirs. */
+  isByHand?: boolean;
   /** An absolute directory: the default working directory, and the scope of names. */
   project: string;
   /** Where people reach this server, for links. It has no trailing slash. */

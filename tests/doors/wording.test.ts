@@ -1,14 +1,18 @@
-import { expect, test } from "vitest";
+import { beforeAll, expect, test } from "vitest";
+import { followLink } from "../support/sessions";
 import { sharedPorthole } from "../support/system";
 import { addAgent, bearer } from "../support/team";
 
 const porthole = sharedPorthole();
+let session: Record<string, string>;
+beforeAll(async () => void ({ session } = await followLink(porthole.signInUrl)));
+
 const NAVIGATION = { accept: "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8" };
 /** Names of tools and fields, and the words of a schema. */
 const FOR_PROGRAMS = /\b[a-z]+_[a-z_]+\b|Invalid |Too (big|small)|expected \w+|received|[<>]=?\d|pattern \//;
 
 /** The message of a call as the dashboard makes it. Undefined if the call works. */
-async function shownFor({ name, effect }, input: object, headers = {}) {
+async function shownFor({ name, effect }, input: object, headers = session) {
   const json = JSON.stringify(input);
   const response = await (effect === "read"
     ? porthole.fetch(`/trpc/${name}?input=${encodeURIComponent(json)}`, { headers })
@@ -75,9 +79,10 @@ test("programs, agents and the Tools view are still told which tool helps", asyn
   const messages = [
     (await porthole.tryCall("stack_down", input)).body.error.message,
     await shownFor({ name: "stack_down", effect: "write" }, input, bearer(agent.token)),
+    await shownFor({ name: "stack_down", effect: "write" }, input, bearer(porthole.token)),
     await shownFor({ name: "anyTool", effect: "write" }, { name: "stack_down", input }),
   ];
-  expect(messages).toEqual(Array(3).fill('There is no stack with the id "absent". See stack_list.'));
+  expect(messages).toEqual(Array(4).fill('There is no stack with the id "absent". See stack_list.'));
 });
 
 test.each([
