@@ -98,3 +98,18 @@ test("a viewer who is far away gets every byte, in a fraction of the bytes", asy
   expect(viewer.bytes.equals(await porthole.download(process_id))).toBe(true);
   expect(link.bytesDown()).toBeLessThan(viewer.bytes.length / 3);
 });
+
+test("a compressed frame that is corrupt, or unpacks to too much, closes its socket and types nothing", async () => {
+  const id = await porthole.launch("cat");
+  using corrupt = await openStream(porthole, id);
+  const { _socket: connection } = corrupt.socket;
+  connection.write(Buffer.from([0xc2, 0x82, 0, 0, 0, 0, 0xff, 0xff]));
+  using large = await openStream(porthole, id, "&offset=0");
+  large.socket.send(Buffer.alloc(2 * 1024 * 1024, "x"));
+  expect([await corrupt.closed, await large.closed]).toEqual([1007, 1009]);
+
+  using bystander = await openStream(porthole, id, "&offset=0");
+  bystander.type("only this");
+  await bystander.untilText("only this");
+  expect(bystander.text).toBe("only this");
+});

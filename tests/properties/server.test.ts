@@ -102,7 +102,8 @@ describe("/stream", () => {
       ),
     );
     const property = fc.asyncProperty(broken, async ([bytes, code]) => {
-      using sender = await openStream(porthole, id);
+      // Compression would give one of the reserved bits a meaning.
+      using sender = await openStream(porthole, id, "", porthole.token, { perMessageDeflate: false });
       const { _socket: connection } = sender.socket;
       connection.write(Buffer.from(bytes));
       expect(await sender.closed).toBe(code);

@@ -56,9 +56,16 @@ export class StreamClient {
   }
 }
 
-export async function openStream(porthole: Porthole, processId: string, query = "", token = porthole.token) {
+export async function openStream(
+  porthole: Porthole,
+  processId: string,
+  query = "",
+  token = porthole.token,
+  options = {},
+) {
   const socket = new WebSocket(`${porthole.url}/stream?process=${processId}${query}`, {
     headers: { authorization: `Bearer ${token}` },
+    ...options,
   });
   const client = new StreamClient(socket);
   await once(socket, "open");
