@@ -3,8 +3,10 @@ import { defineConfig, type TestUserConfig } from "vitest/config";
 /** What `npm test` leaves to `npm run test:slow`. It keeps the main job in a browser, and on a fleet. */
 const SLOW = [
   "tests/{packaging,faults,upgrade,jvm,mounts,other-browsers}/**/*.test.ts",
-  "tests/{answers/pages,cli/environment,cli/forward,explorer/corpus,logs/bounds,previews/memory,processes/retention,stacks/probes}.test.ts",
-  "tests/agents/{changes,commands,configuration,llm-*,messages,worktrees}.test.ts",
+  "tests/{answers/pages,logs/bounds,monitor/metrics,plugins/mounts,processes/retention,team/remote}.test.ts",
+  "tests/{cli/{environment,forward,remote,worktrees},explorer/{catalogue,corpus}}.test.ts",
+  "tests/{previews/{memory,ports},stacks/{ports,probes}}.test.ts",
+  "tests/agents/{changes,commands,configuration,lifetimes,llm-*,messages,worktrees}.test.ts",
   "tests/{alerts,browser,fleet}/!(main-job).test.ts",
 ];
 
