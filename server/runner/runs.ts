@@ -76,12 +76,12 @@ export class Runs {
     }
   }
 
-  /** Undefined once the run has ended. */
   write(id: string, bytes: Buffer, close: boolean): void {
     if (!this.captureOf(id)) throw new Error("The process has ended.");
     this.#runs.get(id)?.write(bytes, close);
   }
 
+  /** Undefined once the run has ended. */
   captureOf(id: string): Capture | undefined {
     const run = this.#runs.get(id);
     return run?.record.end ? undefined : run?.capture;
