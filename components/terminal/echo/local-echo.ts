@@ -1,5 +1,6 @@
 import type { IBufferCell, Terminal } from "@xterm/xterm";
-import { Predictions, type Prompt } from "./predictions";
+import { Predictions } from "./predictions";
+import type { Prompt } from "./prompt";
 
 /** An echo that is quicker than this comes within two frames by itself. */
 const SLOW_MS = 30;
@@ -12,7 +13,7 @@ export class LocalEcho {
   readonly #predictions = new Predictions(roundTripOfPage());
   readonly #overlay = document.createElement("div");
   readonly #decoder = new TextDecoder();
-  #deadline?: number;
+  #timer?: number;
 
   constructor(private readonly terminal: Terminal) {
     this.#overlay.className = "pointer-events-none absolute z-10 flex bg-canvas font-mono text-muted";
@@ -21,7 +22,7 @@ export class LocalEcho {
     terminal.element?.querySelector(".xterm-screen")?.append(this.#overlay);
     terminal.onWriteParsed(() => {
       this.#predictions.onOutput(this.#prompt(), performance.now());
-      this.#draw();
+      this.#update();
     });
     terminal.onResize(() => this.#giveUp());
     terminal.onScroll(() => this.#draw());
@@ -29,28 +30,33 @@ export class LocalEcho {
 
   onKey(bytes: Uint8Array): void {
     this.#predictions.onKey(this.#decoder.decode(bytes), this.#prompt(), performance.now());
-    clearTimeout(this.#deadline);
-    this.#deadline = window.setTimeout(
-      () => this.#predictions.isWaiting && this.#giveUp(),
-      this.#predictions.patienceMs,
-    );
-    this.#draw();
+    this.#update();
   }
 
   #giveUp(): void {
     this.#predictions.giveUp();
+    this.#update();
+  }
+
+  #update(): void {
+    const { deadline } = this.#predictions;
+    clearTimeout(this.#timer);
+    if (deadline !== undefined)
+      this.#timer = window.setTimeout(() => this.#giveUp(), deadline - performance.now());
     this.#draw();
   }
 
   #prompt(): Prompt {
     const { buffer, cols, modes } = this.terminal;
     const { baseY, cursorX, cursorY, type } = buffer.active;
-    const line = buffer.active.getLine(baseY + cursorY);
+    const row = baseY + cursorY;
+    const line = buffer.active.getLine(row);
     let end = cursorX;
     while (end < cols && isFree(line?.getCell(end))) end += 1;
     return {
       text: line?.translateToString(false, 0, cursorX) ?? "",
-      row: baseY + cursorY,
+      above: (row > 0 && buffer.active.getLine(row - 1)?.translateToString(true)) || "",
+      row,
       room: end - cursorX,
       isFullScreen: type === "alternate",
       isLineEditor: modes.bracketedPasteMode,

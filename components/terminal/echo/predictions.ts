@@ -1,26 +1,17 @@
-/** The terminal, as far as guessing an echo needs it. */
-export interface Prompt {
-  /** The cursor's line, up to the cursor. */
-  text: string;
-  /** Counted from the start of the scrollback. */
-  row: number;
-  /** How many free cells follow the cursor. */
-  room: number;
-  isFullScreen: boolean;
-  /** Bracketed paste is on. A shell has it on only while it edits a command, and not for the command's own prompts. */
-  isLineEditor: boolean;
-}
+import { looksLikeShell, mentionsSecret, type Prompt } from "./prompt";
 
 const BACKSPACE = "\x7f";
 /** Latin, Greek and Cyrillic, which take one cell each. */
 const NARROW_CHARACTER = /^[ -~\u00a1-\u00ac\u00ae-\u02ff\u0370-\u0482\u048a-\u052f]$/;
 /** A password prompt may answer any key with one of these, so their echo proves nothing. */
-const MASK = /[* ]$/;
-const SHELL_PROMPT = /[$#%>❯›»➜λ] $/;
-const ASKS_FOR_SECRET = /pass(word|phrase|code)|secret|token|\b(pin|key|otp)\b/i;
+const MASK = /[*#.x· ]$/;
 
 const LEAST_PATIENCE_MS = 1000;
 const PATIENT_ROUND_TRIPS = 3;
+
+const REMEMBERED_KEYS = 100;
+/** So many characters at the end of a line are taken for the echo of the same keys, and not for chance. */
+const TELLING_KEYS = 3;
 
 /**
  * Guesses what a line will read once the keys that are on their way have been echoed. A guess is shown only at a shell's
@@ -35,8 +26,14 @@ export class Predictions {
   /** The prompt of the line being typed, and the last one at which a line editor has echoed. */
   #prompt = "";
   #provenPrompt?: string;
-  /** A key with an unknown effect, such as Enter, is on its way. Nothing is guessed until it has been answered. */
+  /**
+   * A key with an unknown effect, such as Enter, is on its way. Nothing is guessed until all keys have been answered, or
+   * the line shows which of them it has come to.
+   */
   #unknown?: { time: number; isAnswered: boolean };
+  /** The latest keys, guessed or not. Oldest first. */
+  #keys: { key: string; time: number }[] = [];
+  #textAtLastOutput = "";
 
   constructor(public roundTripMs: number) {}
 
@@ -45,15 +42,18 @@ export class Predictions {
     return this.#isTrusted ? this.#pending.at(-1)?.text : undefined;
   }
 
-  get isWaiting(): boolean {
-    return this.#pending.length > 0;
+  /** When to give up, if the oldest guess has still not been echoed. Further keys do not put it off. */
+  get deadline(): number | undefined {
+    const [oldest] = this.#pending;
+    return oldest && oldest.time + this.#patienceMs;
   }
 
-  get patienceMs(): number {
+  get #patienceMs(): number {
     return Math.max(LEAST_PATIENCE_MS, PATIENT_ROUND_TRIPS * this.roundTripMs);
   }
 
   onKey(key: string, prompt: Prompt, time: number): void {
+    this.#keys = [...this.#keys.slice(1 - REMEMBERED_KEYS), { key, time }];
     const unknown = this.#unknown;
     const isSettled = !unknown || (unknown.isAnswered && time - unknown.time >= this.roundTripMs);
     if (isSettled && !this.#line) this.#begin(prompt);
@@ -77,6 +77,8 @@ export class Predictions {
       this.#unknown.isAnswered = true;
       this.giveUp();
     }
+    if (this.#unknown && !this.#line) this.#catchUp(prompt, time);
+    this.#textAtLastOutput = prompt.text;
   }
 
   /** Drops the guesses. Their keys may still be on their way, so their effect is now unknown. */
@@ -88,12 +90,37 @@ export class Predictions {
     this.#isTrusted = false;
   }
 
-  #begin({ text, row, isLineEditor }: Prompt): void {
+  #begin({ text, above, row, isLineEditor }: Prompt): void {
     this.#unknown = undefined;
     this.#line = { text, row };
     this.#prompt = text;
-    const isShell = SHELL_PROMPT.test(text) || (text === this.#provenPrompt && text.trim() !== "");
-    this.#isTrusted = isLineEditor && isShell && !ASKS_FOR_SECRET.test(text);
+    const isShell = looksLikeShell(text) || text === this.#provenPrompt;
+    this.#isTrusted = isLineEditor && isShell && !mentionsSecret(`${above} ${text}`);
+  }
+
+  /** Someone who types on never lets all keys be answered. The end of the line then tells which are still on their way. */
+  #catchUp(prompt: Prompt, time: number): void {
+    const { text } = prompt;
+    const hasGrown = text !== this.#textAtLastOutput && text.startsWith(this.#textAtLastOutput);
+    if (!hasGrown || text.length < TELLING_KEYS || !isProof(prompt, text)) return;
+    const typed = this.#keys.map(({ key }) => (key.length === 1 ? key : "\0")).join("");
+    const end = text.slice(-TELLING_KEYS);
+    const start = typed.indexOf(end);
+    if (start < 0 || start !== typed.lastIndexOf(end)) return;
+    const [echoed, ...onTheirWay] = this.#keys.slice(start + TELLING_KEYS - 1);
+    if (!echoed || time - echoed.time < this.roundTripMs / 2 || time - echoed.time > this.#patienceMs) return;
+
+    const unknown = this.#unknown;
+    this.#begin(prompt);
+    this.#isTrusted = true;
+    for (const { key, time: typedAt } of onTheirWay) {
+      const guess = this.#after(key, prompt);
+      if (guess === undefined) {
+        this.#unknown = unknown;
+        return this.giveUp();
+      }
+      this.#pending.push({ text: guess, time: typedAt });
+    }
   }
 
   #after(key: string, prompt: Prompt): string | undefined {
@@ -108,9 +135,16 @@ export class Predictions {
     const typedAt = this.#pending.splice(0, index + 1).at(-1)?.time ?? time;
     const hasGrown = prompt.text.length > (this.#line?.text.length ?? 0);
     this.#line = prompt;
-    if (!hasGrown || MASK.test(prompt.text)) return;
+    if (!hasGrown || !isProof(prompt, this.#prompt)) return;
     this.roundTripMs += (time - typedAt - this.roundTripMs) / 4;
     this.#isTrusted = true;
-    if (prompt.isLineEditor) this.#provenPrompt = this.#prompt;
+    // Guessing may begin again in the middle of a line, and what was typed before is no part of the prompt.
+    const isKnown = this.#provenPrompt !== undefined && this.#prompt.startsWith(this.#provenPrompt);
+    if (prompt.isLineEditor && !isKnown && this.#prompt.trim() !== "") this.#provenPrompt = this.#prompt;
   }
+}
+
+/** Whether an echo shows that the next keys will be echoed too. A program may ask first, and turn echo off after. */
+function isProof({ text, isFullScreen, isLineEditor }: Prompt, question: string): boolean {
+  return !isFullScreen && !MASK.test(text) && (isLineEditor || !mentionsSecret(question));
 }
