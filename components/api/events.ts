@@ -21,8 +21,8 @@ export function followEvents(client: Client, onConnection: (connection: Connecti
   let failures = 0;
   let retry: number | undefined;
   let isFirstAttempt = true;
-  /** For how long the page had been reading before the events began to flow. */
-  let headStartMs = 0;
+  /** For how long the page had been reading before the events began to flow, unless it has read everything again. */
+  let headStartMs: number | undefined;
 
   const onLost = (): void => {
     isFirstAttempt = false;
@@ -35,13 +35,17 @@ export function followEvents(client: Client, onConnection: (connection: Connecti
         onStarted() {
           failures = 0;
           onConnection("connected");
-          headStartMs = performance.now() - client.createdAt;
-          if (!isFirstAttempt || headStartMs > RECENT_EVENTS_MS) void refetchEverything(client);
+          const waitedMs = performance.now() - client.createdAt;
+          headStartMs = isFirstAttempt && waitedMs <= RECENT_EVENTS_MS ? waitedMs : undefined;
+          if (headStartMs === undefined) void refetchEverything(client);
           if (!isFirstAttempt) void reloadIfUpgraded();
           isFirstAttempt = false;
         },
         onData(events) {
-          const unseen = events.filter(({ age_ms = 0 }) => age_ms <= headStartMs);
+          // After a change of role, its own event would have the page ask for what it may no longer read.
+          const unseen = events.filter(
+            ({ age_ms }) => age_ms === undefined || (headStartMs !== undefined && age_ms <= headStartMs),
+          );
           applyEvents(client, runs, unseen);
         },
         onConnectionStateChange({ error }) {

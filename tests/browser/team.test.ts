@@ -339,6 +339,21 @@ test("a viewer is offered and refused nothing, and an open tab follows their rol
   await expect(page.getByText("Your sign-in has ended.")).toBeVisible();
 });
 
+test("an admin who is made a viewer while looking at People is refused nothing", async ({
+  page,
+  context,
+  porthole,
+}) => {
+  const { user_id, token } = await addPerson(porthole, "deputy", "admin");
+  await context.clearCookies();
+  await page.goto(`/login?token=${token}&next=${encodeURIComponent("/settings?section=people")}`);
+  await expect(page.getByRole("tabpanel").getByText("deputy").first()).toBeVisible();
+  await expect(page.getByText("Connected")).toBeVisible();
+  await porthole.call("user_update", { user_id, role: "viewer" });
+  await expect(page.getByRole("tab")).toHaveText(["Account", "Alerts", "Tokens"]);
+  expect((await porthole.call("audit_list", { user: "deputy", outcome: "refused" })).entries).toEqual([]);
+});
+
 test("a diff numbers its lines, and nothing invisible stays so", () => {
   const lines = Array.from({ length: 20 }, (_, index) => `${index + 1}\n`).join("");
   const changed = diffRows(lines, `0\n${lines.trimEnd()}`).filter(({ kind }) => kind !== "same");
