@@ -9,12 +9,17 @@ const PATIENCE_MS = 5000;
 /** By the stream's address, which names the box and the share link too. Oldest first. */
 const idle = new Map<string, OutputStream>();
 
-/** Connects while the run's record and the terminal's code are still on their way. */
-export function openAhead(urls: Urls, processId: string): void {
+/** Connects while the run's record and the terminal's code are still on their way. Returns a function that calls it off. */
+export function openAhead(urls: Urls, processId: string): () => void {
   const stream = takeStream(urls, processId);
   keep(stream);
   stream.connect();
-  setTimeout(() => idle.get(stream.address) === stream && stream.leave(), PATIENCE_MS);
+  const callOff = (): void => {
+    clearTimeout(timer);
+    if (idle.get(stream.address) === stream) stream.leave();
+  };
+  const timer = setTimeout(callOff, PATIENCE_MS);
+  return callOff;
 }
 
 /** Hand it to `leaveStream` afterwards. */

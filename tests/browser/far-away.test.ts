@@ -137,6 +137,24 @@ test("a run seen before is drawn with no answer from the server, and then carrie
   await expectLines(page, ["one", "two", "three"]);
 });
 
+test("a run that is passed over before it is drawn is not watched any longer", async ({ page, porthole }) => {
+  const passed = await porthole.launch("cat", { name: "passed" });
+  await porthole.launch("echo wanted; cat", { name: "wanted" });
+  await holdBack(page, new RegExp(`get_process.*${passed}`));
+  // No timer of the page gets to close the stream in the end.
+  await page.addInitScript(() => {
+    const wait = setTimeout;
+    window.setTimeout = (action, ms) => (ms >= 5000 ? 0 : wait(action, ms));
+  });
+  await page.goto("/processes");
+  const opened = page.waitForEvent("websocket", (socket) => socket.url().includes(passed));
+  await runRows(page).filter({ hasText: "passed" }).click();
+  const stream = await opened;
+  await runRows(page).filter({ hasText: "wanted" }).click();
+  await expectLines(page, ["wanted"]);
+  await expect.poll(() => stream.isClosed()).toBe(true);
+});
+
 /** Opens bash, and notes every text that is ever shown as unconfirmed. */
 async function openShell(page: Page, porthole) {
   const id = await porthole.launch("PS1='box$ ' exec bash --norc", ON_TERMINAL);
