@@ -1,4 +1,5 @@
 /** A tab outlives the build that it came from, whose files are then gone. */
+import { wouldLoseSomething } from "./unsaved";
 
 const RETRY_MS = 1000;
 const ASSETS = "script[src], link[rel=stylesheet]";
@@ -22,17 +23,10 @@ function assetsOf(page: Document): (string | null)[] {
   );
 }
 
-/** Loads the page again if the server has another build, once that would lose nothing that is being typed. */
+/** Loads the page again if the server has another build, once that would lose nothing. */
 export async function reloadIfUpgraded(): Promise<void> {
   if (!(await isOutdated())) return;
-  while (hasUnsavedInput()) await new Promise((waited) => setTimeout(waited, RETRY_MS));
+  while (wouldLoseSomething()) await new Promise((waited) => setTimeout(waited, RETRY_MS));
   // With the server away again, a reload would end at the browser's error page.
   if (await isOutdated()) location.reload();
-}
-
-function hasUnsavedInput(): boolean {
-  const fields = document.querySelectorAll<HTMLInputElement>(
-    "form :is(input, textarea):focus, form textarea",
-  );
-  return document.querySelector("[role=dialog]") !== null || [...fields].some(({ value }) => value !== "");
 }

@@ -5,7 +5,11 @@ import { FormWarning } from "./field";
 
 /** A secret of which the server keeps only a hash. */
 export function ShownOnce({ label, text }: { label: string; text: string }): ReactNode {
-  return <CodeBlock label={label} caption="Copy it now. It is shown only once." text={text} />;
+  return (
+    <div data-shown-once>
+      <CodeBlock label={label} caption="Copy it now. It is shown only once." text={text} />
+    </div>
+  );
 }
 
 /** A secret link for someone else, who may not be able to reach its address. */

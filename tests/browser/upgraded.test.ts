@@ -47,6 +47,16 @@ function renameAssets(web: string) {
 
 const expectNewBuild = (page: Page) => expect(page.locator("script[src*=chunks]")).toHaveCount(0);
 
+/** Resolves when the page has learnt of the new build. */
+async function upgradeUnder(page: Page, porthole) {
+  await porthole.stop();
+  porthole.upgrade();
+  const { pathname } = new URL(page.url());
+  const checked = page.waitForResponse((response) => new URL(response.url()).pathname === pathname);
+  await porthole.start();
+  await (await checked).finished();
+}
+
 test("an open tab loads the new dashboard when the server is back, and only then", async ({
   page,
   porthole,
@@ -77,11 +87,7 @@ test("it waits while a dialog holds what someone has typed", async ({ page, port
   await page.goto("/processes");
   await button(page, "Launch").first().click();
   await page.getByRole("dialog").getByRole("textbox").first().fill("echo kept");
-  await porthole.stop();
-  porthole.upgrade();
-  const checked = page.waitForResponse((response) => new URL(response.url()).pathname === "/processes");
-  await porthole.start();
-  await checked;
+  await upgradeUnder(page, porthole);
   await button(page.getByRole("dialog"), "Launch").click();
   await expectNewBuild(page);
   await expectLines(page, ["kept"]);
@@ -94,4 +100,37 @@ test("a view whose code a rebuild has removed opens in the new dashboard", async
   await page.getByRole("navigation").getByRole("link", { name: "Tools" }).click();
   await expectNewBuild(page);
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Tools");
+});
+
+test("it waits for a field that has lost the focus, and for a token that is shown only once", async ({
+  page,
+  porthole,
+}) => {
+  await page.goto("/connect");
+  await page.getByLabel("Agent name").fill("typed before");
+  await page.getByRole("heading", { level: 1 }).click();
+  await upgradeUnder(page, porthole);
+  await button(page, "Create token").click();
+  await expect(page.getByRole("list", { name: "Tokens" })).toContainText("typed before");
+
+  await page.getByLabel("Agent name").clear();
+  const asked: string[] = [];
+  page.on("request", (request) => request.url().endsWith("/connect") && asked.push(request.url()));
+  // The page looks again each second, and this comes after its next look.
+  await page.evaluate(() => new Promise((looked) => setTimeout(looked, 1100)));
+  expect(asked).toEqual([]);
+
+  await button(page, "Revoke typed before").click();
+  await button(page.getByRole("dialog"), "Revoke token").click();
+  await expectNewBuild(page);
+});
+
+test("it does not wait for a search that the address holds", async ({ page, porthole }) => {
+  await page.goto("/search");
+  await page.getByLabel("Text to find").fill("needle");
+  await page.keyboard.press("Enter");
+  await expect(page).toHaveURL(/needle/);
+  await upgradeUnder(page, porthole);
+  await expectNewBuild(page);
+  await expect(page.getByLabel("Text to find")).toHaveValue("needle");
 });
