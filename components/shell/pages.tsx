@@ -15,6 +15,8 @@ interface Reading {
   query: URLSearchParams;
   /** False for all until the caller is known. */
   may: (tool: keyof ToolOutputs) => boolean;
+  /** No box of a fleet is chosen. Accounts, tokens and the list of hosts are not a box's to give. */
+  isAtFront: boolean;
 }
 
 interface Page {
@@ -90,8 +92,8 @@ export const PAGES: Record<string, Page | undefined> = {
   "/hosts": page(
     "Hosts",
     async () => (await import("../hosts/hosts-view")).HostsView,
-    ({ tools, read }) => [
-      read(tools.host_list.queryOptions({ include_reports: true })),
+    ({ tools, read, isAtFront }) => [
+      isAtFront && read(tools.host_list.queryOptions({ include_reports: true })),
       read(tools.host_get_metrics.queryOptions(HOST_HISTORY)),
       read(tools.host_get_metrics.queryOptions({ sort_by: "cpu" })),
       read(tools.host_list_ports.queryOptions({})),
@@ -100,12 +102,12 @@ export const PAGES: Record<string, Page | undefined> = {
   "/connect": page(
     "Connect",
     async () => (await import("../connect/connect-view")).ConnectView,
-    ({ tools, read }) => [read(tools.token_list.queryOptions({ all: false }))],
+    ({ tools, read, isAtFront }) => [isAtFront && read(tools.token_list.queryOptions({ all: false }))],
   ),
   "/settings": page(
     "Settings",
     async () => (await import("../settings/settings-view")).SettingsView,
-    ({ tools, read }) => [read(tools.account_get.queryOptions({}))],
+    ({ tools, read, isAtFront }) => [isAtFront && read(tools.account_get.queryOptions({}))],
   ),
 };
 
@@ -120,6 +122,6 @@ export function preloadPage({ tools, cache, host }: Client, href: string): void 
   const isOnThisBox = (query.get("host") ?? undefined) === host;
   void Promise.allSettled([
     pathname !== location.pathname && target.View.preload(),
-    ...((isOnThisBox && target.readAhead?.({ tools, read, query, may })) || []),
+    ...((isOnThisBox && target.readAhead?.({ tools, read, query, may, isAtFront: !host })) || []),
   ]);
 }
