@@ -16,7 +16,9 @@ export class LocalEcho {
   #timer?: number;
 
   constructor(private readonly terminal: Terminal) {
-    this.#overlay.className = "pointer-events-none absolute z-10 flex bg-canvas font-mono text-muted";
+    // A row may end between two pixels. The shadow covers what would be left of the real cursor.
+    this.#overlay.className =
+      "pointer-events-none absolute z-10 flex bg-canvas font-mono text-muted shadow-[0_1px] shadow-canvas";
     this.#overlay.ariaHidden = "true";
     this.#overlay.dataset.unconfirmed = "";
     terminal.element?.querySelector(".xterm-screen")?.append(this.#overlay);
