@@ -6,7 +6,8 @@ import { PAGES } from "./pages";
 
 /** The view that the address names. `children` is the one at `path`, which came with the page. */
 export function CurrentView({ path, children }: { path: string; children: ReactNode }): ReactNode {
-  const pathname = usePathname();
+  // The server gives the same page for these spellings.
+  const pathname = usePathname().replace(/(\.html|\/)$/, "");
   const { title, View } = PAGES[pathname] ?? {};
   useEffect(() => {
     if (title) document.title = `${title} · Porthole`;

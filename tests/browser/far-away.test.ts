@@ -113,6 +113,17 @@ test("every view opens from the rail in the same document, and Back works, also 
   await expectView("Processes");
 });
 
+test("Back to an address that ends in a slash shows its view and its title", async ({ page }) => {
+  await page.goto("/tools/");
+  await rail(page, "Stacks").click();
+  await expect(page).toHaveTitle("Stacks · Porthole");
+  await page.reload();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Stacks");
+  await page.goBack();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Tools");
+  await expect(page).toHaveTitle("Tools · Porthole");
+});
+
 test("a run seen before is drawn with no answer from the server, and then carries on", async ({
   page,
   porthole,
