@@ -1,9 +1,12 @@
 import { once } from "node:events";
-import { get } from "node:http";
+import { createServer, get } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { brotliDecompressSync, gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { WebSocket } from "ws";
+import { answerWithProgress } from "../../server/gateway/progress-lines";
+import { compressAnswer } from "../../server/kernel/compression";
+import { JSON_LINES } from "../../server/kernel/replies";
 import { openFarLink } from "../support/far-link";
 import { sharedPorthole } from "../support/system";
 import { openStream } from "../support/stream";
@@ -72,6 +75,34 @@ test("an answer that sets the text of several runs or people side by side is nev
     expect(body.length, `${path} gave ${body.subarray(0, 300).toString()}`).toBeGreaterThan(8192);
     expect(headers["content-encoding"]).toBeUndefined();
   }
+});
+
+test("a compressible tool's progress arrives while it still works", async () => {
+  let finish = (_output: string) => {};
+  const work = new Promise((resolve) => (finish = resolve));
+  await using server = createServer((request, response) => {
+    compressAnswer(response);
+    void answerWithProgress(request, response, (onProgress) => {
+      onProgress({ progress: 1 });
+      return work;
+    });
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  let lines = "";
+  const read = async () => {
+    const { body } = await fetch(`http://127.0.0.1:${server.address().port}`, {
+      headers: { accept: JSON_LINES },
+    });
+    for await (const text of body.pipeThrough(new TextDecoderStream())) lines += text;
+  };
+  const reading = read();
+  try {
+    await expect.poll(() => lines).toBe('{"progress":{"progress":1}}\n');
+  } finally {
+    finish("done");
+  }
+  await reading;
+  expect(lines).toContain('{"output":"done"}');
 });
 
 test("only a run's own stream is compressed, and each of its messages by itself", async () => {
