@@ -82,8 +82,10 @@ test("a guest is led back to what was shared, until the link is revoked", async 
   await signIn(context, new URL(url).searchParams.get("token"));
   const guest = await context.newPage();
   await guest.goto("/hosts");
+  await expect(guest.getByText("Your link does not reach this page")).toBeVisible();
   const sockets = [];
-  guest.on("websocket", (socket) => sockets.push(socket));
+  // The next page's sockets. Playwright never reports the end of those of a page that has been left.
+  guest.once("framenavigated", () => guest.on("websocket", (socket) => sockets.push(socket)));
   await guest.getByRole("link", { name: "Back to what was shared" }).click();
   await expect(screen(guest)).toContainText("live");
   await expectPresentable(guest);
