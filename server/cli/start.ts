@@ -95,6 +95,10 @@ async function startRun(client: Client, name: string): Promise<boolean> {
   const run = await findRun(client, name).catch(unlessNotFound);
   if (!run) return false;
   if (run.status === "RUNNING") console.log(asPlainText(`${name} is already running.`));
-  else console.log((await client.call("restart_process", { process_id: run.process_id })).process_id);
+  else {
+    const { process_id, reused } = await client.call("restart_process", { process_id: run.process_id });
+    if (reused) console.error("A later run of that name is running, so nothing was started.");
+    console.log(process_id);
+  }
   return true;
 }

@@ -80,6 +80,18 @@ describe.concurrent("the commands for a stack", () => {
     });
   });
 
+  test("start says so when a later run has the name, and nothing was started", async () => {
+    await using stack = new StackFolder(porthole, { "notes.txt": "" });
+    const first = await porthole.launch("sleep 300", { name: "twice", working_directory: stack.directory });
+    const { process_id } = await porthole.call("restart_process", { process_id: first });
+    expect(await cli(stack, "start", first)).toEqual({
+      code: 0,
+      stdout: `${process_id}\n`,
+      stderr: "A later run of that name is running, so nothing was started.\n",
+    });
+    await porthole.call("kill_process", { process_id });
+  });
+
   test("up asks which task to run on a terminal, and otherwise names the tasks", async () => {
     const tasks = ["clean", "publish"].map((label) => ({
       label,

@@ -93,6 +93,17 @@ describe.each(PRODUCT_NAMES)("Porthole inside %s", (product) => {
     await expectOnPage(row(/sleeper|neighbour/)).toHaveCount(1);
   });
 
+  test("Start says so when a later run has the name", async () => {
+    await porthole.call("kill_process", { process_id: await launch("twice", "sleep 600") });
+    mkdirSync(join(workspace, "sub"));
+    const process_id = await launch("twice", "sleep 600", { working_directory: join(workspace, "sub") });
+    await press("twice, stopped", "Start", () =>
+      expectOnPage(page.getByText('"twice" is already running again').first()).toBeAttached(),
+    );
+    await porthole.call("ide_run_command", { id: "notifications.clearAll" });
+    await porthole.call("kill_process", { process_id });
+  });
+
   test("a terminal does not move to the restart of another run with its command", async () => {
     const twin = () => porthole.launch("echo twin $$.; cat", { working_directory: workspace });
     const pidOf = async (process_id: string) => (await porthole.call("get_process", { process_id })).pid;

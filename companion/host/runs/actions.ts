@@ -55,7 +55,12 @@ async function control(api: Api, row: Row | undefined, action: ControlAction): P
     return;
   }
   const { process_id } = row.run;
-  if (action !== "stop") return void (await api.call("restart_process", { process_id }));
+  if (action !== "stop") {
+    const { reused } = await api.call("restart_process", { process_id });
+    const notice = `"${titleOf(row)}" is already running again, so nothing was started.`;
+    if (reused) void window.showInformationMessage(asPlainText(notice));
+    return;
+  }
   const { error_message } = await api.call("kill_process", { process_id });
   if (error_message) throw new Error(error_message);
 }
