@@ -125,6 +125,17 @@ describe.concurrent("a plain run with a policy", () => {
     expect(await author.call("kill_process", { process_id })).toEqual({ success: true });
   });
 
+  test("runs again when an earlier run of its name is restarted, and that is reported as a start", async () => {
+    const folder = newFolder();
+    const input = { name: "rebuilt", working_directory: folder.directory };
+    const plain = await porthole.run("echo ran >> ran", input);
+    const watching = await porthole.run("echo ran >> ran", { ...input, watch: ["src"] });
+    const next = await porthole.call("restart_process", { process_id: plain.process_id });
+    await eventually(() => expect(folder.lines("ran")).toHaveLength(3));
+    expect(next).toEqual({ process_id: (await get(watching.process_id)).next_process_id });
+    await kill(next.process_id);
+  });
+
   test("is refused or warned at its launch, and says when its directory has gone", async () => {
     const folder = newFolder();
     const input = { command: "sleep 300", restart: "always", watch: ["scr"] };

@@ -22,6 +22,8 @@ import { workingDirectory } from "./working-directory";
 export interface Launched {
   run: TrackedRun;
   reused: boolean;
+  /** The name's holder was between two runs, and its next one was started for this launch. */
+  ranAgain?: boolean;
 }
 
 /** What a manager keeps of a caller, to start runs in their name later. */
@@ -154,7 +156,7 @@ export class Launcher {
     if (holder.info.command === request.command) {
       const { end, label } = holder.state;
       const next = end && label.managedBy ? await supervisor?.runNow(label.managedBy) : undefined;
-      return { run: next ?? holder, reused: true };
+      return { run: next ?? holder, reused: true, ranAgain: next !== undefined };
     }
 
     const { name, kind } = holder.state.label.startedBy;

@@ -23,7 +23,7 @@ export const restartProcess = (processes: Processes, restarter: Restarter) =>
     resources: namedProcess,
     verb: "restart",
     async run({ process_id }, { caller }) {
-      const { run, reused } = await restarter.restart(await processes.get(process_id), caller);
-      return { process_id: run.id, reused: reused || undefined };
+      const { run, reused, ranAgain } = await restarter.restart(await processes.get(process_id), caller);
+      return { process_id: run.id, reused: (reused && !ranAgain) || undefined };
     },
   });
