@@ -9,6 +9,7 @@ import { Button } from "../ui/button";
 import { FormError } from "../ui/field";
 import { GrowingTextArea } from "../ui/growing-text-area";
 import { IconButton } from "../ui/icon-button";
+import { isForInputMethod } from "../ui/input-method";
 import { StoredThumbnails } from "./thumbnails";
 
 const TOASTED = { onError: ({ message }: { message: string }) => toast.error(message) };
@@ -111,7 +112,7 @@ function Editor({ chatId: chat_id, message, hasLeft, onClose }: EditorProps): Re
         aria-label="Queued message"
         value={text}
         onChange={(event) => setText(event.target.value)}
-        onKeyDown={({ key }) => key === "Escape" && onClose()}
+        onKeyDown={(event) => event.key === "Escape" && !isForInputMethod(event) && onClose()}
         className="w-full rounded-md border border-line-strong bg-raised px-2 py-1.5 outline-none focus:border-accent"
       />
       {error && <FormError>{error.message}</FormError>}

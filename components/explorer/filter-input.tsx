@@ -2,6 +2,7 @@ import { Search } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useRef } from "react";
 import { useCommands } from "../shell/commands";
 import { Input } from "../ui/field";
+import { isForInputMethod } from "../ui/input-method";
 import { useFilter } from "./filter";
 import { usePlace } from "./place";
 
@@ -28,7 +29,9 @@ export function FilterInput({ placeholder, onLeave }: FilterInputProps): ReactNo
     },
   ]);
 
-  const onKeyDown = ({ key }: KeyboardEvent): void => {
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (isForInputMethod(event)) return;
+    const { key } = event;
     if (key === "Escape") go({ q: "" }, "replace");
     if (["ArrowDown", "Enter", "Escape"].includes(key)) onLeave?.();
   };

@@ -5,6 +5,7 @@ import { useCaller } from "../api/caller";
 import { Button } from "../ui/button";
 import { Dialog, DialogFooter } from "../ui/dialog";
 import { Field, FormError, Input, TextArea } from "../ui/field";
+import { isForInputMethod } from "../ui/input-method";
 import { Segmented } from "../ui/segmented";
 import { useLaunch } from "./use-launch";
 
@@ -163,7 +164,7 @@ function limitProblem(text: string, unit: string): string | undefined {
 }
 
 function submitOnEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
-  if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
+  if (event.key !== "Enter" || event.shiftKey || isForInputMethod(event)) return;
   event.preventDefault();
   event.currentTarget.form?.requestSubmit();
 }

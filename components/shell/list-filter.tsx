@@ -2,6 +2,7 @@ import { clsx } from "clsx";
 import { Search } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useRef } from "react";
 import { Input } from "../ui/field";
+import { isForInputMethod } from "../ui/input-method";
 import { runCommand, useCommands } from "./commands";
 
 interface ListFilterProps {
@@ -20,7 +21,9 @@ export function ListFilter({ label, placeholder, value, onChange, className }: L
   const select = (): void => input.current?.select();
   useCommands([{ id: "list.filter", group: "Go to", label, icon: Search, key: "/", run: select }]);
 
-  const onKeyDown = ({ key }: KeyboardEvent): void => {
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (isForInputMethod(event)) return;
+    const { key } = event;
     if (key === "Escape") onChange("");
     if (["ArrowDown", "Enter", "Escape"].includes(key)) runCommand("list.focus");
   };

@@ -7,6 +7,7 @@ import { Button } from "../../ui/button";
 import { FormError } from "../../ui/field";
 import { GrowingTextArea } from "../../ui/growing-text-area";
 import { IconButton } from "../../ui/icon-button";
+import { isForInputMethod } from "../../ui/input-method";
 import { Thumbnail } from "../thumbnails";
 import { useAttaching } from "./use-attaching";
 import { useDraft } from "./use-draft";
@@ -79,7 +80,7 @@ export function Composer({
     attaching.attach(files);
   };
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.nativeEvent.isComposing || event.shiftKey) return;
+    if (isForInputMethod(event) || event.shiftKey) return;
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     const active = suggestions[index];
     if (active && step)

@@ -5,6 +5,7 @@ import { errorCode } from "../../api/client";
 import { useCommands } from "../../shell/commands";
 import { Input } from "../../ui/field";
 import { IconButton } from "../../ui/icon-button";
+import { isForInputMethod } from "../../ui/input-method";
 import { EmptyState, ErrorState, LoadingState } from "../../ui/states";
 import { Tree } from "../../ui/tree/tree";
 import { usePlace } from "../place";
@@ -35,7 +36,7 @@ export function ComponentsPane({ components, onHover }: ComponentsPaneProps): Re
   ]);
 
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (!["ArrowDown", "Enter", "Escape"].includes(event.key)) return;
+    if (isForInputMethod(event) || !["ArrowDown", "Enter", "Escape"].includes(event.key)) return;
     event.preventDefault();
     const first = state.rows[0]?.node;
     if (event.key === "Escape") set({ q: null });

@@ -5,6 +5,7 @@ import { flushSync } from "react-dom";
 import { deferred } from "../../ui/deferred";
 import { Button } from "../../ui/button";
 import { type ControlProps, Field, Input, Select, TextArea } from "../../ui/field";
+import { isForInputMethod } from "../../ui/input-method";
 import { childPath, type Draft, isContainer, newRow, type Problems, type Row } from "./draft";
 import { JvmChoice } from "./jvm-choice";
 import type { Shape } from "./shape";
@@ -204,7 +205,7 @@ function Control({ label, shape, draft, onChange, control, blankText }: ControlO
 }
 
 function submitSingleLine(event: KeyboardEvent<HTMLTextAreaElement>): void {
-  if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
+  if (event.key !== "Enter" || event.shiftKey || isForInputMethod(event)) return;
   if (event.currentTarget.value.includes("\n")) return;
   event.preventDefault();
   event.currentTarget.form?.requestSubmit();
