@@ -6,7 +6,8 @@ const api = `http://127.0.0.1:${process.env.API_PORT}`;
 
 function crashIfBroken() {
   if (!existsSync("data/break-worker")) return;
-  console.error("The conveyor is jammed. Remove data/break-worker to free it.");
+  // A line that starts with a level is listed in the dashboard's Errors tab.
+  console.error("ERROR The conveyor is jammed. Remove data/break-worker to free it.");
   process.exit(1);
 }
 
@@ -18,7 +19,7 @@ for (;;) {
     const order = await (await fetch(`${api}/shipments`, { method: "POST" })).json();
     if (order) console.log(`Shipped order ${order.id}`);
   } catch {
-    console.error("The API does not answer");
+    console.error("WARN The API does not answer");
   }
   await setTimeout(1000);
   crashIfBroken();

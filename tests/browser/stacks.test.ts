@@ -51,6 +51,8 @@ test("the example shop starts with one click, is broken and mended, and takes an
   writeFileSync(inProject("data/break-worker"), "");
   await expect(service(page, "worker")).toContainText(/Crash loop\s*\d+ restarts/);
   await expect(mergedLog(page)).toContainText(/jammed.*Exited with code 1.*Started.*jammed/);
+  await page.getByRole("radio", { name: "Errors" }).click();
+  await expect(page.getByRole("region", { name: "Errors" })).toContainText(/\d+×The conveyor is jammed/);
   const failingMark = page.getByRole("img", { name: "A service is failing" });
   await expect(failingMark).toBeVisible();
   await page.getByRole("navigation").getByRole("link", { name: "Processes" }).click();
