@@ -1,3 +1,4 @@
+import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import { Group, Panel, Separator, useDefaultLayout } from "react-resizable-panels";
 import type { StackInfo } from "@/server/plugins/stacks/schemas";
@@ -45,12 +46,14 @@ export function StackPane({ stack }: { stack: StackInfo }): ReactNode {
           <ProjectTag of={besideName(stack)} className="max-w-fit flex-1" />
           <Status look={stackLook(stack)} />
         </div>
-        <Segmented
-          label="Show the services as"
-          value={layout}
-          options={LAYOUTS}
-          onChange={(next) => void setPlace({ id: stack.stack_id, layout: next })}
-        />
+        <div className={clsx("flex", selected && "max-md:hidden")}>
+          <Segmented
+            label="Show the services as"
+            value={layout}
+            options={LAYOUTS}
+            onChange={(next) => void setPlace({ id: stack.stack_id, layout: next })}
+          />
+        </div>
         {may("stack_up") && <StackActions stack={stack} />}
         <p className="flex w-full gap-3.5 text-xs leading-5 text-muted">
           <span className="max-w-full shrink-0 truncate">{stackSummary(stack)}</span>
@@ -67,7 +70,8 @@ export function StackPane({ stack }: { stack: StackInfo }): ReactNode {
         orientation="vertical"
         defaultLayout={sizes.defaultLayout}
         onLayoutChanged={sizes.onLayoutChanged}
-        className="min-h-0 flex-1"
+        // A phone has no room for both, so there an open service takes the place of the list.
+        className={clsx("min-h-0 flex-1", selected && "max-md:*:not-last:hidden! max-md:*:last:grow!")}
       >
         <Panel id="services" defaultSize="38%" minSize={72}>
           {layout === "graph" ? <ServiceGraph stack={stack} /> : <ServiceList stack={stack} />}

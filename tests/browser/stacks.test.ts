@@ -254,3 +254,20 @@ test("a place in one run's output is not carried to another service, run or stac
     .click();
   await expect(page).toHaveURL(`/stacks?id=${other.id}`);
 });
+
+test("on a phone, an open service takes the place of the list, so that its log has room", async ({
+  page,
+  porthole,
+}) => {
+  const file = JSON.stringify({ processes: { job: { command: "seq -f 'line %g' 8; exit 1" } } });
+  await using stack = await upStack(porthole, file);
+  await stack.until({ job: "failed" });
+  await page.setViewportSize({ width: 390, height: 780 });
+  await page.goto(`/stacks?id=${stack.id}`);
+  await service(page, "job").click();
+  await page.getByRole("tab", { name: "Logs" }).click();
+  for (const line of ["line 5", "line 8"])
+    await expect(page.getByRole("tabpanel").getByText(line, { exact: true })).toBeInViewport({ ratio: 1 });
+  await button(page, "Merged log").click();
+  await expect(service(page, "job")).toBeInViewport();
+});
