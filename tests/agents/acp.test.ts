@@ -338,6 +338,7 @@ describe("an agent that cannot be started", () => {
     expect((await chat.until("error")).items.at(-1).text).toContain(
       `The working directory ${chat.directory} does not exist.`,
     );
+    expect(JSON.stringify((await chat.timeline()).items)).not.toContain("login shell");
     writeFileSync(chat.directory, "");
     await chat.send("hello");
     expect((await chat.until("error")).items.at(-1).text).toContain(`${chat.directory} is not a directory.`);

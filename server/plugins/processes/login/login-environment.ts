@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { whyNotStarted } from "../../../system/start-failure";
+import { directoryProblem, whyNotStarted } from "../../../system/start-failure";
 import { inheritedEnvironment, isOfOneShell } from "../environment";
 import { mergePaths } from "../search-path";
 import { askShell, loginShell, ProfileError, RESOLVING } from "./ask-shell";
@@ -75,6 +75,8 @@ async function resolveIn(directory: string): Promise<LoginEnvironment> {
     }
     // Nothing was waited for, so the next launch can try again.
     entries.delete(directory);
+    // Nothing else can start there either, and that failure says why.
+    if (directoryProblem(directory)) return { variables: {} };
     const cause = whyNotStarted({ program: loginShell(), directory }, error);
     return { variables: {}, warning: `The login shell could not be started, ${missing}. ${cause}` };
   }
