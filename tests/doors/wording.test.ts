@@ -69,6 +69,7 @@ test.each([
     /^The base URL must be an http or https URL\.$/,
   ],
   ["stack_down", { stack_id: "absent" }, /^There is no such stack\. It may have been removed\.$/],
+  ["ui_detach", { page_id: "absent" }, /^It has been closed, or it was opened /],
 ])("%s with %j tells a person what to change", async (name, input, message) => {
   expect(await shownFor({ name, effect: "write" }, input)).toMatch(message);
 });

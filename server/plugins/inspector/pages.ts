@@ -54,7 +54,10 @@ export class Pages {
     const unknown = `You have no page with the id ${JSON.stringify(pageId)}.`;
     const ending = this.#endings.peek(`${caller.credential_id} ${pageId}`);
     if (ending) throw new PortholeError("not_found", ending.message);
-    throw new PortholeError("not_found", unknown, { hint: "See ui_list_pages, or ui_attach." });
+    throw new PortholeError("not_found", unknown, {
+      hint: "See ui_list_pages, or ui_attach.",
+      forPeople: "It has been closed, or it was opened by someone else or in another browser.",
+    });
   }
 
   /** A page whose caller leaves before it is open is closed, since nobody would know its id. */
