@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
-import { messageOf, PortholeError } from "../kernel/errors";
+import { PortholeError } from "../kernel/errors";
+import { whyUnreadable } from "../kernel/file-failure";
 
 const MAX_FILE_BYTES = 1024 * 1024;
 
@@ -16,7 +17,7 @@ export function readTextFile(file: string): string | undefined {
     text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
   } catch (error) {
     throw refusal(
-      error instanceof TypeError ? "it is not UTF-8 text. Save it as UTF-8." : `${messageOf(error)}.`,
+      error instanceof TypeError ? "it is not UTF-8 text. Save it as UTF-8." : `${whyUnreadable(error)}.`,
     );
   }
   if (text.includes("\0")) throw refusal("it is not UTF-8 text. Save it as UTF-8.");

@@ -1,3 +1,5 @@
+import { symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { followLink } from "../support/sessions";
 import { sharedPorthole } from "../support/system";
@@ -72,6 +74,27 @@ test.each([
   ["ui_detach", { page_id: "absent" }, /^It has been closed, or it was opened /],
 ])("%s with %j tells a person what to change", async (name, input, message) => {
   expect(await shownFor({ name, effect: "write" }, input)).toMatch(message);
+});
+
+test("a path that cannot be used is explained with no error code, and no advice that would fail", async () => {
+  const [file, loop] = [join(porthole.project, "file"), join(porthole.project, "Procfile")];
+  writeFileSync(file, "");
+  symlinkSync(loop, loop);
+  const refusal = async (tool: string, input: object) =>
+    (await porthole.tryCall(tool, input)).body.error.message;
+
+  expect(await refusal("arch_add_ide", { path: `${file}/ide` })).toBe(
+    `Cannot read ${file}/ide: the path has a file where a folder should be.`,
+  );
+  expect(await refusal("stack_up", { file: loop })).toBe(
+    `${loop}: the path has a link that leads in a circle.`,
+  );
+  expect(await refusal("stack_discover", { directory: file })).toBe(
+    `${file} cannot be searched for stacks: the path has a file where a folder should be.`,
+  );
+  expect(await refusal("launch_process", { command: "true", working_directory: file })).toBe(
+    `The working directory ${file} is not a directory. Choose another.`,
+  );
 });
 
 test("programs, agents and the Tools view are still told which tool helps", async () => {

@@ -2,7 +2,8 @@ import { realpath } from "node:fs/promises";
 import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
-import { messageOf, PortholeError } from "../../kernel/errors";
+import { PortholeError } from "../../kernel/errors";
+import { whyUnreadable } from "../../kernel/file-failure";
 import type { BusEvent } from "../../kernel/events";
 import type { PluginContext, RegistryEvent } from "../../kernel/plugin";
 import type { CallContext } from "../../kernel/tool";
@@ -89,7 +90,7 @@ export class Catalogue {
     const path = resolveTyped(project, typedPath);
     const disk = new Disk();
     const listing = await this.#recognise(path, disk).catch((error: unknown) => {
-      throw new PortholeError("invalid_input", `Cannot read ${path}: ${messageOf(error)}.`);
+      throw new PortholeError("invalid_input", `Cannot read ${path}: ${whyUnreadable(error)}.`);
     });
     if (listing && (await listing.source?.installAt(listing.path, disk))) return this.#keep(listing);
 

@@ -11,9 +11,8 @@ export async function workingDirectory(project: string, typed = ""): Promise<str
     await access(`${directory}/.`, constants.X_OK);
     return directory;
   } catch (error) {
-    throw new PortholeError(
-      "invalid_input",
-      `${unusableDirectory(directory, error)} Create it, or choose another.`,
-    );
+    const isMissing = (error as NodeJS.ErrnoException).code === "ENOENT";
+    const advice = isMissing ? "Create it, or choose another." : "Choose another.";
+    throw new PortholeError("invalid_input", `${unusableDirectory(directory, error)} ${advice}`);
   }
 }

@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { messageOf, PortholeError, toPortholeError } from "../../kernel/errors";
+import { PortholeError, toPortholeError } from "../../kernel/errors";
+import { whyUnreadable } from "../../kernel/file-failure";
 import { newId } from "../../kernel/ids";
 import type { CallContext } from "../../kernel/tool";
 import { resolveTyped } from "../../store/typed-path";
@@ -76,7 +77,7 @@ export class Stacks {
     } catch (error) {
       throw new PortholeError(
         "invalid_input",
-        `${directory} cannot be searched for stacks (${messageOf(error)}).`,
+        `${directory} cannot be searched for stacks: ${whyUnreadable(error)}.`,
       );
     }
   }
