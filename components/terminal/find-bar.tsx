@@ -5,6 +5,7 @@ import { type KeyboardEvent, type ReactNode, type Ref, useEffect, useMemo, useSt
 import { toast } from "sonner";
 import { Input } from "../ui/field";
 import { IconButton } from "../ui/icon-button";
+import { isForInputMethod } from "../ui/input-method";
 import { matchColours } from "./theme";
 
 /** The search addon stops counting here. */
@@ -44,6 +45,7 @@ export function FindBar({ terminal, inputRef, onClose }: FindBarProps): ReactNod
   const newer = (): unknown => search?.findNext(usableTerm, options);
 
   const onKeyDown = (event: KeyboardEvent): void => {
+    if (isForInputMethod(event)) return;
     if (event.key === "Escape") {
       // WebKit would send a keypress after it, to the terminal that has the focus by then.
       event.preventDefault();

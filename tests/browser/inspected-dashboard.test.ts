@@ -57,7 +57,7 @@ describe("the dashboard page", () => {
     const { text } = await agents.one(`//pre[contains(., '"kind"')]`);
     expect(text).toMatch(/"role": "operator", "kind": "agent"/);
     await agents.call("ui_navigate", { url: "/trpc/approval_list" });
-    await agents.one("//pre[contains(., 'No credential was given')]");
+    await agents.one("//p[contains(., 'This needs a sign-in')]");
 
     const [{ approval_id, options }] = (await porthole.call("approval_list")).approvals;
     const { option_id } = options.find(({ kind }) => kind === "reject_once");
@@ -78,7 +78,7 @@ describe("the dashboard page", () => {
 
     await using page = await attach(porthole, { url: site.url });
     await page.call("ui_navigate", { url: `${porthole.url}/api/tools` });
-    await page.one("//pre[contains(., 'No credential was given')]");
+    await page.one("//p[contains(., 'This needs a sign-in')]");
     expect(new Set(site.requests.map(({ headers }) => headers.cookie))).toEqual(new Set([undefined]));
   });
 

@@ -98,6 +98,7 @@ test.for<[string, Partial<Prompt>, Program]>([
   ["that is silent", { text: "Password: " }, silent],
   ["that looks like the shell's", { text: "box$ " }, silent],
   ["with line editing", { text: "Your token> ", isLineEditor: true }, silent],
+  ["that names no secret", { text: "Code> ", isLineEditor: true }, silent],
   ["that is a bare arrow", { text: "> ", isLineEditor: true }, masking("*")],
   ["under its question", { above: "Password", text: "❯ ", isLineEditor: true }, masking("•")],
   ...Array.from("*#.x").map((mask): [string, Partial<Prompt>, Program] => [

@@ -7,6 +7,7 @@ import type { PageInfo } from "@/server/plugins/inspector/schemas";
 import { useClient } from "../../api/provider";
 import { Input } from "../../ui/field";
 import { IconButton } from "../../ui/icon-button";
+import { isForInputMethod } from "../../ui/input-method";
 import { showError } from "../use-pages";
 
 export function AddressBar({ page: { page_id, url } }: { page: PageInfo }): ReactNode {
@@ -46,7 +47,7 @@ export function AddressBar({ page: { page_id, url } }: { page: PageInfo }): Reac
         value={draft ?? url}
         onChange={(event) => setDraft(event.target.value)}
         onBlur={() => setDraft(undefined)}
-        onKeyDown={({ key }) => key === "Escape" && setDraft(undefined)}
+        onKeyDown={(event) => event.key === "Escape" && !isForInputMethod(event) && setDraft(undefined)}
         className="ml-1 font-mono text-xs"
       />
     </form>

@@ -5,6 +5,7 @@ import { useClient } from "../../api/provider";
 import { Button } from "../../ui/button";
 import { Input } from "../../ui/field";
 import { revealBidi } from "../../ui/reveal";
+import { isForInputMethod } from "../../ui/input-method";
 import { reporting } from "../use-pages";
 
 const WORDS: Record<PageDialog["type"], { title: string; yes: string; no?: string }> = {
@@ -42,7 +43,7 @@ export function PageDialogPanel({ pageId, dialog }: { pageId: string; dialog: Pa
   return (
     <div
       role="presentation"
-      onKeyDown={({ key }) => key === "Escape" && answer(false)}
+      onKeyDown={(event) => event.key === "Escape" && !isForInputMethod(event) && answer(false)}
       className="absolute inset-0 flex items-start justify-center bg-scrim p-3"
     >
       <form

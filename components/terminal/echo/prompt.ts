@@ -13,8 +13,8 @@ export interface Prompt {
   isLineEditor: boolean;
 }
 
-/** An arrow by itself is left out, since programs that ask a question draw one too. */
-const SHELL_PROMPT = /([$#%❯➜λ]|\S[>›»]) $/;
+/** An arrow counts only after a path or a host, as in fish, since programs that ask a question draw one too. */
+const SHELL_PROMPT = /([$#%❯➜λ]|[~/@].*[>›»]) $/;
 const SECRET = /pass(word|wort|phrase|code)|secret|token|\b(pin|key|otp)\b/i;
 
 export const looksLikeShell = (text: string): boolean => SHELL_PROMPT.test(text);
