@@ -11,6 +11,8 @@ export default {
       maxMergeChunkSize: 600_000,
       maxChunkSize: 600_000,
       maxChunkCountPerGroup: 2,
+      // A view that is opened later then fetches only the parts that the tab lacks.
+      generateComponentChunks: true,
     },
   },
   turbopack: { root: import.meta.dirname },
