@@ -144,3 +144,12 @@ test("a compressed frame that is corrupt, or unpacks to too much, closes its soc
   await bystander.untilText("only this");
   expect(bystander.text).toBe("only this");
 });
+
+test("a viewer that answers no ping still gets every byte, and only the first are compressed", async () => {
+  const { process_id } = await porthole.run("seq -f 'compiled module %g of the build' 150000");
+  using viewer = await openStream(porthole, process_id, "&offset=0", porthole.token, { autoPong: false });
+  const { _socket: connection } = viewer.socket;
+  await viewer.frame("exit");
+  expect(viewer.bytes.equals(await porthole.download(process_id))).toBe(true);
+  expect(connection.bytesRead).toBeGreaterThan(viewer.bytes.length / 2);
+});

@@ -1,9 +1,11 @@
 import type { WebSocket } from "ws";
 import type { PortholeError } from "../../../kernel/errors";
-import { watchDistance } from "./distance";
+import { Distance } from "./distance";
 import type { PresenceFrame, ServerFrame } from "./frames";
 
 const NORMAL_CLOSURE = 1000;
+/** Compressed, a hundred megabytes fit in the kernel's buffers, and a peer that never reads would cost all that work. */
+const MAX_BYTES_ON_TRUST = 1024 * 1024;
 
 type FrameOf<Type> = Extract<ServerFrame, { type: Type }>;
 
@@ -14,10 +16,11 @@ export class FrameSender {
   #mayTell = false;
   #hasEnded = false;
   /** On this box or its network, compressing a flood would take longer than sending it. */
-  readonly #isFar: () => boolean;
+  readonly #distance: Distance;
+  #sentBytes = 0;
 
   constructor(private readonly socket: WebSocket) {
-    this.#isFar = watchDistance(socket);
+    this.#distance = new Distance(socket);
   }
 
   begin(hello: FrameOf<"hello">): void {
@@ -26,14 +29,16 @@ export class FrameSender {
   }
 
   /** Resolves when the frame has left this process, or the socket has failed and is about to abort its context. */
-  send(frame: ServerFrame | Buffer): Promise<void> {
-    return new Promise((resolve) => {
-      const data = Buffer.isBuffer(frame) ? frame : JSON.stringify(frame);
-      this.socket.send(data, { compress: this.#isFar() }, (error) => {
+  async send(frame: ServerFrame | Buffer): Promise<void> {
+    const data = Buffer.isBuffer(frame) ? frame : JSON.stringify(frame);
+    this.#sentBytes += data.length;
+    await new Promise<void>((resolve) => {
+      this.socket.send(data, { compress: this.#distance.isFar }, (error) => {
         if (error) this.socket.terminate();
         resolve();
       });
     });
+    if (this.#sentBytes > MAX_BYTES_ON_TRUST) await this.#distance.known;
   }
 
   tell(presence: PresenceFrame): void {
