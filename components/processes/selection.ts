@@ -1,7 +1,6 @@
-import { usePathname } from "next/navigation";
 import { parseAsBoolean, parseAsString, useQueryState, useQueryStates } from "nuqs";
 import { useClient } from "../api/provider";
-import { useNavigate } from "../shell/navigation";
+import { isAt, useNavigate } from "../shell/navigation";
 import { NO_OUTPUT_PLACE, OUTPUT_PLACE } from "./output-place";
 
 const SELECTION = { id: parseAsString, ...OUTPUT_PLACE };
@@ -21,13 +20,12 @@ export function useOverviewPane(): [boolean, (shown: boolean) => void] {
 export function useRunSelection(): Selection {
   const { urls } = useClient();
   const navigate = useNavigate();
-  const inProcessesView = usePathname() === "/processes";
   const [{ id: selectedId }, setSelection] = useQueryStates(SELECTION);
 
   return {
     selectedId,
     select(id, history = "push") {
-      if (!inProcessesView) return navigate(id ? urls.runPath(id) : urls.view("/processes"));
+      if (!isAt("/processes")) return navigate(id ? urls.runPath(id) : urls.view("/processes"));
       if (id !== selectedId) void setSelection({ id, ...NO_OUTPUT_PLACE }, { history });
     },
   };

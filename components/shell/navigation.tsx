@@ -75,3 +75,8 @@ export function useNavigate(): (href: string, step?: "push" | "replace") => void
     history[step === "push" && !isSamePlace ? "pushState" : "replaceState"](null, "", href);
   };
 }
+
+/** Ask at the moment of acting: the address changes at once, and the view on screen only follows. */
+export function isAt(path: string): boolean {
+  return location.pathname === path;
+}

@@ -1,10 +1,9 @@
 import { useQuery, type UseQueryResult } from "@tanstack/react-query";
-import { usePathname } from "next/navigation";
 import { parseAsNativeArrayOf, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
 import type { StackInfo } from "@/server/plugins/stacks/schemas";
 import { useClient } from "../api/provider";
 import { NO_OUTPUT_PLACE, OUTPUT_PLACE } from "../processes/output-place";
-import { useNavigate } from "../shell/navigation";
+import { isAt, useNavigate } from "../shell/navigation";
 
 const PLACE = {
   id: parseAsString,
@@ -30,10 +29,9 @@ export function useStackPlace() {
 export function useOpenStack(): (id: string | null, history?: "push" | "replace") => void {
   const { urls } = useClient();
   const navigate = useNavigate();
-  const inStacksView = usePathname() === "/stacks";
   const [place, setPlace] = useStackPlace();
   return (id, history = "push") => {
-    if (!inStacksView) navigate(id ? urls.stackPath({ id }) : urls.view("/stacks"));
+    if (!isAt("/stacks")) navigate(id ? urls.stackPath({ id }) : urls.view("/stacks"));
     else if (id !== place.id) void setPlace({ ...NOWHERE, id }, { history });
   };
 }

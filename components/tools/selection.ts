@@ -1,8 +1,7 @@
-import { usePathname } from "next/navigation";
 import { parseAsString, useQueryState } from "nuqs";
 import type { ToolOutputs } from "../api/client";
 import { useClient } from "../api/provider";
-import { useNavigate } from "../shell/navigation";
+import { isAt, useNavigate } from "../shell/navigation";
 
 export type Catalogue = ToolOutputs["tool_list"];
 export type ToolInfo = Catalogue["tools"][number];
@@ -16,13 +15,12 @@ interface Selection {
 export function useToolSelection(): Selection {
   const { urls } = useClient();
   const navigate = useNavigate();
-  const inToolsView = usePathname() === "/tools";
   const [selectedName, setName] = useQueryState("tool", parseAsString);
 
   return {
     selectedName,
     select(name, history = "push") {
-      if (!inToolsView) return navigate(name ? urls.toolsPath({ tool: name }) : urls.view("/tools"));
+      if (!isAt("/tools")) return navigate(name ? urls.toolsPath({ tool: name }) : urls.view("/tools"));
       if (name !== selectedName) void setName(name, { history });
     },
   };

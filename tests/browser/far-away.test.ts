@@ -124,6 +124,21 @@ test("Back to an address that ends in a slash shows its view and its title", asy
   await expect(page).toHaveTitle("Tools · Porthole");
 });
 
+test("a run that is chosen before the next view is drawn opens in its own view", async ({
+  page,
+  porthole,
+}) => {
+  const id = await porthole.launch("cat");
+  await page.goto("/processes");
+  await expect(runRows(page)).toHaveCount(1);
+  await runRows(page).evaluate((row) => {
+    document.querySelector("nav a[href='/connect']").click();
+    row.click();
+  });
+  await expect(page).toHaveURL(`/processes?id=${id}`);
+  await expect(screen(page)).toBeVisible();
+});
+
 test("a run seen before is drawn with no answer from the server, and then carries on", async ({
   page,
   porthole,
