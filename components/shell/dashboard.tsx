@@ -7,7 +7,7 @@ import { CALLER } from "../api/events";
 import { hasOwnKey } from "../api/keys";
 import { ClientProvider, useClient } from "../api/provider";
 import { OnChosenHost, WhileReachable } from "../hosts/chosen-host";
-import { useHosts } from "../hosts/use-hosts";
+import { useIsHostOffline } from "../hosts/use-hosts";
 import { OutsideLink } from "../sharing/link-notices";
 import { SignIn } from "../signin/sign-in";
 import { openAhead } from "../terminal/idle-streams";
@@ -106,9 +106,7 @@ function OnceCallerIsKnown({ children }: { children: ReactNode }): ReactNode {
 
 /** The hub knows that a box has gone before the connections to it give up. */
 function HostNotice(): ReactNode {
-  const { host } = useClient();
-  const info = useHosts().data?.hosts.find(({ name }) => name === host);
-  return <ReconnectingNotice hostIsOffline={info?.online === false} />;
+  return <ReconnectingNotice hostIsOffline={useIsHostOffline()} />;
 }
 
 function Loading(): ReactNode {
