@@ -68,6 +68,8 @@ test("a turn's changes are read and reverted, and a later edit takes a second ye
   await expect(page.getByRole("dialog")).toContainText("Later edits would be lost in a.txt");
   expect(readFileSync(file, "utf8")).toBe("mine\n");
   await button(page, "Force the revert").click();
+  // While the dialog is open, every button behind it counts as hidden.
+  await expect(page.getByRole("dialog")).toBeHidden();
   await expect(button(changes, "Revert the turn")).toBeHidden();
   expect(readFileSync(file, "utf8")).toBe("one\n-- two\n");
 });

@@ -215,12 +215,17 @@ test("a guess that is never echoed goes away", async ({ far, porthole }) => {
   const { takeGuesses } = await openShell(far, porthole);
   await far.keyboard.type(`bind '"q": ""'; clear\n`);
   await expectLines(far, ["box$"]);
+  // Guessing resumes after Enter only once every key has been answered, which "q" never is.
+  let line = "box$ ";
   await expect(async () => {
-    await far.keyboard.press("q");
-    expect(await takeGuesses()).toContain("q");
-  }).toPass();
+    await far.keyboard.press("a");
+    line += "a";
+    expect(await takeGuesses()).toContain("a");
+  }).toPass({ intervals: [1000], timeout: 30_000 });
+  await far.keyboard.press("q");
+  expect((await takeGuesses()).join()).toContain("q");
   await expect(far.locator("[data-unconfirmed]")).toBeHidden();
-  await expectLines(far, ["box$"]);
+  await expectLines(far, [line]);
 });
 
 test.for([

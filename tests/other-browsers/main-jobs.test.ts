@@ -31,6 +31,8 @@ describe.each(["Firefox", "WebKit"] as const)("in %s", (name) => {
 
   test("a person signs out, and in again with a token", async () => {
     await page.click("button", "Sign out");
+    // The old page may show the form too, for the moment until it is left.
+    await expect.poll(() => browser.driver.getCurrentUrl()).toBe(`${porthole.url}/signin`);
     await page.click("button", "Use a token");
     await page.fill("Token", porthole.token + Key.ENTER);
     await expectText("footer").toMatch(/Connected.*owner/);
