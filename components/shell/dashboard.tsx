@@ -15,7 +15,7 @@ import { Button } from "../ui/button";
 import { LoadingState } from "../ui/states";
 import { useHydrated } from "../ui/use-hydrated";
 import { PaletteLayer } from "./in-palette";
-import { ViewsContext } from "./navigation";
+import { isAt, ViewsContext } from "./navigation";
 import { PAGES, preloadPage } from "./pages";
 import { PaletteProvider } from "./palette-provider";
 import { Rail } from "./rail";
@@ -96,7 +96,7 @@ function OnceCallerIsKnown({ children }: { children: ReactNode }): ReactNode {
   // A guest would only be refused. A browser opens its sockets one at a time, and this puts the run's first.
   useEffect(() => {
     if (!hasOwnKey()) return;
-    const runId = location.pathname === "/processes" && new URLSearchParams(location.search).get("id");
+    const runId = isAt("/processes") && new URLSearchParams(location.search).get("id");
     if (runId) openAhead(client.urls, runId);
     preloadPage(client, location.href);
   }, [client]);

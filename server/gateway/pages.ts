@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { join } from "node:path";
@@ -6,6 +5,7 @@ import type { Duplex } from "node:stream";
 import sirv from "sirv";
 import { compressAnswer } from "../kernel/compression";
 import { PortholeError } from "../kernel/errors";
+import { allowed } from "../kernel/plain-page";
 
 /** The dashboard's files. They hold no data, but a stranger is shown only the sign-in page. */
 export interface Pages {
@@ -22,11 +22,6 @@ export interface Pages {
 export const SIGN_IN_PAGE = "/signin";
 /** Each says by itself that its link or invite has ended, or asks for a sign-in. */
 export const OPEN_PAGES = [SIGN_IN_PAGE, "/join", "/shared", "/preview"];
-
-interface Page {
-  html: string;
-  scriptHashes: string[];
-}
 
 /** Serves Next's static export. */
 export function exportedPages(root: string): Pages {
@@ -53,8 +48,7 @@ export function exportedPages(root: string): Pages {
   return {
     serve(request, url, response, signedIn) {
       const path = url.pathname.replace(/(\.html|\/)$/, "");
-      const send = (status: number, name: string): void =>
-        sendPage(response, status, loadPage(fileOf(name)), url);
+      const send = (status: number, name: string): void => sendPage(response, status, fileOf(name), url);
       const sendIfSignedIn = (status: number, name: string): void =>
         signedIn ? send(status, name) : send(401, SIGN_IN_PAGE);
 
@@ -65,18 +59,11 @@ export function exportedPages(root: string): Pages {
   };
 }
 
-function loadPage(file: string): Page {
+function sendPage(response: ServerResponse, status: number, file: string, url: URL): void {
   // A rebuild takes the whole folder away for a moment.
   const html = existsSync(file) ? readFileSync(file, "utf8") : "";
-  const inlineScripts = [...html.matchAll(/<script(?![^>]*\ssrc=)[^>]*>([^]*?)<\/script>/g)];
-  const scriptHashes = inlineScripts.map(([, code = ""]) =>
-    createHash("sha256").update(code).digest("base64"),
-  );
-  return { html, scriptHashes };
-}
-
-function sendPage(response: ServerResponse, status: number, page: Page, url: URL): void {
-  const hashes = page.scriptHashes.map((hash) => `'sha256-${hash}'`);
+  const inlineScripts = html.matchAll(/<script(?![^>]*\ssrc=)[^>]*>([^]*?)<\/script>/g);
+  const hashes = Array.from(inlineScripts, ([, code = ""]) => allowed(code));
   const policy = [
     "default-src 'self'",
     ["script-src 'self'", ...hashes].join(" "),
@@ -95,5 +82,5 @@ function sendPage(response: ServerResponse, status: number, page: Page, url: URL
     "content-security-policy": policy.join("; "),
     "cache-control": "no-store",
   });
-  response.end(page.html);
+  response.end(html);
 }
