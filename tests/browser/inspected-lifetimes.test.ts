@@ -2,7 +2,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { findChromium } from "../support/chromium";
 import { freePort, isAlive, sharedPorthole } from "../support/system";
 import { attach, errorWith, sharedSite } from "../inspector/support";
@@ -170,38 +170,40 @@ test("a page that crashes in the middle of a call says so, as does a browser tha
   await page.one("//h1");
 });
 
-test("a page that hangs gives an error, holds up nothing else, and can be detached", async () => {
-  configure({ timeout_seconds: 3 });
-  onTestFinished(() => configure());
-  await using other = await attach(porthole, { url: `${site.url}/long` });
-  const page = await attach(porthole, { url: `${site.url}/hang` });
-  const { id } = await page.one("//button");
-  const hung = errorWith("unavailable", /did not answer within \d+ s/);
-  expect(await page.errorOf("ui_click", { component_id: id })).toEqual(hung);
+describe("with a limit of 3 s", () => {
+  const impatient = sharedPorthole({ config: "inspector: {timeout_seconds: 3}" });
 
-  const errors = await Promise.all([
-    page.errorOf("ui_get_tree"),
-    page.errorOf("screenshot_capture"),
-    other.errorOf("ui_find_by_name", { query: "(a+)+$", match_mode: "regex" }),
-  ]);
-  expect(errors).toEqual([hung, hung, hung]);
-  expect((await porthole.call("ui_list_pages")).pages).toHaveLength(2);
-  await page.call("ui_detach");
-  // The runaway pattern has been stopped.
-  await other.one("//p");
-});
+  test("a page that hangs gives an error, holds up nothing else, and can be detached", async () => {
+    await using other = await attach(impatient, { url: `${site.url}/long` });
+    const page = await attach(impatient, { url: `${site.url}/hang` });
+    const { id } = await page.one("//button");
+    const hung = errorWith("unavailable", /did not answer within 3 s/);
+    expect(await page.errorOf("ui_click", { component_id: id })).toEqual(hung);
 
-test("a frame that hangs is left out, and the page around it is still read", async () => {
-  site.requests.length = 0;
-  site.paths["/framed"] = `<h1>Around</h1><iframe src="http://localhost:${site.port}/frozen"></iframe>
+    const errors = await Promise.all([
+      page.errorOf("ui_get_tree"),
+      page.errorOf("screenshot_capture"),
+      other.errorOf("ui_find_by_name", { query: "(a+)+$", match_mode: "regex" }),
+    ]);
+    expect(errors).toEqual([hung, hung, hung]);
+    expect((await impatient.call("ui_list_pages")).pages).toHaveLength(2);
+    await page.call("ui_detach");
+    // The runaway pattern has been stopped.
+    await other.one("//p");
+  });
+
+  test("a frame that hangs is left out, and the page around it is still read", async () => {
+    site.requests.length = 0;
+    site.paths["/framed"] = `<h1>Around</h1><iframe src="http://localhost:${site.port}/frozen"></iframe>
     <button onclick="frames[0].postMessage('', '*')">Freeze</button>`;
-  site.paths["/frozen"] = `<script>onmessage = () => { ${BLOCK} }</script>`;
-  await using page = await attach(porthole, { url: `${site.url}/framed` });
-  await page.click("//button");
-  await expect.poll(() => site.requests.map(({ url }) => url)).toContain("/never");
-  expect(await page.call("ui_find_by_name", { query: "Around" })).toMatchObject({
-    total: 1,
-    warnings: [expect.stringMatching(/frame c_\w+ did not answer/)],
+    site.paths["/frozen"] = `<script>onmessage = () => { ${BLOCK} }</script>`;
+    await using page = await attach(impatient, { url: `${site.url}/framed` });
+    await page.click("//button");
+    await expect.poll(() => site.requests.map(({ url }) => url)).toContain("/never");
+    expect(await page.call("ui_find_by_name", { query: "Around" })).toMatchObject({
+      total: 1,
+      warnings: [expect.stringMatching(/frame c_\w+ did not answer/)],
+    });
   });
 });
 

@@ -1,6 +1,6 @@
 /** Joins what the probes of a page's frames say into one tree, with one set of coordinates. */
 import { isNavigation } from "./failures";
-import { boundsInPage, type Frames, type Place, tolerating } from "./frames";
+import { boundsInPage, type Frames, type Place } from "./frames";
 import type { ComponentInfo, ComponentProperties, Matches, Point } from "./schemas";
 import type { Paging, PropertyQuery, Tree, TreeQuery } from "./target";
 
@@ -25,7 +25,7 @@ export async function readTree(frames: Frames, query: TreeQuery): Promise<Tree> 
     await Promise.all(
       inner.map(async (child) => {
         const host = byId.get(child.hostId ?? "");
-        if (host) host.children = (await tolerating(child, warnings, read(child, whole))) ?? [];
+        if (host) host.children = (await frames.tolerating(child, warnings, read(child, whole))) ?? [];
       }),
     );
     return tree.rootIds;
@@ -72,7 +72,8 @@ export async function findInFrames(
     const wanted = { offset: Math.max(0, offset - total), limit: limit - matches.length };
     total += part.total;
     if (wanted.limit === 0 || wanted.offset >= part.total) continue;
-    const page = wanted.offset === start ? part : await tolerating(place, warnings, search(place, wanted));
+    const page =
+      wanted.offset === start ? part : await frames.tolerating(place, warnings, search(place, wanted));
     matches.push(...(page?.matches ?? []).slice(0, wanted.limit).map((match) => placed(place, match)));
   }
   if (total === 0 && parts.some(({ hidden }) => hidden))
@@ -92,7 +93,7 @@ export async function findAt(
   const [deepest] = lineage;
   if (!deepest || !["iframe", "frame", "object"].includes(deepest.class)) return lineage;
   const child = (await frames.placesIn(place, false)).find(({ hostId }) => hostId === deepest.id);
-  const inner = child && (await tolerating(child, warnings, findAt(frames, point, warnings, child)));
+  const inner = child && (await frames.tolerating(child, warnings, findAt(frames, point, warnings, child)));
   return [...(inner ?? []), ...lineage];
 }
 
@@ -129,7 +130,7 @@ export async function openDropdownIn(frames: Frames, place = frames.main): Promi
     const focused = await frames.ask(place.frame, "focused", undefined);
     if (!focused?.isFrame) return focused?.isOpenDropdown ? focused.id : undefined;
     const child = (await frames.placesIn(place, false)).find(({ hostId }) => hostId === focused.id);
-    return child && (await tolerating(child, [], openDropdownIn(frames, child)));
+    return child && (await frames.tolerating(child, [], openDropdownIn(frames, child)));
   } catch (error) {
     if (isNavigation(error)) return undefined;
     throw error;

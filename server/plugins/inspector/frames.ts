@@ -11,7 +11,7 @@ import type { Probe, ProbeMethods, ProbeReply } from "./probe/main";
 import type { Bounds, Point } from "./schemas";
 
 /** A frame from another site has a process of its own, and can hang while the page is well. */
-const FRAME_TIMEOUT_MS = 3000;
+const FRAME_TIMEOUT_SECONDS = 3;
 const PREFIX_COUNT = 0x10000;
 const PREFIX_LENGTH = "c_0000".length;
 const MAX_KNOWN_DOCUMENTS = 2000;
@@ -49,7 +49,10 @@ export class Frames {
   readonly #byPrefix = new LRUCache<string, Frame>({ max: MAX_KNOWN_DOCUMENTS });
   readonly #elements = new WeakMap<Frame, ElementHandle>();
 
-  constructor(private readonly page: Page) {}
+  constructor(
+    private readonly page: Page,
+    private readonly timeoutSeconds: () => number,
+  ) {}
 
   get main(): Place {
     return { frame: this.page.mainFrame(), x: 0, y: 0, scale: 1, visible: true };
@@ -106,9 +109,27 @@ export class Frames {
   ): Promise<Value[]> {
     const [own, children] = await Promise.all([read(place), this.placesIn(place, includeInvisible)]);
     const nested = children.map((child) =>
-      tolerating(child, warnings, this.readAll(includeInvisible, warnings, read, child)),
+      this.tolerating(child, warnings, this.readAll(includeInvisible, warnings, read, child)),
     );
     return [own, ...(await Promise.all(nested)).flatMap((values) => values ?? [])];
+  }
+
+  /** What a child frame gives, or else a warning, so that one bad frame does not hide the page around it. */
+  async tolerating<Value>(
+    { frame, hostId }: Place,
+    warnings: string[],
+    work: Promise<Value>,
+  ): Promise<Value | undefined> {
+    // The call itself must have time left to answer.
+    const seconds = Math.min(FRAME_TIMEOUT_SECONDS, this.timeoutSeconds() / 2);
+    try {
+      return await pTimeout(work, { milliseconds: seconds * 1000 });
+    } catch (error) {
+      const failure = frame.isDetached() || isNavigation(error) ? "navigated meanwhile" : "could not be read";
+      const cause = error instanceof TimeoutError ? "did not answer" : failure;
+      warnings.push(`The frame ${hostId} ${cause}, so its content is left out.`);
+      return undefined;
+    }
   }
 
   async #placeIn(parent: Place, frame: Frame): Promise<Place | undefined> {
@@ -123,22 +144,6 @@ export class Frames {
       if (frame.isDetached()) return undefined;
       throw error;
     }
-  }
-}
-
-/** What a child frame gives, or else a warning, so that one bad frame does not hide the page around it. */
-export async function tolerating<Value>(
-  { frame, hostId }: Place,
-  warnings: string[],
-  work: Promise<Value>,
-): Promise<Value | undefined> {
-  try {
-    return await pTimeout(work, { milliseconds: FRAME_TIMEOUT_MS });
-  } catch (error) {
-    const failure = frame.isDetached() || isNavigation(error) ? "navigated meanwhile" : "could not be read";
-    const cause = error instanceof TimeoutError ? "did not answer" : failure;
-    warnings.push(`The frame ${hostId} ${cause}, so its content is left out.`);
-    return undefined;
   }
 }
 

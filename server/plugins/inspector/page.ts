@@ -56,7 +56,7 @@ export class InspectedPage {
     readonly origin: PageOrigin,
   ) {
     setMaxListeners(0, this.ended);
-    this.frames = new Frames(page);
+    this.frames = new Frames(page, origin.timeoutSeconds);
     this.console = new ConsoleLog(page, () => this.announceChange());
     this.dialogs = new Dialogs(page, session, {
       isBorrowed: origin.kind === "cdp",
