@@ -116,12 +116,15 @@ test("the filter marks matches, and links and URLs lead to rows and source", asy
   await expect(details(page).locator("[aria-current]")).toContainText(
     `<panel implementation="org.git.LogPanel"`,
   );
+  await expect(page).toHaveURL(/extension=/);
 
   await details(page).getByRole("link", { name: "core.panel" }).click();
   await expect(page.getByRole("tree", { name: "By Extension Point" })).toBeVisible();
   await expect(current(page)).toContainText("core.panel");
+  await expect(page).toHaveURL(/mode=points/);
   await details(page).getByRole("link", { name: "org.core.Panel" }).click();
   await expect(rows(page)).toHaveText([/^core.panel/]);
+  await expect(page).toHaveURL(/q=org.core.Panel/);
   await page.goBack();
   await page.goBack();
   await expect(current(page)).toContainText("LogPanel");

@@ -31,6 +31,7 @@ test("a person picks a box, and types into a terminal on it across a restart of 
   await page.keyboard.type("pwd\n");
   await expect(screen(page)).toContainText(bob.project);
   await expect(page).toHaveURL(/host=bob/);
+  await expect(page).toHaveURL(/[?&]id=/);
 
   await fleet.killNats();
   await page.keyboard.type("touch typed-in-the-dark\n");

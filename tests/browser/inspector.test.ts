@@ -96,6 +96,7 @@ test(
     await button(page, "Copy XPath").click();
     await expectClipboard(page, "//button[@id='buy']");
     expect(await downloadedSize(page, () => button(page, "Download its picture").click())).toEqual([240, 80]);
+    await expect(page).toHaveURL(/node=/);
     await page.reload();
     await expect(tree.getByRole("treeitem", { selected: true })).toContainText("button#buy");
     await tree.getByText("Note", { exact: true }).hover();

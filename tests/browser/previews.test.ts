@@ -156,6 +156,8 @@ test("three worktrees of the example shop are up at once, and each preview shows
   expect(urls).toEqual(names.map((name) => `http://${name}.localhost:${new URL(porthole.url).port}/`));
   for (const [orders, url] of urls.entries()) {
     await page.goto(url);
+    // The way in has redirects, and one of them can overtake the next visit.
+    await expect(page.getByText("0 ordered")).toBeVisible();
     for (let order = 1; order <= orders; order += 1) {
       await page.getByRole("button", { name: "Order a teapot" }).click();
       await expect(page.getByText(`${order} ordered`)).toBeVisible();

@@ -155,6 +155,7 @@ test("a tasks file with no default asks which to run, and a failure keeps its ma
   await expect(button(dialog, "Start")).toBeDisabled();
   await button(dialog, "Start only watch").click();
   await expect(service(page, "watch")).toContainText("Running");
+  await expect(page).toHaveURL(/[?&]id=/);
   stack.id = new URL(page.url()).searchParams.get("id");
 
   await button(page, "Start check").click();
