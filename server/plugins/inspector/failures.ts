@@ -29,10 +29,9 @@ export class Hung extends PortholeError {
 
 export class DialogWaits extends PortholeError {
   constructor() {
-    super(
-      "conflict",
-      "The page is waiting for an answer to its dialog. Give one in the picture, or with ui_answer_dialog.",
-    );
+    super("conflict", "The page is waiting for an answer to its dialog. Answer that first.", {
+      hint: "ui_answer_dialog does that.",
+    });
   }
 }
 
