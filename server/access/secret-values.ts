@@ -37,10 +37,25 @@ const KNOWN_PLACES = [
 
 /** Hides the values in a command line that their name, place or form marks as secrets. It takes linear time. */
 export function maskSecrets(command: string): string {
-  return KNOWN_PLACES.reduce((text, place) => text.replace(place, `$1${MASK}`), maskNamedValues(command));
+  return maskEach(command, () => {});
 }
 
-function maskNamedValues(command: string): string {
+/** The values that `maskSecrets` hides, as they are written, with any quotes. */
+export function secretsIn(command: string): string[] {
+  const secrets: string[] = [];
+  maskEach(command, (secret) => secrets.push(secret));
+  return secrets;
+}
+
+function maskEach(command: string, onSecret: (secret: string) => void): string {
+  const mask = (found: string, kept: string): string => {
+    onSecret(found.slice(kept.length));
+    return kept + MASK;
+  };
+  return KNOWN_PLACES.reduce((text, place) => text.replace(place, mask), maskNamedValues(command, onSecret));
+}
+
+function maskNamedValues(command: string, onSecret: (secret: string) => void): string {
   const parts: string[] = [];
   let copied = 0;
   for (const { 0: naming, index, groups = {} } of command.matchAll(NAMING)) {
@@ -52,6 +67,7 @@ function maskNamedValues(command: string): string {
 
     const value = valueAt(command, start, valuePattern(command, index, joint, start));
     if (value === "" || ONLY_A_VARIABLE.test(value)) continue;
+    onSecret(value);
     parts.push(command.slice(copied, start), MASK);
     copied = start + value.length;
   }

@@ -141,6 +141,30 @@ test("a key that is written out is hidden too, and an ordinary setting is not", 
   );
 });
 
+test("so is a key among the arguments, in each way that servers take one", async () => {
+  const ways = {
+    "hush after a;flag": ["--api-key", "hush after a;flag"],
+    "hush;joined": ["--token=hush;joined"],
+    "hush-for-docker": ["-e", "GITHUB_TOKEN=hush-for-docker"],
+    "hush-in-header": ["--header", "Authorization: Bearer hush-in-header"],
+    "hush-in-tight-header": ["--header", "X-Api-Key:hush-in-tight-header"],
+    "hush-in-json": ["--config", '{"apiKey":"hush-in-json"}'],
+    "hush-in-script": ["-c", "serve --password hush-in-script"],
+    "hush@database": ["postgres://shop:hush%40database@localhost/customers"],
+    "hush-as-a-part-of-a-path": ["https://localhost/hush-as-a-part-of-a-path/mcp"],
+    "hush-in-query": ["https://localhost/mcp?team=shopkeepers&api_key=hush-in-query"],
+  };
+  const ordinary = ["--mode", "production", "--key-file", "certificate.pem", "--no-auth", "warehouse"];
+  const { stderr } = await mounts.add("m", onStdio({}, ...Object.values(ways).flat(), ...ordinary));
+  expect(stderr).toContain(ordinary.join(" "));
+  expect(stderr).not.toContain("hush");
+
+  const reply = { error: { code: 1, message: ["shopkeepers", ...Object.keys(ways)].join(", ") } };
+  expect((await porthole.tryCall("m__do", { reply })).body.error.message).toBe(
+    `shopkeepers${", ***".repeat(Object.keys(ways).length)}`,
+  );
+});
+
 test("an error keeps a variable's word, port or path, unless its name says that it is a secret", async () => {
   await mounts.add("m", onStdio({}, ...Object.keys(QUOTED).map((name) => `\${${name}}`)));
   const ordinary = "No data on customers at localhost:8080, or in /usr/share/shop:";

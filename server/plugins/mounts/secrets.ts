@@ -3,7 +3,7 @@ import { isAbsolute } from "node:path";
 import { unescape } from "node:querystring";
 import { literalPattern } from "../../../shared/pattern-signs";
 import { isObject, type JsonObject } from "../../../shared/json";
-import { MASK, maskSecrets } from "../../access/secret-values";
+import { MASK, maskSecrets, secretsIn } from "../../access/secret-values";
 import { mapValues } from "./json";
 
 // Shorter values, such as "1" or "on", would be found everywhere.
@@ -27,6 +27,14 @@ export class Secrets {
   /** A header or a variable that is written out. It is a secret if its name or form says so. */
   addSetting(name: string, value: string): void {
     if (saysSecret(name, value)) this.#add(value, MASK, MIN_SETTING_LENGTH);
+  }
+
+  /** A secret may follow its flag, or be inside one argument, such as a script or an address. */
+  addArguments(words: string[]): void {
+    const acrossWords = secretsIn(JSON.stringify(words)).map((secret) => secret.replaceAll(/\\(.)/g, "$1"));
+    for (const secret of [...acrossWords, ...words.flatMap(secretsIn)])
+      this.#add(secret.replace(/^(["'])(.*)\1$/s, "$2"), MASK, MIN_SETTING_LENGTH);
+    for (const word of words) if (word.includes("://") && URL.canParse(word)) this.addUrl(new URL(word));
   }
 
   /** Many hosted servers take their key as a part of the address. */

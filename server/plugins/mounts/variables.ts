@@ -40,6 +40,7 @@ export async function withVariables(
   }
   for (const [name, value] of [...Object.entries(env), ...Object.entries(filled.headers)])
     secrets.addSetting(name, value);
+  secrets.addArguments(filled.args);
   return filled;
 }
 
