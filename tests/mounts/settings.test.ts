@@ -153,16 +153,29 @@ test("so is a key among the arguments, in each way that servers take one", async
     "hush@database": ["postgres://shop:hush%40database@localhost/customers"],
     "hush-as-a-part-of-a-path": ["https://localhost/hush-as-a-part-of-a-path/mcp"],
     "hush-in-query": ["https://localhost/mcp?team=shopkeepers&api_key=hush-in-query"],
+    "hush-in-a-joined-address": ["--url=https://localhost/hush-in-a-joined-address/mcp"],
+    "hush-of-a-user": ["-u", "admin:hush-of-a-user"],
+    "hush\non two lines": ["--private-key", "hush\non two lines"],
+    hushword: ["--password", "hushword"],
   };
-  const ordinary = ["--mode", "production", "--key-file", "certificate.pem", "--no-auth", "warehouse"];
-  const { stderr } = await mounts.add("m", onStdio({}, ...Object.values(ways).flat(), ...ordinary));
-  expect(stderr).toContain(ordinary.join(" "));
+  const { stderr } = await mounts.add("m", onStdio({}, ...Object.values(ways).flat()));
+  expect(stderr).toContain("--api-key ***");
   expect(stderr).not.toContain("hush");
 
   const reply = { error: { code: 1, message: ["shopkeepers", ...Object.keys(ways)].join(", ") } };
   expect((await porthole.tryCall("m__do", { reply })).body.error.message).toBe(
     `shopkeepers${", ***".repeat(Object.keys(ways).length)}`,
   );
+});
+
+test("an argument that only sounds secret is not hidden", async () => {
+  const line = [
+    "--key-file certificate.pem --no-auth warehouse --auth required --ssh-key /usr/share",
+    "--project-key PLATFORM --api-key-env OPENAI_API_KEY --auth-server https://localhost/login",
+    "-e GITHUB_TOKEN mcp/github-server postgresql://postgres:postgres@localhost/shop",
+    "--from git+https://localhost/mcp-server-with-a-long-name sqlite:///a_database_with_a_long_name.db",
+  ].join(" ");
+  expect((await mounts.add("m", onStdio({}, ...line.split(" ")))).stderr).toContain(line);
 });
 
 test("an error keeps a variable's word, port or path, unless its name says that it is a secret", async () => {

@@ -12,6 +12,10 @@ const MIN_SETTING_LENGTH = 8;
 /** A part of a URL's path that is this long is taken for a key. */
 const MIN_PATH_KEY_LENGTH = 20;
 const WORD_OR_PORT = /^([A-Za-z][a-z]{0,11}|\d{1,5})$/;
+const FLAG = /^-[\w.-]+$/;
+const NAMES_PASSWORD = /pass(word|wd|phrase)?"?[ =:]/i;
+const ADDRESS = /(?<![\w+])[\w+]+:\/\/[^\s"']+/g;
+const WEB_PROTOCOL = /^(http|ws)s?:$/;
 
 /** The values that a mount was given. Servers and libraries quote them in their errors. */
 export class Secrets {
@@ -31,16 +35,24 @@ export class Secrets {
 
   /** A secret may follow its flag, or be inside one argument, such as a script or an address. */
   addArguments(words: string[]): void {
-    const acrossWords = secretsIn(JSON.stringify(words)).map((secret) => secret.replaceAll(/\\(.)/g, "$1"));
-    for (const secret of [...acrossWords, ...words.flatMap(secretsIn)])
-      this.#add(secret.replace(/^(["'])(.*)\1$/s, "$2"), MASK, MIN_SETTING_LENGTH);
-    for (const word of words) if (word.includes("://") && URL.canParse(word)) this.addUrl(new URL(word));
+    for (const [place, word] of words.entries()) {
+      const flag = FLAG.exec(words[place - 1] ?? "")?.[0] ?? "";
+      const line = ` ${flag} '${word}'`;
+      for (const written of secretsIn(line)) {
+        const value = written.replaceAll(/^["']|["']$/g, "");
+        if (NAMES_PASSWORD.test(line) || !looksLikeSetting(value)) this.#add(value, MASK, MIN_SETTING_LENGTH);
+      }
+      for (const [address] of word.matchAll(ADDRESS))
+        if (URL.canParse(address)) this.addUrl(new URL(address));
+    }
   }
 
   /** Many hosted servers take their key as a part of the address. */
-  addUrl({ password, pathname, searchParams }: URL): void {
-    this.#add(unescape(password), MASK, MIN_VARIABLE_LENGTH);
-    for (const part of pathname.split("/")) this.#add(part, MASK, MIN_PATH_KEY_LENGTH);
+  addUrl({ protocol, username, password, pathname, searchParams }: URL): void {
+    // As in postgres:postgres. To hide such a word would garble errors, and give it away.
+    if (![username, "password"].includes(password)) this.#add(unescape(password), MASK, MIN_VARIABLE_LENGTH);
+    if (WEB_PROTOCOL.test(protocol))
+      for (const part of pathname.split("/")) this.#add(part, MASK, MIN_PATH_KEY_LENGTH);
     for (const [name, value] of searchParams) this.addSetting(name, value);
   }
 
@@ -89,6 +101,11 @@ function saysSecret(name: string, value: string): boolean {
 /** To hide a word, a port or a path would garble the errors that a model has to act on. */
 function isOrdinary(value: string): boolean {
   return WORD_OR_PORT.test(value) || (isAbsolute(value) && existsSync(value));
+}
+
+/** Flags that sound secret also take a mode, a file, a variable's name or a server's address. */
+function looksLikeSetting(value: string): boolean {
+  return isOrdinary(value) || /^([A-Z_]+|https?:\/\/[^@]+)$/.test(value);
 }
 
 /** A short value counts only as a whole word, so that "info" is not found in "information". */
