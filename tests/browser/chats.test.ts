@@ -131,9 +131,11 @@ test("messages are queued, edited, withdrawn, and held by Stop", async ({ page, 
   await expect(rows).toContainText(/On hold[^]*first/);
   await button(rows, "Send this message").click();
   await expect(region(page, "Timeline")).toContainText("You said: first");
+  await chat.until("idle");
 
   await chat.send("shell", { command: "until test -e go; do sleep 0.02; done" });
   await chat.send("hasty");
+  await expect(rows).toHaveText([/hasty/]);
   await button(rows, "Edit").click();
   await field(page, "Queued message").fill("careful");
   writeFileSync(join(chat.directory, "go"), "");

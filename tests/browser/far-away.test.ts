@@ -213,8 +213,9 @@ test("a key is shown ahead of its echo, then replaced by it, and is recorded onc
 
 test("a guess that is never echoed goes away", async ({ far, porthole }) => {
   const { takeGuesses } = await openShell(far, porthole);
-  await far.keyboard.type(`bind '"q": ""'; clear\n`);
-  await expectLines(far, ["box$"]);
+  await far.keyboard.type(`bind '"q": ""'; clear; echo bound\n`);
+  await expectLines(far, ["bound", "box$"]);
+  await takeGuesses();
   // Guessing resumes after Enter only once every key has been answered, which "q" never is.
   let line = "box$ ";
   await expect(async () => {
@@ -225,7 +226,7 @@ test("a guess that is never echoed goes away", async ({ far, porthole }) => {
   await far.keyboard.press("q");
   expect((await takeGuesses()).join()).toContain("q");
   await expect(far.locator("[data-unconfirmed]")).toBeHidden();
-  await expectLines(far, [line]);
+  await expectLines(far, ["bound", line]);
 });
 
 test.for([

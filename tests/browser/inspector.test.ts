@@ -215,19 +215,24 @@ test("a page's dialogs wait for an answer, whenever they open", { timeout: 120_0
   await expect(logged(page).last()).toContainText("confirm false");
 
   // The focus is back on the picture, and in the page on its button.
+  await expect(picture(page)).toBeFocused();
   await page.keyboard.press("Enter");
   await expect(dialog).toContainText("Delete it?");
   await page.reload();
   await button(dialog, "OK").click();
   await expect(logged(page).last()).toContainText("confirm true");
+  await expect(dialog).toBeHidden();
 
   await button(page, "Use the page").click();
   await clickAt(page, 100, 130);
   await expect(dialog).toContainText("First");
+  await expect(button(dialog, "OK")).toBeFocused();
   await page.keyboard.press("Enter");
   await expect(dialog.getByRole("textbox")).toHaveValue("Ada");
+  await expect(dialog.getByRole("textbox")).toBeFocused();
   await page.keyboard.type("Grace\n");
   await expect(logged(page).last()).toContainText("name Grace");
+  await expect(dialog).toBeHidden();
 
   const address = page.getByRole("textbox", { name: "The page's address" });
   await clickAt(page, 100, 230);

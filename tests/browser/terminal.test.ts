@@ -140,7 +140,9 @@ test("web links open with no way back to the dashboard, and other schemes do not
 });
 
 test("Ctrl-C copies a selection, and interrupts when there is none", async ({ page, porthole }) => {
-  await openRun(page, await porthole.launch("echo precious words; sleep 300", ON_TERMINAL));
+  await openRun(page, await porthole.launch("echo precious words; sleep 300", { ...ON_TERMINAL, rows: 5 }));
+  // Fitting the terminal to its pane clears the selection.
+  await expect(screen(page).locator("> div").nth(5)).toBeAttached();
   const { x, y } = await pointAtRow(page, "precious");
   await page.mouse.dblclick(x, y);
   await page.keyboard.press("Control+c");

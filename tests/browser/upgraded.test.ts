@@ -85,6 +85,7 @@ test("an open tab loads the new dashboard when the server is back, and only then
 
 test("it waits while a dialog holds what someone has typed", async ({ page, porthole }) => {
   await page.goto("/processes");
+  await expect(page.getByRole("region", { name: "Overview" })).toBeVisible();
   await button(page, "Launch").first().click();
   await page.getByRole("dialog").getByRole("textbox").first().fill("echo kept");
   await upgradeUnder(page, porthole);
