@@ -28,8 +28,10 @@ export class DrivenPage {
     return vi.waitFor(async () => {
       const found = await this.driver.executeScript(
         (css: string, start: string) =>
-          [...document.querySelectorAll<HTMLInputElement>(css)].find((one) => {
-            const label = one.ariaLabel ?? one.labels?.[0]?.textContent ?? one.textContent;
+          [...document.querySelectorAll(css)].find((one) => {
+            // Not `one.labels`: WebKitGTK 2.50 can crash when it frees that list.
+            const named = [...document.querySelectorAll("label")].find(({ control }) => control === one);
+            const label = one.ariaLabel ?? (named ?? one).textContent;
             return (
               one.checkVisibility() &&
               !one.matches(":disabled, [aria-disabled=true]") &&
