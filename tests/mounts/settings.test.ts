@@ -141,7 +141,16 @@ test("a key that is written out is hidden too, and an ordinary setting is not", 
   );
 });
 
-test("so is a key among the arguments, in each way that servers take one", async () => {
+test("the password in a mount's own address is hidden, even if it is the user's name", async () => {
+  const { url } = await onHttp(
+    {},
+    { intercept: (_method, response) => response.writeHead(400).end("no hush") },
+  );
+  const { problem } = await mounts.add("m", { url: url.replace("//", "//hush:hush@") }, "failed");
+  expect(problem).toContain("no ***");
+});
+
+test("a key among the arguments is hidden, in each way that servers take one", async () => {
   const ways = {
     "hush after a;flag": ["--api-key", "hush after a;flag"],
     "hush;joined": ["--token=hush;joined"],

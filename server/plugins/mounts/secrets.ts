@@ -38,21 +38,20 @@ export class Secrets {
     for (const [place, word] of words.entries()) {
       const flag = FLAG.exec(words[place - 1] ?? "")?.[0] ?? "";
       const line = ` ${flag} '${word}'`;
+      const isPassword = NAMES_PASSWORD.test(line);
       for (const written of secretsIn(line)) {
         const value = written.replaceAll(/^["']|["']$/g, "");
-        if (NAMES_PASSWORD.test(line) || !looksLikeSetting(value)) this.#add(value, MASK, MIN_SETTING_LENGTH);
+        if (isPassword || !looksLikeSetting(value)) this.#add(value, MASK, MIN_SETTING_LENGTH);
       }
       for (const [address] of word.matchAll(ADDRESS))
-        if (URL.canParse(address)) this.addUrl(new URL(address));
+        if (URL.canParse(address)) this.addUrl(withoutOrdinaryParts(address));
     }
   }
 
   /** Many hosted servers take their key as a part of the address. */
-  addUrl({ protocol, username, password, pathname, searchParams }: URL): void {
-    // As in postgres:postgres. To hide such a word would garble errors, and give it away.
-    if (![username, "password"].includes(password)) this.#add(unescape(password), MASK, MIN_VARIABLE_LENGTH);
-    if (WEB_PROTOCOL.test(protocol))
-      for (const part of pathname.split("/")) this.#add(part, MASK, MIN_PATH_KEY_LENGTH);
+  addUrl({ password, pathname, searchParams }: URL): void {
+    this.#add(unescape(password), MASK, MIN_VARIABLE_LENGTH);
+    for (const part of pathname.split("/")) this.#add(part, MASK, MIN_PATH_KEY_LENGTH);
     for (const [name, value] of searchParams) this.addSetting(name, value);
   }
 
@@ -106,6 +105,14 @@ function isOrdinary(value: string): boolean {
 /** Flags that sound secret also take a mode, a file, a variable's name or a server's address. */
 function looksLikeSetting(value: string): boolean {
   return isOrdinary(value) || /^([A-Z_]+|https?:\/\/[^@]+)$/.test(value);
+}
+
+/** An argument may name a database or a repository. To hide its name, or a password such as postgres, would garble errors. */
+function withoutOrdinaryParts(address: string): URL {
+  const url = new URL(address);
+  if ([url.username, "password"].includes(url.password)) url.password = "";
+  if (!WEB_PROTOCOL.test(url.protocol)) url.pathname = "";
+  return url;
 }
 
 /** A short value counts only as a whole word, so that "info" is not found in "information". */
