@@ -100,3 +100,20 @@ test("the Explorer shows what a compiler registers without being asked, in each 
   await porthole.call("ide_detach", { ide_id });
   await expect(page.getByText("No such IDE")).toBeVisible();
 });
+
+test("the Explorer shows what a compiler registered while another view was open", async ({
+  porthole,
+  page,
+}) => {
+  const { program, ide_id } = await attachToScript(porthole);
+  const details = page.getByRole("region", { name: "Details" });
+  await page.goto(`/explorer?ide=${ide_id}&mode=points&point=script.late`);
+  await expect(details).toContainText("No such extension point");
+  await page.getByRole("link", { name: "Tools" }).click();
+  await expect(page.getByRole("heading", { name: "Tools", level: 1 })).toBeVisible();
+
+  // Nobody looks now, so the listing on the way back finds the change, and is answered ahead of its event.
+  await program.tell("register", "done");
+  await page.goBack();
+  await expect(details.getByRole("link", { name: "Compiler$Latecomer" })).toBeVisible();
+});
