@@ -9,8 +9,8 @@ import { MENU } from "../ui/menu-class";
 import { useConfiguring } from "./configure/use-configuring";
 import { StatusMark, statusWords } from "./status-mark";
 
-export function useEngines(): EngineInfo[] | undefined {
-  return useQuery(useClient().tools.agent_list_engines.queryOptions({})).data?.engines;
+export function useEngines(options?: { staleTime: number }): EngineInfo[] | undefined {
+  return useQuery(useClient().tools.agent_list_engines.queryOptions({}, options)).data?.engines;
 }
 
 interface EngineSelectorProps {
@@ -21,7 +21,8 @@ interface EngineSelectorProps {
 
 /** The models, the ACP agents, and the way to configure both. */
 export function EngineSelector({ value, onChange, disabled }: EngineSelectorProps): ReactNode {
-  const engines = useEngines() ?? [];
+  // An agent's program is installed with no event to say so.
+  const engines = useEngines({ staleTime: 0 }) ?? [];
   const [, setConfiguring] = useConfiguring();
   const current = engines.find(({ engine_id }) => engine_id === value);
   const groups = ["llm", "acp"]

@@ -7,6 +7,7 @@ import {
   agentSettings,
   agentsPlugin,
   type Engine,
+  ENGINES_CHANGED,
   engineSourcesPoint,
 } from "../agents/plugin";
 import { loginEnvironmentIn, overInherited, processesPlugin } from "../processes/plugin";
@@ -28,7 +29,10 @@ export const acpPlugin: Plugin<Services> = {
     let profile: Record<string, string> = {};
     const askProfile = async (): Promise<void> => {
       if (Object.keys(services.config.of(agentSettings).acpAgents).length === 0) return;
-      ({ variables: profile } = await loginEnvironmentIn(homedir()));
+      const { variables } = await loginEnvironmentIn(homedir());
+      const hasMoved = variables.PATH !== profile.PATH;
+      profile = variables;
+      if (hasMoved) context.publish(ENGINES_CHANGED);
     };
     const engines = (): Engine[] => {
       const { acpAgents, activeAcpAgent } = services.config.of(agentSettings);

@@ -10,7 +10,7 @@ import { chatRoute } from "./chat-route";
 import { Chats } from "./chats";
 import { engineSourcesPoint } from "./engine";
 import { Engines } from "./engines";
-import type { AgentEvent } from "./schemas";
+import { ENGINES_CHANGED } from "./schemas";
 import { agentSettings } from "./settings";
 import { changeTools } from "./tools/change-tools";
 import { chatTools } from "./tools/chat-tools";
@@ -29,7 +29,14 @@ export {
 export { linesOf } from "./files";
 export { PROVIDER_URLS } from "./presets";
 export { type AcpAgentSettings, agentSettings, AUTODEV_CONTEXT_SIZE, type ModelSettings } from "./settings";
-export type { AgentEvent, ChatControls, ItemDraft, SessionHealth, TimelineItem } from "./schemas";
+export {
+  type AgentEvent,
+  type ChatControls,
+  ENGINES_CHANGED,
+  type ItemDraft,
+  type SessionHealth,
+  type TimelineItem,
+} from "./schemas";
 export { isCommand, retell, transcriptOf, untoldReverts, userText } from "./transcript";
 
 const MAX_IDLE_CHECK_MS = 30_000;
@@ -54,16 +61,9 @@ export const agentsPlugin: Plugin<Services, Pick<Chats, "cleanUpWith" | "infoOf"
   settings: agentSettings,
   async activate(context) {
     const { config } = context.services;
-    const audience = { role: "viewer", peopleOnly: true } as const;
     const engines = new Engines(
       () => context.extensionsOf(engineSourcesPoint),
-      () =>
-        context.publish({
-          type: "engine.changed",
-          resource: { type: "engine", id: "any" },
-          audience,
-          data: null,
-        } satisfies AgentEvent),
+      () => context.publish(ENGINES_CHANGED),
     );
     const chats = new Chats(context, engines, context.use(approvalsPlugin));
     await chats.load();

@@ -150,4 +150,11 @@ export type ChatFrame =
 /** They carry nothing, since a chat may be private. */
 export type AgentEvent = BusEvent<"chat.changed" | "engine.changed", null>;
 
+export const ENGINES_CHANGED: AgentEvent = {
+  type: "engine.changed",
+  resource: { type: "engine", id: "any" },
+  audience: { role: "viewer", peopleOnly: true },
+  data: null,
+};
+
 export const chatResource = (id: string): Resource => ({ type: "chat", id });
