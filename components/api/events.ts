@@ -115,8 +115,9 @@ function applyEvents(client: Client, runs: RunCache, events: DashboardEvent[]): 
         break;
       case "user.changed":
         void refresh(cache, tools.whoami.queryFilter(CALLER));
-        // Tokens and links are listed with their owners' names.
-        for (const tool of [tools.user_list, tools.account_get, tools.token_list, tools.share_list])
+        for (const tool of [tools.user_list, tools.account_get]) void refresh(cache, tool.pathFilter());
+        // These list things with their owners' names.
+        for (const tool of [tools.token_list, tools.share_list, tools.view_list, tools.agent_list_chats])
           void refresh(cache, tool.pathFilter());
         break;
       case "share.changed":

@@ -1,6 +1,7 @@
 import type { QueryFilters } from "@tanstack/react-query";
 import type { HostMetrics, RunReading, RunSample } from "@/server/plugins/monitor/schemas";
 import type { Client, ToolOutputs } from "./client";
+import { amend } from "./refresh";
 
 /** The inputs of the queries that events keep current. */
 export const HOST_NOW = { max_processes: 0 };
@@ -13,7 +14,6 @@ export const HOST_HISTORY_MS = 10 * 60_000;
 const MAX_AGE_MS = { topProcesses: 3000, ports: 5000, tree: 9000 };
 
 type HostData = ToolOutputs["host_get_metrics"];
-type RunData = ToolOutputs["get_process_metrics"];
 
 export function applyHostMetrics(client: Client, metrics: HostMetrics): void {
   const { cache, tools } = client;
@@ -54,12 +54,11 @@ export function applyRunReading(
   { sample, ...figures }: RunReading,
 ): void {
   for (const input of [RUN_RECENT, RUN_WHOLE]) {
-    const queryKey = tools.get_process_metrics.queryKey({ process_id, ...input });
-    const data: RunData | undefined = cache.getQueryData(queryKey);
-    if (!data) continue;
-    const earlier = data.samples.filter(({ time }) => time < sample.time);
-    const samples = [...heldUntil(earlier, sample.time - sample.duration_ms), sample];
-    cache.setQueryData(queryKey, { ...data, ...figures, samples: samples.slice(-2 * input.max_samples) });
+    amend(cache, tools.get_process_metrics.queryKey({ process_id, ...input }), (data) => {
+      const earlier = data.samples.filter(({ time }) => time < sample.time);
+      const samples = [...heldUntil(earlier, sample.time - sample.duration_ms), sample];
+      return { ...data, ...figures, samples: samples.slice(-2 * input.max_samples) };
+    });
   }
 }
 

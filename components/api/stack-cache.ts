@@ -1,14 +1,11 @@
 import type { StackInfo } from "@/server/plugins/stacks/schemas";
 import type { Client } from "./client";
-import { refresh } from "./refresh";
+import { amend, refresh } from "./refresh";
 import type { RunChanges } from "./run-lists";
 
 /** Applies a stack's new state, which is null once it has been removed. */
 export function applyStackChange({ cache, tools }: Client, stackId: string, stack: StackInfo | null): void {
-  const list = tools.stack_list;
-  if (cache.isFetching(list.pathFilter()) > 0) void refresh(cache, list.pathFilter());
-  cache.setQueryData(list.queryKey({}), (data) => {
-    if (!data) return undefined;
+  amend(cache, tools.stack_list.queryKey({}), (data) => {
     const place = data.stacks.findIndex(({ stack_id }) => stack_id === stackId);
     return {
       stacks: data.stacks.toSpliced(place < 0 ? data.stacks.length : place, 1, ...(stack ? [stack] : [])),

@@ -34,9 +34,9 @@ test("the first screen describes the box, offers one next step, and fetches no o
   await expect(page.locator("main .bg-accent-fill")).toHaveText(["Start it"]);
   await expectPresentable(page);
   expect(requests.filter((path) => !/^\/(_next|trpc|icon|processes$)/.test(path))).toEqual([]);
-  expect(requests.filter((path) => /whoami|stack_list/.test(path))).toEqual([
-    "/trpc/whoami",
+  expect(requests.filter((path) => /whoami|stack_list/.test(path)).toSorted()).toEqual([
     "/trpc/stack_list",
+    "/trpc/whoami",
   ]);
 
   const dev = `node -e "require('net').createServer().listen(0, '127.0.0.1', () => console.log('serv' + 'ing'))"`;

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
-import { type ReactNode, useEffect } from "react";
+import { type ReactNode, useEffect, useEffectEvent } from "react";
 import { useClient, useConnection } from "../../api/provider";
+import { refresh } from "../../api/refresh";
 import { ReconnectingSocket } from "../../api/socket";
 import { statusLook } from "../../processes/run-status";
 import { Link } from "../../shell/navigation";
@@ -12,34 +13,38 @@ const MIN_REFRESH_GAP_MS = 250;
 
 /** The end of a run's output, live. The stream only says when to read again: the server renders it as text. */
 export function RunTail({ processId: process_id }: { processId: string }): ReactNode {
-  const { tools, urls } = useClient();
+  const { cache, tools, urls } = useClient();
   const { data: run, error } = useQuery(tools.get_process.queryOptions({ process_id }));
-  const tail = useQuery(
-    tools.read_process_history.queryOptions({ process_id, max_bytes: TAIL_BYTES }, { staleTime: 0 }),
-  );
-  const { refetch } = tail;
+  const input = { process_id, max_bytes: TAIL_BYTES };
+  const tail = useQuery(tools.read_process_history.queryOptions(input, { staleTime: 0 }));
+  const readAgain = useEffectEvent(() => void refresh(cache, tools.read_process_history.queryFilter(input)));
   const isLive = useConnection() === "connected" && run?.status === "RUNNING";
+  const hasEnded = run !== undefined && run.status !== "RUNNING";
 
   useEffect(() => {
     if (!isLive) return undefined;
     let timer: number | undefined;
-    const refetchSoon = (): void => {
+    const readSoon = (): void => {
       timer ??= window.setTimeout(() => {
         timer = undefined;
-        void refetch();
+        readAgain();
       }, MIN_REFRESH_GAP_MS);
     };
     const socket = new ReconnectingSocket({
       address: () => urls.stream({ process: process_id, replay: "1" }),
-      onFrame: refetchSoon,
-      onBytes: refetchSoon,
+      onFrame: readSoon,
+      onBytes: readSoon,
     });
     return () => {
       clearTimeout(timer);
       socket.close();
-      void refetch();
     };
-  }, [isLive, process_id, urls, refetch]);
+  }, [isLive, process_id, urls]);
+
+  // Also if it was never seen alive, since the first read may be older than the run's record.
+  useEffect(() => {
+    if (hasEnded) readAgain();
+  }, [hasEnded]);
 
   if (!run) return error && <p className="text-xs text-muted">This run is no longer kept.</p>;
   const { label, tone } = statusLook(run);
