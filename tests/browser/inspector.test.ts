@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import type { Page } from "@playwright/test";
 import { sharedSite } from "../inspector/support";
 import { expectAccessible, expectPresentable } from "../support/appearance";
@@ -186,9 +187,17 @@ test.for(["/table", "/wide", "/framed"])(
     await page.getByRole("treeitem", { name: /Edit 799/ }).click();
     await searchField(page).clear();
     await page.waitForURL((url) => !url.searchParams.has("q"));
+    // Rows above the selection come last, and must not push it out of sight.
+    await page.route(/ui_get_tree.*root_selector/, async (route) => {
+      const response = await route.fetch();
+      if (!(await response.text()).includes("Edit 79")) await setTimeout(1000);
+      await route.fulfill({ response });
+    });
     await page.reload();
     await expect(region(page, "Properties").getByRole("heading", { level: 2 })).toContainText("Edit 799");
     await expect(selectedRow).toContainText("button Edit 799");
+    await page.unrouteAll({ behavior: "wait" });
+    await expect(selectedRow).toBeInViewport();
 
     // Of more siblings than a tree holds, only those that are asked for have rows.
     if (path !== "/wide") {

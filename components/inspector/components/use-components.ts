@@ -53,8 +53,8 @@ export function useComponents(page_id: string) {
   useEffect(() => void openPath(), [selectedId, isInTree, isSearching]);
 
   // The tree scrolls to its cursor once, so the cursor waits for the rows that are yet to come above it.
-  const isRead = (id: string): boolean => !cutIds.has(id) || (branchIds.includes(id) && !branches.isPending);
-  const isPlaced = isSearching || (isInTree && ancestors.every(isRead));
+  const isAskedFor = (id: string): boolean => !cutIds.has(id) || branchIds.includes(id);
+  const isPlaced = isSearching || (isInTree && ancestors.every(isAskedFor) && !branches.isPending);
   const moveCursor = useEffectEvent(() => {
     if (state.rows[state.cursor]?.node.id !== selectedId) state.moveTo(isPlaced ? selectedId : undefined);
   });
