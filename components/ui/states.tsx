@@ -42,7 +42,7 @@ export function ErrorState({ title, error, onRetry }: ErrorStateProps): ReactNod
 /** Fades in late, so that a quick answer causes no flicker. */
 export function LoadingState({ label }: { label: string }): ReactNode {
   return (
-    <output className="flex h-full items-center justify-center gap-2 p-6 text-muted transition-opacity delay-300 starting:opacity-0">
+    <output className="flex h-full items-center justify-center gap-2 p-6 text-muted transition-opacity delay-300 motion-reduce:duration-0 starting:opacity-0">
       <LoaderCircle className="size-4 motion-safe:animate-spin" />
       {label}
     </output>

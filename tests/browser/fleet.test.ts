@@ -69,16 +69,18 @@ test("every view stays on the chosen box, and asks the hub only for hosts, accou
   }
   await page.getByRole("tab", { name: "People" }).click();
   await expect(page.getByRole("list", { name: "People" }).getByRole("listitem")).toHaveCount(1);
-  expect([...askedOfHub].toSorted()).toEqual([
-    "account_get",
-    "alert_list",
-    "approval_list",
-    "host_list",
-    "host_list_approvals",
-    "token_list",
-    "user_list",
-    "whoami",
-  ]);
+  await expect
+    .poll(() => [...askedOfHub].toSorted())
+    .toEqual([
+      "account_get",
+      "alert_list",
+      "approval_list",
+      "host_list",
+      "host_list_approvals",
+      "token_list",
+      "user_list",
+      "whoami",
+    ]);
   expect(failed).toEqual([]);
 });
 

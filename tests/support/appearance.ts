@@ -3,8 +3,12 @@ import type { Page } from "@playwright/test";
 import { expect } from "./browser";
 
 export async function expectAccessible(page: Page): Promise<void> {
-  // A toast that fades out meanwhile would be caught half transparent.
+  // A toast or a loading note that fades meanwhile would be caught half transparent.
   await page.emulateMedia({ reducedMotion: "reduce" });
+  await page.evaluate(() => {
+    for (const animation of document.getAnimations())
+      if (animation instanceof CSSTransition) animation.finish();
+  });
   // Every rule still runs. This only spares axe from describing each element that passes.
   const axe = new AxeBuilder({ page }).options({ resultTypes: ["violations"] });
   const { violations } = await axe.setLegacyMode().analyze();
