@@ -127,8 +127,8 @@ test("a view is built and arranged, and its tiles send nothing", async ({ page, 
   await expect(worker(page)).toContainText("start 1");
   await button(page, "Arrange").click();
   await button(tile(page, "site, chart"), "Wide").click();
-  await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
   await expect(button(tile(page, "site, chart"), "Wide")).toHaveAttribute("aria-pressed", "true");
+  await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
   await button(tile(page, "site, terminal"), "Move later").click();
   await expect(page.getByRole("heading", { level: 3 }).first()).toHaveText(/worker/);
   await expect(tile(page, "site, terminal")).toContainText("serving");

@@ -144,6 +144,8 @@ test("an admin manages people, tokens and links, and reads it back in the audit 
   await tab(page, "People").click();
   await button(page, "Remove reader").click();
   await button(page, "Remove person").click();
+  // While the dialog is open, everything behind it counts as hidden.
+  await expect(page.getByRole("dialog")).toBeHidden();
   await expect(button(page, "Remove reader")).toBeHidden();
   expect(await member.statusOf("whoami")).toBe(401);
 
