@@ -116,24 +116,24 @@ test("a failed run shows its code and owner, and gives its bytes and its link", 
 });
 
 test("filters live in the URL, and apply to runs that arrive later", async ({ page, porthole }) => {
-  await porthole.launch("sleep 300", { name: "web server" });
-  await porthole.run("exit 1", { name: "web tests" });
+  await porthole.launch("sleep 300", { name: "billing server" });
+  await porthole.run("exit 1", { name: "billing tests" });
   await porthole.run("true", { name: "lint" });
   await page.goto("/processes");
-  await expect(runRows(page)).toHaveText([/web server/, /lint/, /web tests/]);
+  await expect(runRows(page)).toHaveText([/billing server/, /lint/, /billing tests/]);
 
   await page.keyboard.press("/");
-  await page.keyboard.type("WEB");
-  await expect(runRows(page)).toHaveText([/web server/, /web tests/]);
+  await page.keyboard.type("BILLING");
+  await expect(runRows(page)).toHaveText([/billing server/, /billing tests/]);
   await page.getByRole("radio", { name: "Failed" }).click();
-  await expect(page).toHaveURL("/processes?q=WEB&show=failed");
+  await expect(page).toHaveURL("/processes?q=BILLING&show=failed");
   await page.reload();
-  await expect(runRows(page)).toHaveText([/web tests/]);
+  await expect(runRows(page)).toHaveText([/billing tests/]);
 
   await porthole.run("exit 1", { name: "types" });
-  await porthole.run("true", { name: "web build" });
-  await porthole.run("exit 2", { name: "web smoke" });
-  await expect(runRows(page)).toHaveText([/web smoke/, /web tests/]);
+  await porthole.run("true", { name: "billing build" });
+  await porthole.run("exit 2", { name: "billing smoke" });
+  await expect(runRows(page)).toHaveText([/billing smoke/, /billing tests/]);
 
   await page.getByLabel("Filter runs").fill("absent");
   await button(page, "Clear filters").click();

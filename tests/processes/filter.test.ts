@@ -54,7 +54,8 @@ test.each([
   ["%!", [": __init__ 5%!"]],
   ["!", [": __init__ 5%!"]],
   ["pi xxx", [expect.stringMatching(/x okapi$/)]],
-  ["make ZE", []],
+  // Not two Latin letters, which the scratch directory's random name may hold.
+  ["make ИР", []],
   ["__ %!", [": __init__ 5%!"]],
   [`zebra ${Array.from({ length: 96 }, (_, index) => String.fromCodePoint(0x410 + index)).join(" ")}`, []],
   ["NEAR( zebra* \0", []],
