@@ -171,10 +171,30 @@ test("a stalled viewer slows nothing: with an offset it later gets every byte, a
   await Promise.all([complete.closed, current.closed]);
 
   expect(complete.bytes.equals(Buffer.alloc(size, "x"))).toBe(true);
+  // Where the last gap ends depends on when the kernel's buffers filled.
   const gaps = current.frames("gap");
-  expect(gaps.at(-1)).toMatchObject({ to: size + 7, reason: "skipped" });
+  expect(new Set(gaps.map(({ reason }) => reason))).toEqual(new Set(["skipped"]));
   expect(gaps.reduce((sum, { from, to }) => sum + to - from, current.bytes.length)).toBe(size);
-  expect(current.received.at(-2).type).toBe("snapshot");
+  expect(current.frames("snapshot").map(({ offset }) => offset)).toEqual([7, ...gaps.map(({ to }) => to)]);
+});
+
+test("a viewer that has fallen far behind is skipped to the very end, and gets the screen", async () => {
+  const [window, flood] = [2000, 10_000_000];
+  const print = (size: number) => String.raw`read go; head -c ${size} /dev/zero | tr '\0' x`;
+  const process_id = await onTerminal(`stty -echo; echo ready; ${print(window)}; ${print(flood)}`, "ready");
+  using viewer = await openStream(porthole, process_id, `&window=${window}`);
+  await viewer.frame("snapshot");
+  await porthole.call("write_process_input", { process_id, input_data: "\n" });
+  await viewer.until(() => viewer.bytes.length === window);
+  await porthole.call("write_process_input", { process_id, input_data: "\n" });
+  await porthole.call("wait_for_process", { process_id });
+  viewer.send({ type: "ack", offset: 7 + window });
+  await viewer.closed;
+
+  expect(viewer.frames("gap")).toMatchObject([
+    { from: 7 + window, to: 7 + window + flood, reason: "skipped" },
+  ]);
+  expect(viewer.received.at(-2).type).toBe("snapshot");
 });
 
 test("in a crowd, every viewer gets the right bytes at the right offsets, whatever its window", async () => {
