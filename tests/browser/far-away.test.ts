@@ -1,6 +1,15 @@
 import type { Page } from "@playwright/test";
 import { VIEWS } from "../../components/shell/views";
-import { expect, expectLines, ON_TERMINAL, runRows, screen, signIn, test as base } from "../support/browser";
+import {
+  expect,
+  expectLines,
+  ON_TERMINAL,
+  rail,
+  runRows,
+  screen,
+  signIn,
+  test as base,
+} from "../support/browser";
 import { openFarLink } from "../support/far-link";
 
 /** `far` is a page that reaches the server through a slow link. */
@@ -18,8 +27,6 @@ const test = base.extend({
     await use(await context.newPage());
   },
 });
-
-const rail = (page: Page, name: string) => page.getByRole("navigation").getByRole("link", { name });
 
 /** Leaves the requests that match unanswered, and lists them. */
 async function holdBack(page: Page, pattern: RegExp) {

@@ -2,7 +2,7 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { APIResponse, Page, Route } from "@playwright/test";
-import { button, expect, test } from "../support/browser";
+import { button, expect, rail, test } from "../support/browser";
 import { newChat, scriptedAgent } from "../support/chats";
 import { intellijPlugin, manifest, writeFiles } from "../support/ides";
 import type { Porthole } from "../support/porthole";
@@ -10,7 +10,7 @@ import { APP } from "../support/previews";
 import { addPerson } from "../support/team";
 
 async function open(page: Page, name: string) {
-  await page.getByRole("navigation").getByRole("link", { name }).click();
+  await rail(page, name).click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(name);
 }
 
@@ -64,7 +64,7 @@ test("a change that overtakes the read of a view that is not open is shown", asy
   const hear = await listen(page);
   const answer = await holdAnswer(page, "view_list");
   await visit(page, "/tools");
-  await page.getByRole("navigation").getByRole("link", { name: "Views" }).click();
+  await rail(page, "Views").click();
   await answer.made();
   await open(page, "Tools");
   await porthole.call("view_save", { name: "latecomer", tiles: [] });

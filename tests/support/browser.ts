@@ -137,6 +137,10 @@ export async function expectLines(page: Page, lines: string[]): Promise<void> {
   await expect.poll(() => screenLines(page)).toEqual(lines);
 }
 
+export function rail(page: Page, name: string): Locator {
+  return page.getByRole("navigation").getByRole("link", { name });
+}
+
 export function runHeader(page: Page): Locator {
   return page.getByRole("region", { name: "Run", exact: true }).locator("header");
 }
